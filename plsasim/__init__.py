@@ -1,0 +1,42 @@
+"""Readable topics and phrases from raw English or Russian text."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from plsasim._base.simd import instruction_set as instruction_set
+    from plsasim._base.storage import load as load
+    from plsasim.phrases.collocations import Phrase as Phrase
+    from plsasim.phrases.collocations import collocations as collocations
+    from plsasim.text.analyzer import Analyzer as Analyzer
+    from plsasim.text.corpus import Corpus as Corpus
+    from plsasim.text.tokens import Token as Token
+    from plsasim.text.tokens import analyze as analyze
+    from plsasim.topics.model import TopicModel as TopicModel
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that a command loads only the libraries that it needs.
+_MODULES = {
+    "Analyzer": "text.analyzer",
+    "Corpus": "text.corpus",
+    "Phrase": "phrases.collocations",
+    "Token": "text.tokens",
+    "TopicModel": "topics.model",
+    "analyze": "text.tokens",
+    "collocations": "phrases.collocations",
+    "instruction_set": "_base.simd",
+    "load": "_base.storage",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'plsasim' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"plsasim.{_MODULES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Plumbing shared by every part: kernel choice, threads, progress, checks and files."""

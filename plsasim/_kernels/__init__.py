@@ -1,0 +1,1 @@
+"""Compiled from csrc/. Kernels check nothing: their callers validate every index."""

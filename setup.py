@@ -1,0 +1,79 @@
+"""Builds every csrc/NAME.pyx into plsasim._kernels.NAME."""
+
+import os
+import platform
+import sys
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+SOURCES = Path("csrc")
+GENERATED = Path("build", "cython")
+MSVC = sys.platform == "win32"
+X86 = sysconfig.get_platform().endswith(("x86_64", "amd64")) or platform.machine() == "x86_64"
+
+# Kernels compiled once per instruction set, as NAME_SET; plsasim._base.simd picks one.
+VECTORISED = {"em"}
+INSTRUCTION_SETS: dict[str, list[str]] = {"baseline": []}
+if X86:
+    INSTRUCTION_SETS["avx2"] = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma"]
+    INSTRUCTION_SETS["avx512"] = ["/arch:AVX512"] if MSVC else ["-mavx512f", "-mavx2", "-mfma"]
+
+if MSVC:
+    COMPILE, LINK = ["/O2", "/openmp"], []
+elif sys.platform == "darwin":
+    COMPILE, LINK = ["-O3", "-g0", "-Xpreprocessor", "-fopenmp"], ["-lomp"]
+else:
+    COMPILE, LINK = ["-O3", "-g0", "-fno-math-errno", "-fopenmp"], ["-fopenmp"]
+
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "initializedcheck": False,
+    "cdivision": True,
+}
+
+
+def extension(source: Path, flags: list[str]) -> Extension:
+    return Extension(
+        f"plsasim._kernels.{source.stem}",
+        [source.as_posix()],
+        include_dirs=[str(SOURCES)],
+        depends=[header.as_posix() for header in SOURCES.glob("*.h")],
+        extra_compile_args=COMPILE + flags,
+        extra_link_args=LINK,
+    )
+
+
+def alias(source: Path, instruction_set: str) -> Path:
+    """Cython names a module after its file, so each build of a kernel needs a file of its own."""
+    path = GENERATED / f"{source.stem}_{instruction_set}.pyx"
+    if not path.exists():
+        GENERATED.mkdir(parents=True, exist_ok=True)
+        path.write_text(f'include "{source.name}"\n', encoding="utf-8")
+    return path
+
+
+def extensions(sources: list[Path]) -> list[Extension]:
+    modules = []
+    for source in sources:
+        if source.stem in VECTORISED:
+            modules += [extension(alias(source, n), f) for n, f in INSTRUCTION_SETS.items()]
+        else:
+            modules.append(extension(source, []))
+    return cythonize(
+        modules,
+        build_dir=str(GENERATED),
+        include_path=[str(SOURCES)],
+        compiler_directives=DIRECTIVES,
+    )
+
+
+if __name__ == "__main__":
+    setup(
+        ext_modules=extensions(sorted(SOURCES.glob("*.pyx"))),
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )
