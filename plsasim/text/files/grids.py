@@ -1,0 +1,124 @@
+"""From the cells of a CSV file or a sheet to records: the header, the title, the empty rows."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from plsasim.text.files.records import Record
+from plsasim.text.files.text_column import OPTION, NoTextColumnError, count_words, is_text_name
+
+Row = tuple[int, list[Any]]  # its number in the file, and its cells
+
+HEAD_ROWS = 30  # the header is among these
+NAME_WORDS = 4  # a cell with more reads as a sentence
+NAME_CHARS = 250
+NUMBER_OR_DATE = re.compile(r"[\s+-]*\d[\d\s.,:/TZ+-]*")
+
+
+def is_filled(cell: Any) -> bool:
+    return cell is not None and not (isinstance(cell, str) and (not cell or cell.isspace()))
+
+
+def has_text_name(cells: list[Any], wanted: Sequence[str]) -> bool:
+    return any(isinstance(cell, str) and is_text_name(cell, wanted) for cell in cells)
+
+
+def looks_like_names(cells: list[Any]) -> bool:
+    return not any(_is_value(cell) or count_words(cell) > NAME_WORDS for cell in cells)
+
+
+def _is_value(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return len(cell) > NAME_CHARS or NUMBER_OR_DATE.fullmatch(cell) is not None
+    return cell is not None
+
+
+def find_header(head: list[list[Any]], wanted: Sequence[str]) -> int | None:
+    """The first filled row, unless a later one shows two of three signs of being the header.
+
+    It is wider than all above; it is set apart, by an empty row or by having only lone cells
+    above; it names a text column and the other does not.
+    """
+    header, widest, only_titles, after_gap = None, 0, True, False
+    for index, cells in enumerate(head[:HEAD_ROWS]):
+        width = sum(map(is_filled, cells))
+        if width and header is None:
+            header = index
+        elif width and header is not None and not any(map(_is_value, cells)):
+            named = has_text_name(cells, wanted)
+            signs = (width > widest) + (after_gap or (only_titles and (width > 1 or index == 1)))
+            signs += named - has_text_name(head[header], wanted)
+            if signs >= 2 and (named or looks_like_names(cells)):
+                header = index
+        only_titles &= not any(map(is_filled, cells[1:]))
+        widest, after_gap = max(widest, width), not width
+    return header
+
+
+def read_grid(rows: Iterable[Row], name: str, unit: str, wanted: Sequence[str]) -> Iterator[Record]:
+    """Records for the rows below the header. `unit` is what the file calls a row."""
+    rows = iter(rows)
+    first = next((row for row in rows if any(map(is_filled, row[1]))), None)
+    if first is None:
+        return
+    head = [first, *islice(rows, HEAD_ROWS)]
+    (number, header), *below = head[find_header([cells for _, cells in head], wanted) :]
+    body = [cells for _, cells in below]
+    if not has_text_name(header, wanted):
+        if _is_data(header, body):
+            below, body = [(number, header), *below], [header, *body]
+            header = [f"column_{index + 1}" for index in range(len(header))]
+        elif not wanted and _reads_as_document(header, body):
+            raise NoTextColumnError(
+                f"{name}, {unit} {number}: cannot tell whether {max(header, key=count_words)!r} is "
+                f"a column's name or a document. If a name, give it as {OPTION}; if a document, "
+                "add a header row"
+            )
+    names = _distinct_names(header)
+    needed = max(index + 1 for index, cell in enumerate(header) if is_filled(cell))
+    # A column with neither a name nor values is left out, until it has a value.
+    unused = [
+        names[index]
+        for index in range(len(header))
+        if not any(index < len(cells) and is_filled(cells[index]) for cells in [header, *body])
+    ]
+    for number, cells in chain(below, rows):
+        # A lone "" in a file of one column is how programs write a missing text.
+        if not any(map(is_filled, cells)) and not (cells == [""] and len(names) == 1):
+            continue
+        if len(cells) < needed or any(map(is_filled, cells[len(names) :])):
+            raise ValueError(
+                f"{name}, {unit} {number}: the row has {len(cells)} cell{'s' * (len(cells) > 1)} "
+                f"where the header has {len(names)}; a text that holds a separator or a line "
+                "break must be in double quotes"
+            )
+        row = {key: None if cell == "" else cell for key, cell in zip(names, cells, strict=False)}
+        for key in unused:
+            if not is_filled(row.get(key)):
+                row.pop(key, None)
+        yield f"{unit} {number}", row
+
+
+def _is_data(first: list[Any], body: list[list[Any]]) -> bool:
+    """A sentence beside a number, or beside a label that comes again below, is not a header."""
+    repeats = (is_filled(a) and a == b for row in body for a, b in zip(first, row, strict=False))
+    return max(map(count_words, first)) > 1 and (any(map(_is_value, first)) or any(repeats))
+
+
+def _reads_as_document(first: list[Any], body: list[list[Any]]) -> bool:
+    """Whether the wordiest column starts with a sentence."""
+    totals = [sum(count_words(row[i]) for row in body if i < len(row)) for i in range(len(first))]
+    return count_words(first[totals.index(max(totals))]) > NAME_WORDS
+
+
+def _distinct_names(header: list[Any]) -> list[str]:
+    given = [str(c).strip() if is_filled(c) else f"column_{i + 1}" for i, c in enumerate(header)]
+    names: dict[str, None] = {}
+    for name in given:
+        unique, copy = name, 1
+        while unique in names or (copy > 1 and unique in given):
+            copy += 1
+            unique = f"{name}_{copy}"
+        names[unique] = None
+    return list(names)

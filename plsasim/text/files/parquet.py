@@ -1,0 +1,20 @@
+"""Parquet, in and out."""
+
+from collections.abc import Iterator
+from typing import IO
+
+from plsasim.text.files.records import Record
+
+
+def read_parquet(file: IO[bytes], name: str) -> Iterator[Record]:
+    from arro3 import io
+
+    number = 0
+    try:
+        for batch in io.read_parquet(file):
+            names = batch.schema.names
+            for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                number += 1
+                yield f"row {number}", dict(zip(names, values, strict=True))
+    except Exception as error:  # the library has no error class of its own
+        raise ValueError(f"cannot read {name} as Parquet: {error}") from error

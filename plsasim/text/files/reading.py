@@ -1,0 +1,158 @@
+"""One way in for every file: choose its format, read its records, keep their columns."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from itertools import chain
+from tempfile import TemporaryFile
+from typing import IO
+
+from plsasim._base.atomic import PathLike
+from plsasim._base.checks import check_choice, check_integer, check_strings
+from plsasim.text.files.blocks import COMPRESSED_SUFFIXES, read_blocks
+from plsasim.text.files.columns import Columns
+from plsasim.text.files.decoding import NotTextError, decode, split_lines
+from plsasim.text.files.delimited import looks_like_table, read_delimited
+from plsasim.text.files.json_files import looks_like_json, read_json
+from plsasim.text.files.parquet import read_parquet
+from plsasim.text.files.records import Record, split_records
+from plsasim.text.files.sources import Source, find_sources
+from plsasim.text.files.text_column import OPTION, listed
+from plsasim.text.files.workbooks import read_workbook
+
+# "text" is one document a line; "document" is one document a file.
+FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "text", "document")
+SUFFIXES = {
+    **{f".{format}": format for format in FORMATS[:6]},
+    **dict.fromkeys([".xlsm", ".xlsb", ".xls", ".ods"], "xlsx"),
+    **{".tab": "tsv", ".ndjson": "jsonl", ".pq": "parquet"},
+}
+FILE_COLUMN = "file"
+
+
+@dataclass(frozen=True)
+class _Options:
+    wanted: tuple[str, ...]
+    encoding: str | None
+    sheet: str | int | None
+    format: str | None
+
+
+def read_documents(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    text_column: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    format: str | None = None,
+    columns: Columns | None = None,
+    keep_text: bool = False,
+) -> Iterator[str]:
+    """Stream the documents of files, folders, globs or "-" (standard input), in input order.
+
+    A missing text gives "", and several text columns are joined by an empty line. As each document
+    is read, its other columns are appended to `columns`; with `keep_text`, its text columns too.
+    Paths and options are checked at the call. docs/files.md describes the formats.
+    """
+    if isinstance(text_column, str):
+        text_column = [text_column]
+    wanted = () if text_column is None else check_strings("text_column", text_column)
+    if isinstance(format, str):
+        format = SUFFIXES.get(f".{format.lower()}", "text" if format == "txt" else format.lower())
+    check_choice("format", format, (None, *FORMATS))
+    if not (sheet is None or isinstance(sheet, str)):
+        sheet = check_integer("sheet", sheet, 1)
+    if encoding is not None:
+        try:
+            "a".encode(encoding)
+        except LookupError:
+            raise ValueError(
+                f"unknown encoding {encoding!r}; try utf-8, utf-16, cp1251 or cp1252"
+            ) from None
+    options = _Options(wanted, encoding, sheet, format)
+    return _documents(find_sources(paths), options, columns, keep_text)
+
+
+def _documents(
+    sources: list[Source], options: _Options, columns: Columns | None, keep_text: bool
+) -> Iterator[str]:
+    skipped = []
+    for source in sources:
+        with ExitStack() as stack:
+            try:
+                name, records = _open(source, options, stack)
+            except NotTextError:
+                if source.found_as is None:
+                    raise
+                skipped.append(str(source))
+                continue
+            if isinstance(records, str):
+                row = {FILE_COLUMN: source.found_as or str(source)}
+                found: Iterable = [(records, {**row, "text": records} if keep_text else row)]
+            else:
+                found = split_records(records, name, options.wanted, keep_text)
+            for text, row in found:
+                if columns is not None:
+                    columns._append(row)
+                yield text
+    if len(skipped) == len(sources):
+        raise ValueError(f"none of the files is plain text or a table: {listed(skipped)}")
+    if skipped:
+        message = f"skipped what is not plain text or a table: {listed(skipped)}"
+        warnings.warn(message, stacklevel=2)
+
+
+def _open(
+    source: Source, options: _Options, stack: ExitStack
+) -> tuple[str, Iterable[Record] | str]:
+    """The name for messages, and the records, or the text if the file is one document."""
+    name, wanted, suffix = str(source), options.wanted, _suffix(source)
+    blocks: Iterator[bytes] = stack.enter_context(closing(read_blocks(source)))
+    first = next(blocks, b"")
+    blocks = chain([first], blocks) if first else blocks
+    format = options.format or _binary_format(first) or SUFFIXES.get(suffix)
+    if format in ("parquet", "xlsx"):
+        file = _seekable(source, first, blocks, stack)
+        if format == "xlsx":
+            return read_workbook(file, name, wanted, options.sheet)
+        return name, read_parquet(file, name)
+    pieces = decode(blocks, options.encoding, name)
+    head = next(pieces)
+    pieces = chain([head], pieces)
+    if format == "document" or (format is None and source.found_as is not None):
+        return name, "".join(pieces)
+    if format in ("json", "jsonl") or (format is None and looks_like_json(head)):
+        return name, read_json(pieces, name, wanted)
+    if format != "text" and (format or looks_like_table(head, wanted, is_txt=suffix == ".txt")):
+        return name, read_delimited(pieces, name, wanted)
+    if wanted and format is None and wanted != ("text",):
+        raise ValueError(
+            f"{name} reads as plain text, with no column {listed(wanted)}; leave out {OPTION}, "
+            "or name the format with format= (--format)"
+        )
+    return name, (("", line) for line in split_lines(pieces) if line and not line.isspace())
+
+
+def _suffix(source: Source) -> str:
+    suffixes = [suffix.lower() for suffix in source.path.suffixes] if source.path else []
+    return next((suffix for suffix in reversed(suffixes) if suffix not in COMPRESSED_SUFFIXES), "")
+
+
+def _binary_format(first: bytes) -> str | None:
+    if first.startswith(b"PAR1\x15"):
+        return "parquet"
+    return "xlsx" if first.startswith(b"PK\x03\x04") and b"xl/worksheets/" in first else None
+
+
+def _seekable(source: Source, first: bytes, blocks: Iterable[bytes], stack: ExitStack) -> IO[bytes]:
+    """The file itself if it can be, or a temporary copy of what a pipe or an archive gives."""
+    if source.path is not None and source.path.is_file():
+        file: IO[bytes] = stack.enter_context(source.path.open("rb"))
+        if file.read(len(first)) == first:
+            file.seek(0)
+            return file
+    file = stack.enter_context(TemporaryFile())  # noqa: SIM115
+    file.writelines(blocks)
+    file.seek(0)
+    return file

@@ -1,0 +1,64 @@
+"""From the rows of any format to documents and their other columns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from plsasim.text.files.text_column import OPTION, choose_text_columns, fold
+
+# Where it is in its file ("line 7"), and a row or a bare text.
+Record = tuple[str, dict[str, Any] | str]
+
+SAMPLE_ROWS = 200
+SAMPLE_CHARS = 4 << 20
+BARE_TEXT = "text"  # the column of a text that came without one
+
+
+def take_sample(records: Iterator[Record]) -> list[Record]:
+    sample, size = [], 0
+    for record in records:
+        sample.append(record)
+        values = [record[1]] if isinstance(record[1], str) else record[1].values()
+        size += sum(len(value) for value in values if isinstance(value, str))
+        if len(sample) == SAMPLE_ROWS or size > SAMPLE_CHARS:
+            break
+    return sample
+
+
+def split_records(
+    records: Iterable[Record], name: str, wanted: Sequence[str], keep_text: bool
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each record's document and the columns to keep."""
+    records = iter(records)
+    sample = take_sample(records)
+    rows = [row for _, row in sample if isinstance(row, dict)]
+    chosen = choose_text_columns(rows, wanted, name) if rows else []
+    for place, row in chain(sample, records):
+        if isinstance(row, str):
+            yield _as_text(row), {(chosen or [BARE_TEXT])[0]: row} if keep_text else {}
+            continue
+        chosen = chosen or choose_text_columns([row], wanted, name)
+        keys = [key if key in row else _respelled(key, row) for key in chosen]
+        try:
+            text = _as_text([row.get(key) for key in keys])
+        except (TypeError, UnicodeError) as error:
+            raise ValueError(
+                f"{name}, {place}: the text is {error}; choose another column with {OPTION}"
+            ) from None
+        yield text, row if keep_text else {k: v for k, v in row.items() if k not in keys}
+
+
+def _respelled(name: str, row: dict[str, Any]) -> str:
+    return next((key for key in row if fold(key) == fold(name)), name)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n").replace("\r", "\n") if "\r" in value else value
+    if isinstance(value, list):
+        return "\n\n".join(filter(None, map(_as_text, value)))
+    if isinstance(value, dict):
+        raise TypeError("a nested object")
+    if isinstance(value, bytes):
+        return _as_text(value.decode())
+    return "" if value is None or value != value else str(value)
