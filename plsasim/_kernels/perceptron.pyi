@@ -1,0 +1,33 @@
+import numpy as np
+from numpy.typing import NDArray
+
+def tag(
+    traits: NDArray[np.uint32],
+    tokens: NDArray[np.int32],
+    bounds: NDArray[np.int64],
+    templates: NDArray[np.uint32],
+    verbs: int,
+    rows: NDArray[np.uint64],
+    weights: NDArray[np.int8],
+    codes: NDArray[np.uint8],
+    n_threads: int,
+) -> None: ...
+def extract(
+    traits: NDArray[np.uint32],
+    tokens: NDArray[np.int32],
+    bounds: NDArray[np.int64],
+    templates: NDArray[np.uint32],
+    verbs: int,
+    codes: NDArray[np.uint8],
+    features: NDArray[np.uint64],
+) -> None: ...
+def learn(
+    rows: NDArray[np.int32],
+    codes: NDArray[np.uint8],
+    order: NDArray[np.int64],
+    kept: NDArray[np.uint64],
+    margins: NDArray[np.int32],
+    step: int,
+    weights: NDArray[np.int32],
+    timed: NDArray[np.int64],
+) -> None: ...

@@ -1,0 +1,105 @@
+"""The tagger's codes, and the features from which it chooses one.
+
+The columns and bits here agree with csrc/lexicon.pyx and csrc/perceptron.pyx. After any change,
+retrain with scripts/train_english.py.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim.text.language import TAG_IDS
+
+# A code is a Universal Dependencies tag and as much of the inflection as lemmas and context need.
+CODES = (
+    "X", "NOUN", "NOUN:plural", "PROPN", "PROPN:plural", "ADJ", "ADJ:comparative",
+    "ADJ:superlative", "VERB", "VERB:present", "VERB:s", "VERB:past", "VERB:participle", "VERB:ing",
+    "AUX", "AUX:modal", "ADV", "ADP", "CCONJ", "DET", "INTJ", "NUM", "PART", "PART:possessive",
+    "PRON", "PRON:possessive", "PRON:relative", "PUNCT", "SCONJ", "SYM",
+)  # fmt: skip
+CODE_IDS = {code: number for number, code in enumerate(CODES)}
+ROW_WIDTH = 32
+CODE_TAGS = np.array([TAG_IDS[code.partition(":")[0]] for code in CODES], np.uint8)
+VERBS = sum(1 << number for code, number in CODE_IDS.items() if code.startswith(("VERB", "AUX")))
+
+# Codes that are easily confused share their lemma rules, so that the confusion does no harm.
+_SHARED_RULES = {
+    "NOUN:plural": "NOUN",
+    "ADJ:superlative": "ADJ:comparative",
+    "VERB:present": "VERB",
+    "VERB:s": "VERB:past",
+    "VERB:participle": "VERB:past",
+    "VERB:ing": "VERB:past",
+}
+RULE_GROUPS = np.array([CODE_IDS[_SHARED_RULES.get(code, code)] for code in CODES], np.uint8)
+
+# The columns of a form's traits. SEEN and CASED describe its use in the treebank, in any case and
+# in its own; LISTED describes it by WordNet.
+N_TRAITS = 8
+WORD, SEEN, CASED, LISTED, GUESS, SHAPE, ENDING, START = range(N_TRAITS)
+ALL = 0xFFFFFFFF
+ANY_CASE = 7  # the salt of a word's key, where the word's own case is not
+CERTAIN = 1 << 14  # in CASED: the form always takes its likeliest code
+CASE, ENDS_SENTENCE, HYPHENATED = 7, 1 << 3, 1 << 6  # in SHAPE
+
+_TRAITS = {
+    "word": (WORD, ALL),
+    "seen": (SEEN, 0xFFF),  # likeliest code, runner-up, the likeliest's share
+    "seen_codes": (SEEN, 0x3FF),
+    "seen_often": (SEEN, 0x3C1F),  # likeliest code, its share, how common the word is
+    "cased": (CASED, 0x3C1F),
+    "listed": (LISTED, 0x3FFF),  # likeliest code, possible inflections
+    "possible": (LISTED, 0x3FE0),
+    "shares": (LISTED, 0xFFC01F),  # likeliest code, the shares of noun, verb, adjective and name
+    "listed_code": (LISTED, 0x1F),
+    "guess": (GUESS, ALL),
+    "case": (SHAPE, CASE),
+    "length": (SHAPE, 0x37),
+    "hyphenated": (SHAPE, HYPHENATED),
+    "shape": (SHAPE, 0xFFFFFF00),
+    "end1": (ENDING, 0xFF),
+    "end2": (ENDING, 0xFFFF),
+    "end3": (ENDING, 0xFFFFFF),
+    "end4": (ENDING, ALL),
+    "start": (START, 0xFFFFFF),
+    "first_part": (START, 0xFF000000),
+}
+_STATE = ("last_code", "code_before", "last_verb", "style", "inside")
+_REACH = 2
+
+# "word@-1" is a trait of the previous form.
+_TEMPLATES = (
+    "word", "seen", "seen_often listed_code", "cased inside", "listed", "shares", "shape",
+    "end2", "end3", "end4", "start", "length style inside", "first_part guess hyphenated",
+    "case style guess", "case possible inside", "case@-1 case case@1", "end1 case last_code",
+    "last_code code_before", "last_code word", "last_code seen_codes", "last_code possible",
+    "last_code guess@1", "last_code guess guess@1", "last_verb last_code guess",
+    "word@-1", "word@1", "word@-2", "word@2", "word@-1 word", "word word@1", "word guess@1",
+    "word@-1 guess", "guess word@1", "seen_codes@1 guess", "listed@1", "guess@1 guess@2",
+    "possible guess@1", "end2@1 case@1", "end3@-1",
+)  # fmt: skip
+
+
+def _compile(template: str) -> list[int]:
+    """Three pairs of a context cell and a mask."""
+    cells: list[int] = []
+    for part in template.split():
+        name, _, offset = part.partition("@")
+        if name in _STATE:
+            cells += [(2 * _REACH + 1) * N_TRAITS + _STATE.index(name), ALL]
+        else:
+            column, mask = _TRAITS[name]
+            cells += [(_REACH + int(offset or 0)) * N_TRAITS + column, mask]
+    return cells + [0] * (6 - len(cells))
+
+
+TEMPLATES = np.array([_compile(template) for template in _TEMPLATES], np.uint32)
+
+
+def sentence_bounds(
+    traits: NDArray[np.uint32], tokens: NDArray[np.int32], offsets: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """Cuts the documents after every full stop, question mark, exclamation mark and line break."""
+    is_bound = np.zeros(len(tokens) + 1, np.bool_)
+    is_bound[1:] = traits[:, SHAPE][tokens] & ENDS_SENTENCE
+    is_bound[offsets] = True
+    return np.flatnonzero(is_bound).astype(np.int64, copy=False)
