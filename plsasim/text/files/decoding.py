@@ -4,11 +4,13 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
-ENCODINGS = ["utf_16", "utf_32", "cp1252", "cp1251"]
+from plsasim.text.files.blocks import BLOCK_BYTES
+
 OVERRIDE = "name its encoding with encoding= (--encoding)"
 SAMPLE_CHARS = 4096
+TWO_LETTERS = re.compile(rb"[\xc0-\xff]{2}")
 CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 
 
@@ -50,20 +52,29 @@ def _decode(blocks: Iterable[bytes], encoding: str | None, name: str) -> Iterato
 
 def _encoding_of(block: bytes, name: str) -> str:
     """Bytes that are mostly well-formed UTF-8 are UTF-8; charset-normalizer chooses otherwise."""
-    text = codecs.utf_8_decode(block, "replace", False)[0]
-    n_invalid = text.count("\ufffd")
-    if 2 * n_invalid <= len(text) - len(text.encode("ascii", "ignore")):
+    text = codecs.utf_8_decode(block, "replace", len(block) < BLOCK_BYTES)[0]
+    if 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
         return "utf-8"
     from charset_normalizer import from_bytes
 
-    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
-        sample = block[:4]
-    else:  # the words that tell the code pages apart, which the rest would drown
-        sample = b" ".join([word for word in block.split() if not word.isascii()][:SAMPLE_CHARS])
-    match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
-    if (best := match.best()) is None:
+    # A lone "£" or "à" is as tidy in either code page, but Russian letters come in words.
+    possible = ["utf_16", "utf_32", "cp1252"] + ["cp1251"] * bool(TWO_LETTERS.search(block))
+    sample = _sample(block)
+    best = from_bytes(
+        sample, cp_isolation=possible, threshold=100, preemptive_behaviour=False
+    ).best()
+    if best is None:
         raise _not_text(name)
     return best.encoding
+
+
+def _sample(block: bytes) -> bytes:
+    """The bytes that tell the encodings apart, which would drown in the rest of the block."""
+    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        return block[:4]
+    runs = islice(re.finditer(rb"[\x80-\xff]{1,50}", block), 300)
+    sample = b"".join(block[max(run.start() - 8, 0) : run.end() + 8] + b" " for run in runs)
+    return sample * (1 + 400 // len(sample))  # the library gives up on a few words
 
 
 def _not_text(name: str) -> NotTextError:

@@ -12,14 +12,14 @@ from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_choice, check_integer, check_strings
 from plsasim.text.files.blocks import COMPRESSED_SUFFIXES, read_blocks
 from plsasim.text.files.columns import Columns
+from plsasim.text.files.csv_reading import looks_like_table, read_delimited
 from plsasim.text.files.decoding import NotTextError, decode, split_lines
-from plsasim.text.files.delimited import looks_like_table, read_delimited
-from plsasim.text.files.json_files import looks_like_json, read_json
-from plsasim.text.files.parquet import read_parquet
+from plsasim.text.files.json_reading import looks_like_json, read_json
+from plsasim.text.files.parquet_reading import read_parquet
 from plsasim.text.files.records import Record, split_records
 from plsasim.text.files.sources import Source, find_sources
 from plsasim.text.files.text_column import OPTION, listed
-from plsasim.text.files.workbooks import read_workbook
+from plsasim.text.files.xlsx_reading import read_workbook
 
 # "text" is one document a line; "document" is one document a file.
 FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "text", "document")

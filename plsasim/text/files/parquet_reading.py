@@ -1,4 +1,4 @@
-"""Parquet, in and out."""
+"""The rows of a Parquet file."""
 
 from collections.abc import Iterator
 from typing import IO
@@ -16,5 +16,7 @@ def read_parquet(file: IO[bytes], name: str) -> Iterator[Record]:
             for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 number += 1
                 yield f"row {number}", dict(zip(names, values, strict=True))
-    except Exception as error:  # the library has no error class of its own
+    except (KeyboardInterrupt, SystemExit, GeneratorExit, MemoryError):
+        raise
+    except BaseException as error:  # damage can end in a Rust panic, which is not an Exception
         raise ValueError(f"cannot read {name} as Parquet: {error}") from error

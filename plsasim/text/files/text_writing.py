@@ -1,0 +1,79 @@
+"""Result tables as CSV, TSV, JSON Lines and JSON."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from plsasim.text.files.values import Table, as_json, as_text, count_rows, rounded
+
+CHUNK_ROWS = 500  # so that a chunk of 100 columns stays in the cache
+# A spreadsheet evaluates a cell that starts like this, unless it is only a number.
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?")
+NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # any of the separators, as Excel's depends on the locale
+
+
+def delimited_chunks(table: Table, separator: str) -> Iterator[str]:
+    def numbers(names: list[str], rows: str) -> list[str]:
+        return rows.replace("null", "").replace(",", separator).split("\n")
+
+    yield separator.join(map(_cell, table)) + "\n"
+    for rows in _rows(table, lambda name, values: list(map(_cell, values)), numbers):
+        yield "".join([(separator.join(row) or '""') + "\n" for row in rows])
+
+
+def json_chunks(table: Table, *, as_array: bool) -> Iterator[str]:
+    def cells(name: str, values: list[Any]) -> list[str]:
+        key = as_json(name)
+        return [f"{key}: {as_json(value)}" for value in values]
+
+    def numbers(names: list[str], rows: str) -> list[str]:
+        template = ", ".join(as_json(name).replace("%", "%%") + ": %s" for name in names)
+        return [template % tuple(row.split(",")) for row in rows.split("\n")]
+
+    before = "[\n"
+    for rows in _rows(table, cells, numbers):
+        objects = ["{" + ", ".join(row) + "}" for row in rows]
+        yield before + ",\n".join(objects) if as_array else "\n".join(objects) + "\n"
+        before = ",\n"
+    if as_array:
+        yield "\n]\n" if count_rows(table) else "[]\n"
+
+
+def _rows(
+    table: Table,
+    format_cells: Callable[[str, list[Any]], list[str]],
+    format_numbers: Callable[[list[str], str], list[str]],
+) -> Iterator[Iterator[tuple[str, ...]]]:
+    """Chunks of formatted rows. Neighbouring arrays are formatted at once, as one piece a row."""
+    runs = groupby(table, lambda name: isinstance(table[name], np.ndarray))
+    groups = [(is_array, list(names)) for is_array, names in runs]
+    for start in range(0, count_rows(table), CHUNK_ROWS):
+        pieces = []
+        for is_array, names in groups:
+            parts: list[Any] = [table[name][start : start + CHUNK_ROWS] for name in names]
+            if is_array:
+                pieces.append(format_numbers(names, _number_lines(np.column_stack(parts))))
+            else:
+                pieces.extend(map(format_cells, names, parts))
+        yield zip(*pieces, strict=True)
+
+
+def _number_lines(block: np.ndarray) -> str:
+    """A line of comma-separated numbers for each row, with "null" for NaN."""
+    import orjson  # prints floats several times faster than Python does
+
+    short = np.ascontiguousarray(rounded(block), dtype=np.result_type(block, np.float32))
+    return (
+        orjson.dumps(short, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].decode().replace("],[", "\n")
+    )
+
+
+def _cell(value: Any) -> str:
+    text = as_text(value)
+    if FORMULA.match(text) and not NUMBER.fullmatch(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text

@@ -1,0 +1,91 @@
+"""Writing a table of results in the format that its file name asks for."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+
+from plsasim._base.atomic import PathLike, check_destination, replacing
+from plsasim._base.checks import check_choice
+from plsasim.text.files.text_writing import delimited_chunks, json_chunks
+from plsasim.text.files.values import Column, Table, as_text
+
+STREAM_FORMATS = ("csv", "tsv", "jsonl", "json")
+FORMATS = (*STREAM_FORMATS, "parquet", "xlsx")
+
+
+def check_table_path(path: PathLike, *, format: str | None = None) -> str:
+    """The format that `path` gets. Call it before long work, to fail early."""
+    check_choice("format", format, (None, *FORMATS))
+    format = format or Path(path).suffix.lower().replace("ndjson", "jsonl")[1:]
+    if format not in FORMATS:
+        endings = ", ".join(f".{name}" for name in FORMATS)
+        raise ValueError(f"cannot write {path}: the name of a table must end in one of {endings}")
+    check_destination(path)
+    return format
+
+
+def write_table(
+    destination: PathLike | TextIO,
+    columns: Mapping[str, Sequence[Any] | np.ndarray],
+    *,
+    format: str | None = None,
+    summary: Mapping[str, Sequence[Any] | np.ndarray] | None = None,
+) -> None:
+    """Write columns of equal length to a file, atomically, or to a text stream.
+
+    Float arrays get six significant digits, except in Parquet; all other values are kept whole.
+    `summary` becomes the sheet "Topics" in xlsx, and has no place in the other formats.
+    """
+    table = _checked(columns)
+    if not isinstance(destination, str | os.PathLike):
+        check_choice("format", format, (None, *STREAM_FORMATS))
+        destination.writelines(_chunks(table, format or "csv"))
+        return
+    format = check_table_path(destination, format=format)
+    with replacing(destination) as path:
+        if format == "xlsx":
+            from plsasim.text.files.xlsx_writing import write_xlsx
+
+            write_xlsx(
+                path, {"Documents": table} | ({"Topics": _checked(summary)} if summary else {})
+            )
+        elif format == "parquet":
+            from plsasim.text.files.parquet_writing import write_parquet
+
+            write_parquet(path, table)
+        else:
+            # Without a byte-order mark, Excel reads UTF-8 in the system's code page.
+            marked = format in ("csv", "tsv") and not _is_ascii(table)
+            with path.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as file:
+                file.writelines(_chunks(table, format))
+
+
+def _chunks(table: Table, format: str) -> Iterator[str]:
+    if format in ("csv", "tsv"):
+        return delimited_chunks(table, "," if format == "csv" else "\t")
+    return json_chunks(table, as_array=format == "json")
+
+
+def _checked(columns: Mapping[str, Sequence[Any] | np.ndarray]) -> Table:
+    table = {as_text(name): _column(name, values) for name, values in columns.items()}
+    lengths = {len(values): name for name, values in table.items()}
+    if len(lengths) != 1:
+        found = ", ".join(f"{name!r} has {length}" for length, name in lengths.items())
+        raise ValueError(f"a table needs columns of equal length, but {found or 'there are none'}")
+    return table
+
+
+def _column(name: str, values: Sequence[Any] | np.ndarray) -> Column:
+    if isinstance(values, str | bytes) or getattr(values, "ndim", 1) != 1:
+        raise TypeError(f"column {name!r} must be a list or a one-dimensional array")
+    if isinstance(values, np.ndarray):
+        return values if values.dtype in (np.float32, np.float64) else values.tolist()
+    return [value.item() if isinstance(value, np.generic) else value for value in values]
+
+
+def _is_ascii(table: Table) -> bool:
+    lists = [list(table), *(values for values in table.values() if isinstance(values, list))]
+    return all(as_text(value).isascii() for values in lists for value in values)

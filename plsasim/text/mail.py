@@ -1,0 +1,227 @@
+"""Cleaning mail and tickets: quoted replies, signatures, and lines that many documents share."""
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from hashlib import blake2b
+from itertools import chain, compress, islice, pairwise
+from tempfile import TemporaryFile
+from typing import IO
+from weakref import finalize
+
+import numpy as np
+
+MARKER_CHARS = 250  # a longer line is never a marker, which keeps every pattern's cost bounded
+SIGNATURE_LINES = 12
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+# Patterns are matched against stripped lines.
+QUOTE_MARK = re.compile(r"[|:#}]?\s?>|[A-Za-z]{1,4}>|[|:#}]")
+COMPARISON_OR_PROMPT = re.compile(r">=|>[$€£]?\d|>>> ")
+WROTE = _pattern(
+    r"\b(wrote|writes|(на)?писал(а|\(а\)|\(-а\))?|пишет)( the following)?\s*(:|\.\.\.)$"
+    r"|\d:\d\d.*[>)]\s?:$|^in (article|message) <.*[:>]$"
+)
+DATED_OPENING = _pattern(r"(on |\d|\w{2,11}, \d).{0,40}\d:\d\d")
+OPENING = _pattern(rf"in (article |message )?<|{DATED_OPENING.pattern}")
+ADDRESS = _pattern(r"\w@\w|<email>")
+ORIGINAL = _pattern(r"[-_ ]{2,}(original message|reply message|исходное сообщение)[-_ ]{2,}$")
+FORWARDED = _pattern(r"\W*((begin )?forwarded|пересылаемое|пересланное|начало переадресованного)")
+HEADER = _pattern(
+    r"\*?(?:(?P<sender>from|от|от кого)|(?P<date>sent|date|отправлено|дата)"
+    r"|(?P<subject>subject|тема)|to|cc|кому|копия)\*?:"
+)
+FIELD = re.compile(r"[\w-]{2,30}: ")  # a message's own header
+DEVICE = _pattern(
+    r"(sent (from|via|with|using) (my |the )?|get |отправлено (с|из) (моего |мобильной )?)"
+    r"(iphone|ipad|android|blackberry|samsung|galaxy|huawei|outlook|(yahoo )?mail for|"
+    r"почты|яндекс|mail\.ru)\S*( \S+){0,3}$"
+)
+SIGN_OFF = _pattern(
+    r"(((with )?(best|kind|warm|warmest) )?(regards|wishes)|(yours )?sincerely( yours)?|best|cheers"
+    r"|yours( truly| faithfully)?|(many )?thanks( in advance)?|thank you|(заранее )?спасибо"
+    r"|с уважением|с наилучшими пожеланиями|всего (доброго|хорошего))(?:[,.!]*$|, *(?P<name>.+))"
+)
+POSTSCRIPT = _pattern(r"(p\.? ?)?p\.? ?s\b|з\.? ?ы\b|п\. ?с\b")
+SUBJECT = _pattern(r"(re|fwd?|subject|тема):")
+GREETING = _pattern(
+    r"(hi|hello|hey|dear|good|здравствуйте|привет|добр\w+|уважаем\w+)\W*(\s\S+){0,2}$"
+)
+WORD = re.compile(r"[^\W\d_]+")
+
+
+def strip_replies(text: str) -> str:
+    """The author's own lines, without quoted replies and the signature. In doubt, a line stays."""
+    lines = text.replace("\r\n", "\n").split("\n")
+    return "\n".join(_without_signature(_without_quotes(lines))).strip()
+
+
+def _without_quotes(lines: list[str]) -> list[str]:
+    filled = [index for index, line in enumerate(lines) if line.strip()]
+    bare = [lines[index].strip() for index in filled]
+    dropped = _marked_quotes(bare)
+    history = _start_of_history(bare, dropped)
+    gone = {filled[at] for at in dropped}
+    end = None if history is None else filled[history]
+    return [line for index, line in enumerate(lines[:end]) if index not in gone]
+
+
+def _marked_quotes(lines: list[str]) -> set[int]:
+    """Quoted lines and the lines that introduce them."""
+    marks = {">"}  # and others, such as "|", once one has followed "... wrote:"
+    dropped: set[int] = set()
+    for at, (line, following) in enumerate(pairwise([*lines, ""])):
+        mark = QUOTE_MARK.match(line)
+        if mark and (mark[0] in marks or mark[0][0] in marks):
+            before_quote = following[:1] == ">" and not COMPARISON_OR_PROMPT.match(following)
+            if at - 1 in dropped or before_quote or not COMPARISON_OR_PROMPT.match(line):
+                dropped.add(at)
+        elif (start := _attribution(lines, at)) is not None:
+            if mark := QUOTE_MARK.match(following):
+                marks.add(mark[0])
+            if mark or ADDRESS.search(" ".join(lines[start : at + 1])):
+                dropped.update(range(start, at + 1))
+        elif len(line) <= MARKER_CHARS and (DEVICE.match(line) or ORIGINAL.match(line)):
+            dropped.add(at)
+    return dropped
+
+
+def _attribution(lines: list[str], at: int) -> int | None:
+    """Where the "On ..., Ann wrote:" that ends on this line starts: mail programs wrap it."""
+    if len(lines[at]) > MARKER_CHARS or not WROTE.search(lines[at]):
+        return None
+    wrapped = at > 0 and len(lines[at - 1]) <= MARKER_CHARS and OPENING.match(lines[at - 1])
+    return at - 1 if wrapped and not OPENING.match(lines[at]) else at
+
+
+def _start_of_history(lines: list[str], dropped: set[int]) -> int | None:
+    """Where earlier messages begin that have no quote marks, and so run to the end."""
+    has_reply = False
+    for at, (line, following) in enumerate(pairwise([*lines, ""])):
+        if FORWARDED.match(line[:MARKER_CHARS]):
+            return None  # what is forwarded is usually the point of the message
+        if has_reply and not QUOTE_MARK.match(line) and not QUOTE_MARK.match(following):
+            if (at in dropped and ORIGINAL.match(line)) or _starts_headers(lines[at : at + 7]):
+                return at
+            if at in dropped and (start := _attribution(lines, at)) is not None:
+                opening = DATED_OPENING.match(" ".join(lines[start : at + 1]))
+                if opening and not any(later[0] == ">" for later in lines[at : at + 10]):
+                    return start
+        has_reply |= at not in dropped and not FIELD.match(line)
+    return None
+
+
+def _starts_headers(lines: list[str]) -> bool:
+    first = HEADER.match(lines[0])
+    if not first or first.lastgroup != "sender":
+        return False
+    return {"date", "subject"} <= {field.lastgroup for field in map(HEADER.match, lines) if field}
+
+
+def _without_signature(lines: list[str]) -> list[str]:
+    filled = [index for index, line in enumerate(lines) if line.strip()]
+    for at in range(max(1, len(filled) - SIGNATURE_LINES), len(filled)):
+        line, *below = (lines[index].strip() for index in filled[at:])
+        sign_off = SIGN_OFF.match(line[:MARKER_CHARS])
+        if line == "--":
+            # The standard mark has a space after it. A bare one may only divide the text.
+            sure = lines[filled[at]] == "-- " or any(map(ADDRESS.search, below[:4]))
+            if not (sure or not below or _is_name(below[0]) or SIGN_OFF.match(below[0])):
+                continue
+        elif sign_off and all(map(_is_name, [sign_off["name"]] if sign_off["name"] else below[:1])):
+            sure = False
+        else:
+            continue
+        for index, later in zip(filled[at + 1 :], below, strict=True):
+            if (
+                POSTSCRIPT.match(later)
+                or len(later) > MARKER_CHARS
+                or (not sure and _is_prose(later))
+            ):
+                return lines[: filled[at]] + lines[index:]
+        return lines[: filled[at]]
+    return lines
+
+
+def _is_name(line: str) -> bool:
+    words = WORD.findall(line[:MARKER_CHARS])
+    return (
+        0 < len(words) <= 5 and all(word[0].isupper() for word in words) and line[-1] not in "?!:"
+    )
+
+
+def _is_prose(line: str) -> bool:
+    n_plain = sum(word.islower() and word.strip(",.?!").isalpha() for word in line.split())
+    return n_plain >= (1 if line[-1] in ".?!" else 3)
+
+
+class RepeatedLines:
+    """The lines, such as disclaimers and greetings, that many documents of a collection share."""
+
+    MIN_DOCUMENTS = 5
+    MIN_SHARE = 0.001
+    MIN_WORDS_LEFT = 4
+
+    def __init__(self, hashes: Iterable[int] | np.ndarray = ()) -> None:
+        self.hashes = np.unique(np.fromiter(hashes, np.uint64))
+        self._known = frozenset(self.hashes.tolist())
+
+    @classmethod
+    def learn(cls, texts: Iterable[str]) -> tuple["RepeatedLines", Iterator[str]]:
+        """Read `texts` once. Also gives the same texts back, from a temporary file."""
+        shared, alone, documents = array("Q"), array("Q"), set()
+        with ExitStack() as stack:
+            spool = stack.enter_context(TemporaryFile())
+            for text in texts:
+                data = text.encode("utf-8", "surrogatepass")
+                spool.write(len(data).to_bytes(8, "little") + data)
+                hashes = frozenset(filter(None, map(_hash, text.split("\n"))))
+                if len(hashes) == 1:
+                    alone.extend(hashes)
+                elif hash(hashes) not in documents:  # copies of a document count once
+                    documents.add(hash(hashes))
+                    shared.extend(hashes)
+            replay = _replay(spool)
+            finalize(replay, stack.pop_all().close)  # even if it is never started
+        lines, counts = np.unique(np.asarray(shared), return_counts=True)
+        common = counts >= max(cls.MIN_DOCUMENTS, cls.MIN_SHARE * len(documents))
+        # A line that is often a whole document ("I forgot my password") is a message in itself.
+        n_alone = Counter(alone)
+        found = zip(lines[common].tolist(), counts[common].tolist(), strict=True)
+        return cls(line for line, count in found if 10 * n_alone[line] < count), replay
+
+    def remove(self, text: str) -> str:
+        """Drop the repeated lines. If hardly anything else is there, the opening line stays."""
+        lines = text.split("\n")
+        keep = [_hash(line) not in self._known for line in lines]
+        if all(keep):
+            return text
+        left = WORD.finditer("\n".join(compress(lines, keep)))
+        if len(list(islice(left, self.MIN_WORDS_LEFT))) < self.MIN_WORDS_LEFT:
+            worded = [at for at, line in enumerate(lines) if WORD.search(line)]
+            opening = (at for at in worded if not GREETING.match(lines[at].strip()[:MARKER_CHARS]))
+            for at in islice(chain(opening, worded), 1):
+                keep[at] = True
+        return "\n".join(compress(lines, keep))
+
+
+def _hash(line: str) -> int:
+    """0 for a line that is never removed: one with no words, or a subject, which threads repeat."""
+    line = " ".join(line.casefold().split())
+    if not WORD.search(line) or SUBJECT.match(line):
+        return 0
+    digest = blake2b(line.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, "little")
+
+
+def _replay(spool: IO[bytes]) -> Iterator[str]:
+    with spool:
+        spool.seek(0)
+        while size := spool.read(8):
+            yield spool.read(int.from_bytes(size, "little")).decode("utf-8", "surrogatepass")
