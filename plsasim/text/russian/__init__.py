@@ -1,0 +1,19 @@
+"""Russian: the OpenCorpora dictionary of pymorphy3, with agreement to settle ambiguous words."""
+
+from pathlib import Path
+
+from plsasim.text.language import Language
+from plsasim.text.russian.inflection import nominative_phrase
+from plsasim.text.russian.tagger import RussianTagger
+
+__all__ = ["LANGUAGE", "RussianTagger", "nominative_phrase"]
+
+LANGUAGE = Language(
+    code="ru",
+    tagger=RussianTagger,
+    # Model-labelled: function words, and reporting and discourse words that carry no topic.
+    stop_words=frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf-8").split()),
+    patterns=("ADJ NOUN", "NOUN NOUN:gen", "PROPN PROPN"),
+    snowball="russian",
+    nominative=nominative_phrase,
+)
