@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from plsasim._base.storage import load as load
     from plsasim.phrases.collocations import Phrase as Phrase
     from plsasim.phrases.collocations import collocations as collocations
+    from plsasim.phrases.collocations import collocation_table as collocation_table
+    from plsasim.phrases.measures import MEASURES as MEASURES
+    from plsasim.phrases.measures import PairCounts as PairCounts
     from plsasim.text.analyzer import Analyzer as Analyzer
     from plsasim.text.corpus import Corpus as Corpus
     from plsasim.text.tokens import Token as Token
@@ -18,6 +21,9 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that a command loads only the libraries that it needs.
 _MODULES = {
+    "MEASURES": "phrases.measures",
+    "PairCounts": "phrases.measures",
+    "collocation_table": "phrases.collocations",
     "Analyzer": "text.analyzer",
     "Corpus": "text.corpus",
     "Phrase": "phrases.collocations",

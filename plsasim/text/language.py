@@ -1,6 +1,6 @@
 """What a language must supply, and the tags and flags that all languages share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -17,6 +17,7 @@ TAG_IDS = {tag: number for number, tag in enumerate(TAGS)}
 # Bits of Readings.flags. Saved files hold them too.
 GENITIVE = 1
 NOMINATIVE = 2
+DICTIONARY_FORM = 128  # of a merged phrase: its head is written as its lemma
 
 
 class Readings(NamedTuple):
@@ -56,3 +57,10 @@ class Language:
     stop_words: frozenset[str]  # lower case; compared with both lemma and written form
     patterns: tuple[str, ...]  # phrase patterns: "ADJ NOUN", "NOUN of NOUN", "NOUN NOUN:gen"
     snowball: str | None  # the name of NLTK's Snowball stemmer
+    # For a language with cases: puts the words of a phrase into the nominative.
+    nominative: Callable[[list[str]], list[str]] | None = None
+
+
+def fold(words: list[str]) -> list[str]:
+    """Words as they are compared: lower case, with ё as е."""
+    return [word.lower().replace("ё", "е") for word in words]

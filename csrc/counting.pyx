@@ -1,0 +1,82 @@
+"""Counting the items in each row of a ragged array: terms in documents, partners of words."""
+
+from cython.parallel cimport prange, threadid
+from libc.stdint cimport int32_t, int64_t
+
+import numpy as np
+
+
+def tally(const int32_t[::1] items, Py_ssize_t n_kinds):
+    """np.bincount, without its 64-bit copy of `items`."""
+    cdef Py_ssize_t i
+    result = np.zeros(n_kinds, np.int64)
+    cdef int64_t[::1] counts = result
+    with nogil:
+        for i in range(items.shape[0]):
+            counts[items[i]] += 1
+    return result
+
+
+def count_rows(
+    const int32_t[::1] items,
+    const int64_t[::1] offsets,
+    const int32_t[::1] column_of,
+    Py_ssize_t n_columns,
+    int n_threads,
+):
+    """CSR arrays (counts, columns, indptr) of `column_of[item]`, where -1 means "skip".
+
+    The columns of a row are in the order of their first appearance.
+    """
+    cdef Py_ssize_t row, n_rows = offsets.shape[0] - 1
+    # Column -1 gets a cell of its own, which spares the loops a branch that they would mispredict.
+    cdef int64_t[:, ::1] scratch = np.zeros((n_threads, n_columns + 1), np.int64)
+    indptr_array = np.zeros(n_rows + 1, np.int64)
+    cdef int64_t[::1] indptr = indptr_array
+    for row in prange(n_rows, nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=32):
+        indptr[row + 1] = count_distinct(
+            &items[offsets[row]], offsets[row + 1] - offsets[row], &column_of[0],
+            &scratch[threadid(), 1], row + 1,
+        )
+    np.cumsum(indptr_array, out=indptr_array)
+    counts_array = np.empty(indptr[n_rows], np.int64)
+    columns_array = np.empty(indptr[n_rows], np.int32)
+    cdef int64_t[::1] counts = counts_array
+    cdef int32_t[::1] columns = columns_array
+    scratch[:, :] = 0
+    for row in prange(n_rows, nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=32):
+        fill_row(
+            &items[offsets[row]], offsets[row + 1] - offsets[row], &column_of[0],
+            &scratch[threadid(), 1], indptr[row + 1] - indptr[row],
+            &columns[indptr[row]], &counts[indptr[row]],
+        )
+    return counts_array, columns_array, indptr_array
+
+
+cdef int64_t count_distinct(
+    const int32_t* items, int64_t n_items, const int32_t* column_of, int64_t* seen, int64_t mark
+) noexcept nogil:
+    cdef int64_t i, n_distinct = 0
+    (seen - 1)[0] = mark
+    for i in range(n_items):
+        n_distinct += seen[column_of[items[i]]] != mark
+        seen[column_of[items[i]]] = mark
+    return n_distinct
+
+
+cdef void fill_row(
+    const int32_t* items, int64_t n_items, const int32_t* column_of, int64_t* totals,
+    int64_t n_distinct, int32_t* columns, int64_t* counts,
+) noexcept nogil:
+    cdef int64_t i, n_found = 0
+    cdef int32_t column
+    (totals - 1)[0] = 1
+    for i in range(n_items):
+        column = column_of[items[i]]
+        if n_found < n_distinct:
+            columns[n_found] = column
+        n_found += totals[column] == 0
+        totals[column] += 1
+    for i in range(n_distinct):
+        counts[i] = totals[columns[i]]
+        totals[columns[i]] = 0

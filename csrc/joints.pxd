@@ -1,0 +1,20 @@
+# Which neighbouring tokens may be parts of one phrase.
+
+from libc.stdint cimport int32_t, uint32_t
+
+
+# One for each analysis. Bit i is set where it fits that place of pattern i.
+cdef packed struct Role:
+    int32_t term
+    uint32_t first
+    uint32_t second  # straight after the first
+    uint32_t link  # the "of" in "rate of interest"
+    uint32_t linked  # after the link
+
+
+cdef inline bint adjoins(const Role* roles, const int32_t* tokens) noexcept nogil:
+    return (roles[tokens[0]].first & roles[tokens[1]].second) != 0
+
+
+cdef inline bint links(const Role* roles, const int32_t* tokens) noexcept nogil:
+    return (roles[tokens[0]].first & roles[tokens[1]].link & roles[tokens[2]].linked) != 0

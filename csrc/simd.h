@@ -1,0 +1,107 @@
+/* Vector primitives. `vec` holds LANES floats of the widest kind that the compiler's flags allow. */
+#ifndef PLSASIM_SIMD_H
+#define PLSASIM_SIMD_H
+
+#if defined(__x86_64__) || defined(_M_X64)
+#include <immintrin.h>
+
+#if defined(__AVX512F__)
+#define LANES 16
+#define OP(name) _mm512_##name##_ps
+typedef __m512 vec;
+#elif defined(__AVX2__)
+#define LANES 8
+#define OP(name) _mm256_##name##_ps
+typedef __m256 vec;
+#else
+#define LANES 4
+#define OP(name) _mm_##name##_ps
+typedef __m128 vec;
+#endif
+
+#define vload(row, i) OP(loadu)((row) + (i) * LANES)
+#define vstore(row, i, a) OP(storeu)((row) + (i) * LANES, a)
+#define vfill OP(set1)
+#define vadd OP(add)
+#define vsub OP(sub)
+#define vmul OP(mul)
+#define vdiv OP(div)
+#define vmin OP(min)
+#define vmax OP(max)
+#if LANES > 4
+#define vmuladd OP(fmadd)
+#else
+#define vmuladd(a, b, c) vadd(vmul(a, b), c)
+#endif
+#define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+
+/* out[i] = the sum of the lanes of v[i], for four vectors at once. */
+static inline void vsum4(const vec *v, float *out) {
+    vec ab = vadd(OP(unpacklo)(v[0], v[1]), OP(unpackhi)(v[0], v[1]));
+    vec cd = vadd(OP(unpacklo)(v[2], v[3]), OP(unpackhi)(v[2], v[3]));
+    vec sums = vadd(OP(shuffle)(ab, cd, 0x44), OP(shuffle)(ab, cd, 0xEE));
+#if LANES == 16
+    sums = vadd(sums, _mm512_shuffle_f32x4(sums, sums, 0x4E));
+    _mm_storeu_ps(out, _mm_add_ps(_mm512_castps512_ps128(sums), _mm512_extractf32x4_ps(sums, 1)));
+#elif LANES == 8
+    _mm_storeu_ps(out, _mm_add_ps(_mm256_castps256_ps128(sums), _mm256_extractf128_ps(sums, 1)));
+#else
+    _mm_storeu_ps(out, sums);
+#endif
+}
+
+/* Probabilities decay into denormals, on which x86 is many times slower. */
+static inline unsigned flush_denormals(void) {
+    unsigned mode = _mm_getcsr();
+    _mm_setcsr(mode | 0x8040);
+    return mode;
+}
+#define restore_float_mode _mm_setcsr
+
+#else /* not x86-64 */
+
+#if defined(__aarch64__) || defined(_M_ARM64)
+#include <arm_neon.h>
+#define LANES 4
+typedef float32x4_t vec;
+#define vload(row, i) vld1q_f32((row) + (i) * LANES)
+#define vstore(row, i, a) vst1q_f32((row) + (i) * LANES, a)
+#define vfill vdupq_n_f32
+#define vadd vaddq_f32
+#define vsub vsubq_f32
+#define vmul vmulq_f32
+#define vdiv vdivq_f32
+#define vmin vminq_f32
+#define vmax vmaxq_f32
+#define vmuladd(a, b, c) vfmaq_f32(c, a, b)
+static inline void vsum4(const vec *v, float *out) {
+    vstore(out, 0, vpaddq_f32(vpaddq_f32(v[0], v[1]), vpaddq_f32(v[2], v[3])));
+}
+#else
+#define LANES 1
+typedef float vec;
+#define vload(row, i) ((row)[i])
+#define vstore(row, i, a) ((row)[i] = (a))
+#define vfill(a) ((float)(a))
+#define vadd(a, b) ((a) + (b))
+#define vsub(a, b) ((a) - (b))
+#define vmul(a, b) ((a) * (b))
+#define vdiv(a, b) ((a) / (b))
+static inline vec vmin(vec a, vec b) { return a < b ? a : b; }
+static inline vec vmax(vec a, vec b) { return a > b ? a : b; }
+#define vmuladd(a, b, c) ((a) * (b) + (c))
+static inline void vsum4(const vec *v, float *out) {
+    for (int i = 0; i < 4; i++) out[i] = v[i];
+}
+#endif
+
+#if defined(_MSC_VER)
+#define prefetch(address) ((void)(address))
+#else
+#define prefetch __builtin_prefetch
+#endif
+#define flush_denormals() 0u
+#define restore_float_mode(mode) ((void)(mode))
+
+#endif
+#endif

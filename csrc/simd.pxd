@@ -1,0 +1,18 @@
+cdef extern from "simd.h" nogil:
+    enum: LANES
+    ctypedef struct vec:
+        pass
+    vec vload(const float* row, Py_ssize_t i)  # the row's i-th vector
+    void vstore(float* row, Py_ssize_t i, vec a)
+    vec vfill(float a)
+    vec vadd(vec a, vec b)
+    vec vsub(vec a, vec b)
+    vec vmul(vec a, vec b)
+    vec vdiv(vec a, vec b)
+    vec vmin(vec a, vec b)
+    vec vmax(vec a, vec b)
+    vec vmuladd(vec a, vec b, vec c)  # a * b + c
+    void vsum4(const vec* vectors, float* sums)
+    void prefetch(const void* address)
+    unsigned flush_denormals()
+    void restore_float_mode(unsigned mode)

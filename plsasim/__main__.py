@@ -1,0 +1,3 @@
+from plsasim.cli import main
+
+main()

@@ -1,0 +1,38 @@
+"""What plsasim's scikit-learn estimators share."""
+
+from collections.abc import Collection, Set
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from plsasim._base.storage import State, Storable, expect
+
+E = TypeVar("E", bound="Estimator")
+
+
+class Estimator(BaseEstimator, Storable):
+    def _check_fitted(self, attribute: str) -> None:
+        if attribute not in vars(self):
+            raise NotFittedError(f"this {type(self).__name__} is not trained yet: call fit first")
+
+    def _stored_parameters(self) -> State:
+        """The constructor's arguments as data. The thread count belongs to a machine, not a file."""
+        parameters = self.get_params(deep=False)
+        return {name: _as_data(value) for name, value in parameters.items() if name != "n_threads"}
+
+    @classmethod
+    def _from_parameters(cls: type[E], parameters: State) -> E:
+        expect(isinstance(parameters, dict), "parameters")
+        return cls(**parameters)
+
+
+def _as_data(value: Any) -> Any:
+    if isinstance(value, np.random.RandomState | np.random.Generator):
+        return None
+    if callable(value):  # a file holds no code, and only training needs it
+        return f"<function {getattr(value, '__name__', type(value).__name__)}>"
+    if isinstance(value, Collection) and not isinstance(value, str | dict):
+        return sorted(value) if isinstance(value, Set) else list(value)
+    return value

@@ -1,0 +1,74 @@
+"""The command line: thin commands over the API, which each imports only when it runs."""
+
+import io
+import os
+import sys
+import warnings
+from typing import Annotated, NoReturn
+
+import typer
+
+import plsasim as ps
+from plsasim.cli import demo, topics
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (demo.demo, topics.fit, topics.topics, topics.infer):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from plsasim._base.threads import resolve_threads
+
+        print(f"plsasim {ps.__version__}, {ps.instruction_set()}, {resolve_threads(None)} threads")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version",
+            callback=_show_version,
+            help="Show the version, the instruction set and the thread count.",
+        ),
+    ] = False,
+) -> None:
+    """Readable topics and phrases from raw text."""
+
+
+def main() -> None:
+    """Run a command. A user's mistake gets one line on standard error, never a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    warnings.formatwarning = lambda message, *_, **__: f"plsasim: warning: {message}\n"
+    try:
+        status = app(sys.argv[1:] or ["--help"], prog_name="plsasim", standalone_mode=False)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has all it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except (KeyboardInterrupt, typer.Abort):
+        status = 130
+    except MemoryError:
+        _fail("out of memory: use fewer topics, a higher --min-count or less text")
+    except (ValueError, TypeError, OSError) as error:
+        _fail(str(error))
+    except Exception as error:
+        # Typer's usage errors, whose class comes from Click or from its own copy of it.
+        if not hasattr(error, "format_message"):
+            raise
+        _fail(f"{error.format_message()} (see --help)", status=2)
+    sys.exit(status or 0)
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    print(f"plsasim: error: {' '.join(message.splitlines())}", file=sys.stderr)
+    sys.exit(status)

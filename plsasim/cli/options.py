@@ -1,0 +1,131 @@
+"""Options that several commands share, declared once as the fields of a dataclass."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import plsasim as ps
+
+if TYPE_CHECKING:
+    from plsasim import Analyzer, Corpus
+
+Files = Annotated[
+    list[str],
+    Argument(metavar="FILE...", help="Files, folders or globs; - is standard input."),
+]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model that `fit` saved.")]
+Threads = Annotated[int | None, Option(help="Threads to use.  [default: the usable cores]")]
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each dataclass parameter in place of that parameter."""
+    groups, parameters = {}, []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation) and isinstance(parameter.annotation, type):
+            members = inspect.signature(parameter.annotation).parameters
+            groups[name] = parameter.annotation, list(members)
+            parameters += members.values()
+        else:
+            parameters.append(parameter)
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        for name, (group, members) in groups.items():
+            values[name] = group(**{member: values.pop(member) for member in members})
+        command(**values)
+
+    flat = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
+    vars(run).update(__signature__=flat)
+    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    return run
+
+
+@dataclass
+class FileOptions:
+    text_column: Annotated[
+        list[str] | None, Option(help="The column with the text; repeat it to join several.")
+    ] = None
+    encoding: Annotated[str | None, Option(help="Such as cp1251.  [default: detected]")] = None
+    sheet: Annotated[str | None, Option(help="The sheet of an xlsx file.")] = None
+    format: Annotated[
+        str | None, Option(help="The input's format, such as csv.  [default: by extension]")
+    ] = None
+    threads: Threads = None
+
+    def read(
+        self, files: list[str], analyzer: "Analyzer | None", *, keep_text: bool = False
+    ) -> "Corpus":
+        return ps.Corpus.read(
+            files,
+            self.text_column or None,
+            encoding=self.encoding,
+            sheet=self.sheet,
+            format=self.format,
+            keep_text=keep_text,
+            analyzer=analyzer,
+            n_threads=self.threads,
+        )
+
+
+_WORDS = "separated by commas, or a file with one a line."
+
+
+@dataclass
+class TextOptions:
+    language: Annotated[str, Option(help="auto, en, ru, or another code or name.")] = "auto"
+    stop_words: Annotated[str, Option(help=f"More words to drop, {_WORDS}")] = ""
+    keep_terms: Annotated[str, Option(help=f"Words never to drop, {_WORDS}")] = ""
+    pos: Annotated[str, Option(help="Parts of speech to keep.")] = "NOUN,PROPN,ADJ,VERB,ADV"
+    lemmatize: Annotated[str, Option(help="all, none, or parts of speech.")] = "all"
+    stemmer: Annotated[str, Option(help="auto, none, porter, lancaster or snowball.")] = "auto"
+    min_df: Annotated[
+        str, Option(help="Drop words in fewer documents (3) or a smaller share of them (0.01).")
+    ] = "1"
+    max_df: Annotated[str, Option(help="Drop words in more; 1.0 keeps them all.")] = "auto"
+    mail: Annotated[
+        bool, Option("--mail", help="Remove quoted replies, signatures and repeated lines.")
+    ] = False
+
+    def analyzer(self) -> "Analyzer":
+        lemmatize = {"all": True, "none": False}.get(self.lemmatize.lower())
+        return ps.Analyzer(
+            language=self.language,
+            stop_words=word_list(self.stop_words),
+            keep_terms=word_list(self.keep_terms),
+            pos=comma_list(self.pos),
+            lemmatize=comma_list(self.lemmatize) if lemmatize is None else lemmatize,
+            stemmer=or_none(self.stemmer),
+            min_df=_frequency("--min-df", self.min_df),
+            max_df="auto" if self.max_df == "auto" else _frequency("--max-df", self.max_df),
+            mail=self.mail,
+        )
+
+
+def or_none(choice: str) -> str | None:
+    return None if choice.lower() == "none" else choice.lower()
+
+
+def comma_list(text: str) -> list[str]:
+    return [entry.strip() for entry in text.split(",") if entry.strip()]
+
+
+def word_list(text: str) -> list[str]:
+    """The entries of a comma-separated list, or of the file that `text` names."""
+    path = Path(text)
+    if "," not in text and (path.is_file() or "/" in text or path.suffix in (".txt", ".csv")):
+        from plsasim.text.files import read_documents
+
+        text = ",".join(read_documents(path, format="txt"))
+    return comma_list(text)
+
+
+def _frequency(option: str, text: str) -> int | float:
+    try:
+        return int(text) if text.isdecimal() else float(text)
+    except ValueError:
+        raise ValueError(f"{option} takes a number of documents or a share, not {text!r}") from None

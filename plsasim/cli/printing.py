@@ -1,0 +1,33 @@
+"""What commands print: results on standard output, remarks on standard error."""
+
+import shutil
+import sys
+import textwrap
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from plsasim import Corpus, TopicModel
+
+
+def remark(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def describe(corpus: "Corpus") -> str:
+    """The corpus's size and languages."""
+    names = {"en": "English", "ru": "Russian", "und": "an undetermined language"}
+    shown = [(names.get(code, f"'{code}'"), n) for code, n in corpus.languages.items()]
+    languages = ", ".join(name if len(shown) == 1 else f"{name} ({n:,})" for name, n in shown)
+    return f"{len(corpus):,} documents, {len(corpus.tokens):,} tokens, in {languages}"
+
+
+def print_topics(model: "TopicModel", n_terms: int = 10) -> None:
+    """One line a topic, with its number and size. Only a terminal gets wrapped lines."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    rows = zip(model.topic_sizes_, model.top_terms(n_terms), strict=True)
+    for topic, (size, terms) in enumerate(rows):
+        start = f"{topic:>3} {size:>6.1%}  "
+        # The no-break space keeps a phrase on one line.
+        text = ", ".join(term.replace(" ", "\xa0") for term in terms)
+        lines = textwrap.wrap(text, max(width - len(start), 20), break_on_hyphens=False)
+        print(start + f"\n{' ' * len(start)}".join(lines).replace("\xa0", " "))

@@ -1,0 +1,166 @@
+"""The commands that train a topic model and use it."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import plsasim as ps
+from plsasim._base.atomic import check_destination
+from plsasim.cli.options import (
+    FileOptions,
+    Files,
+    ModelFile,
+    TextOptions,
+    or_none,
+    with_option_groups,
+    word_list,
+)
+from plsasim.cli.printing import describe, print_topics, remark
+
+if TYPE_CHECKING:
+    from plsasim import Corpus, TopicModel
+
+
+@dataclass
+class ModelOptions:
+    algorithm: Annotated[str, Option(help="lda or plsa.")] = "lda"
+    phrases: Annotated[str, Option(help="sim, plain, iter or none.")] = "sim"
+    measure: Annotated[str, Option(help="How bigrams are ranked: tf, mi, dice...")] = "tf"
+    n_phrases: Annotated[int, Option(help="How many bigrams become terms.")] = 1000
+    phrase_list: Annotated[
+        str, Option(help="Your own phrases, separated by commas, or a file with one a line.")
+    ] = ""
+    sim_weight: Annotated[float, Option(help="How much similar terms reinforce each other.")] = 1.0
+    sim_stemmer: Annotated[str, Option(help="none, porter, lancaster or snowball.")] = "none"
+    rounds: Annotated[int, Option(help="Rounds of --phrases iter.")] = 1
+    min_count: Annotated[int, Option(help="Leave out rarer words and phrases.")] = 5
+    max_iter: Annotated[int, Option(help="The most iterations.")] = 200
+    seed: Annotated[int, Option(help="The same seed gives the same model.")] = 0
+
+    def model(self, n_topics: int, n_threads: int | None) -> "TopicModel":
+        model = ps.TopicModel(
+            n_topics,
+            algorithm=self.algorithm.lower(),
+            phrases=or_none(self.phrases),
+            measure=self.measure,
+            n_phrases=self.n_phrases,
+            phraser=word_list(self.phrase_list) or None,
+            sim_weight=self.sim_weight,
+            sim_stemmer=or_none(self.sim_stemmer),
+            n_rounds=self.rounds,
+            min_count=self.min_count,
+            max_iter=self.max_iter,
+            random_state=self.seed,
+            n_threads=n_threads,
+        )
+        model.check_parameters()
+        return model
+
+
+@with_option_groups
+def fit(
+    files: Files,
+    *,
+    topics: Annotated[int, Option("--topics", "-t", help="The number of topics.")] = 20,
+    output: Annotated[Path | None, Option("--output", "-o", help="Save the model here.")] = None,
+    reading: FileOptions,
+    text: TextOptions,
+    training: ModelOptions,
+) -> None:
+    """Find the topics of some documents, print them, and save the model."""
+    start = time.monotonic()
+    check_output(output, files)
+    model = training.model(topics, reading.threads)
+    corpus = reading.read(files, text.analyzer())
+    if len(corpus):
+        remark(f"Read {describe(corpus)}.")
+    model.fit(corpus)
+    if output:
+        model.save(output)
+    print_topics(model)
+    remark(
+        f"{topics} topics over {len(model.terms_):,} terms in {time.monotonic() - start:.1f} s "
+        f"({model.n_iter_} iterations, {ps.instruction_set()}). "
+        + (f"Saved to {output}." if output else "Add --output FILE to save the model.")
+    )
+
+
+def topics(
+    model_file: ModelFile,
+    top: Annotated[int, Option(min=1, help="Terms to show for each topic.")] = 10,
+    as_json: Annotated[bool, Option("--json", help="Print one object a topic.")] = False,
+) -> None:
+    """Print a model's topics: number, share of the text, and top terms."""
+    model = load_model(model_file)
+    if not as_json:
+        print_topics(model, top)
+        return
+    rows = zip(model.topic_names_, model.topic_sizes_, model.top_columns(top), strict=True)
+    listed = [
+        {
+            "topic": topic,
+            "name": name,
+            "size": float(f"{size:.6g}"),
+            "terms": [model.written_terms_[column] for column in columns],
+            "weights": [float(f"{weight:.6g}") for weight in model.components_[topic, columns]],
+        }
+        for topic, (name, size, columns) in enumerate(rows)
+    ]
+    print(json.dumps(listed, ensure_ascii=False, indent=2))
+
+
+@with_option_groups
+def infer(
+    model_file: ModelFile,
+    files: Files,
+    *,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="A .csv, .tsv, .jsonl, .json, .parquet or .xlsx file."),
+    ] = None,
+    reading: FileOptions,
+) -> None:
+    """Give each document its topics, as CSV with one row a document, in input order."""
+    from plsasim.text.files.writing import check_table_path, write_table
+    from plsasim.topics.tables import document_table, topic_table
+
+    if output:
+        check_table_path(output)
+    check_output(output, [model_file, *files])
+    model = load_model(model_file).set_params(n_threads=reading.threads)
+    corpus = read_for(model, files, reading, keep_text=output is not None)
+    table = document_table(model, corpus)
+    summary = topic_table(model, table) if output and output.suffix.lower() == ".xlsx" else None
+    write_table(output or sys.stdout, table, summary=summary)
+    if output:
+        remark(f"Wrote {len(corpus):,} rows to {output}.")
+
+
+def load_model(path: Path) -> "TopicModel":
+    model = ps.load(path)
+    if not isinstance(model, ps.TopicModel):
+        raise ValueError(f"{path} holds a {type(model).__name__}, not a topic model")
+    return model
+
+
+def read_for(model: "TopicModel", files: list[str], reading: FileOptions, **more: Any) -> "Corpus":
+    """Read files as the model's training text was read."""
+    if model.analyzer_ is None or model.analyzer_.given:
+        raise ValueError(
+            "this model was trained on tokens or counts prepared outside plsasim, "
+            "so prepare new text alike and call model.transform from Python"
+        )
+    return reading.read(files, model.analyzer_, **more)
+
+
+def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:
+    if output and check_destination(output).exists():
+        for name in inputs:
+            if Path(name).exists() and output.samefile(name):
+                raise ValueError(f"--output would overwrite the input {name}: choose another name")

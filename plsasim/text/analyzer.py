@@ -1,0 +1,173 @@
+"""Every choice about how text becomes terms."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.checks import check_choice, check_integer, check_number, check_strings
+from plsasim._base.storage import State, Storable, stored_array
+from plsasim._kernels.tokenizer import is_word, normalize_form
+from plsasim.text.language import TAG_IDS, TAGS, Readings, fold
+from plsasim.text.languages import TAGGED, find_language
+from plsasim.text.neutral import resolve_code
+from plsasim.text.stemming import STEMMERS, find_stemmer
+
+CONTENT_WORDS = ("NOUN", "PROPN", "ADJ", "VERB", "ADV")
+# What the caller supplied in place of raw text, if anything.
+GIVEN = (None, "tokens", "tagged tokens", "spaCy")
+_ACRONYMS = ("US", "WHO", "IT", "ПО")  # names that are spelt like stop words
+
+
+@dataclass(frozen=True)
+class Analyzer(Storable):
+    """How raw text is turned into terms. Models keep theirs, and use it on new text.
+
+    Parameters
+    ----------
+    language : "auto", or a code or name such as "en", "ru" or "German"
+        "auto" decides for each document. English and Russian are tagged and lemmatised;
+        any other language gets lower-cased Unicode words.
+    stop_words : list of str
+        Words to drop besides the built-in ones, matched by lemma or written form in any case.
+        An entry of several words bars that phrase.
+    keep_terms : list of str
+        Words to keep whatever their part of speech, the stop lists and the frequency limits say.
+    default_stop_words : bool
+        Whether the built-in stop lists apply.
+    pos : list of str
+        The Universal Dependencies parts of speech that become terms.
+    lemmatize : bool, or list of parts of speech
+    stemmer : "auto", None, "porter", "lancaster" or "snowball"
+        Applied after `lemmatize`. "auto" is Snowball when `language` names a language other
+        than English or Russian, and otherwise None.
+    min_df, max_df : int (documents) or float (share of documents)
+        Training leaves out words that are in fewer, or in more, documents. The default
+        `max_df="auto"` leaves out the words that a large collection spreads evenly over
+        most of its documents.
+    mail : bool
+        Remove quoted replies, signatures and lines that repeat across many documents.
+    """
+
+    language: str = "auto"
+    stop_words: Collection[str] = ()
+    keep_terms: Collection[str] = ()
+    default_stop_words: bool = True
+    pos: Collection[str] = CONTENT_WORDS
+    lemmatize: bool | Collection[str] = True
+    stemmer: str | None = "auto"
+    min_df: int | float = 1
+    max_df: int | float | str = "auto"
+    mail: bool = False
+
+    # Set in the copy that a Corpus keeps, so that later text is treated as its own was.
+    given: str | None = field(default=None, repr=False)
+    main_language: str | None = field(default=None, repr=False, compare=False)
+    repeated_lines: NDArray[np.uint64] | None = field(default=None, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        tidied: dict[str, Any] = {
+            "language": "auto" if self.language == "auto" else resolve_code(self.language),
+            "stop_words": _words("stop_words", self.stop_words),
+            "keep_terms": _words("keep_terms", self.keep_terms),
+            "pos": _tags("pos", self.pos),
+            "min_df": _frequency("min_df", self.min_df),
+        }
+        if not isinstance(self.lemmatize, bool):
+            tidied["lemmatize"] = _tags("lemmatize", self.lemmatize)
+        if self.max_df != "auto":
+            tidied["max_df"] = _frequency("max_df", self.max_df)
+        if self.main_language is not None:
+            tidied["main_language"] = resolve_code(self.main_language)
+        check_choice("stemmer", self.stemmer, ("auto", None, *STEMMERS))
+        check_choice("given", self.given, GIVEN)
+        for name, value in tidied.items():
+            object.__setattr__(self, name, value)
+
+    def terms_of(
+        self, forms: list[str], readings: Readings, language: str, *, tagged: bool
+    ) -> tuple[list[str], list[str], NDArray[np.bool_]]:
+        """For analyses in one language: the lemmas that apply, the terms, and which are kept."""
+        lemmas = readings.lemmas
+        if self.lemmatize is not True:
+            chosen = np.isin(readings.tags, [TAG_IDS[tag] for tag in self.lemmatize or ()])
+            lemmas = [lemmas[i] if use else forms[i] for i, use in enumerate(chosen.tolist())]
+        terms = fold(lemmas)
+        spellings = fold(forms)
+        base_forms = terms if lemmas is readings.lemmas else fold(readings.lemmas)
+
+        def listed(words: frozenset[str]) -> NDArray[np.bool_]:
+            found = np.zeros(len(forms), bool)
+            for texts in (spellings, base_forms) if words else ():
+                found |= np.fromiter(map(words.__contains__, texts), bool, len(texts))
+            return found
+
+        kept = np.fromiter(map(is_word, forms), bool, len(forms))
+        kept &= self._kept_tags[readings.tags] if tagged else readings.tags == TAG_IDS["X"]
+        if self.default_stop_words:
+            for i in np.flatnonzero(kept & listed(find_language(language).stop_words)).tolist():
+                kept[i] = readings.tags[i] == TAG_IDS["PROPN"] and forms[i] in _ACRONYMS
+        kept = kept & ~listed(self.barred) | listed(self.protected)
+        stemmer = self.stemmer
+        if stemmer == "auto":
+            stemmer = None if self.language in ("auto", *TAGGED) else "snowball"
+        if stemmer:
+            stem = find_stemmer(stemmer, language)
+            for i in np.flatnonzero(kept).tolist():
+                terms[i] = stem(terms[i])
+        return lemmas, terms, kept
+
+    @cached_property
+    def barred(self) -> frozenset[str]:
+        return frozenset(self.stop_words)
+
+    @cached_property
+    def protected(self) -> frozenset[str]:
+        return frozenset(self.keep_terms)
+
+    @cached_property
+    def _kept_tags(self) -> NDArray[np.bool_]:
+        return np.isin(TAGS, list(self.pos))
+
+    def _state(self) -> State:
+        return {option.name: getattr(self, option.name) for option in fields(self)}
+
+    @classmethod
+    def _restore(cls, state: State) -> "Analyzer":
+        if state["repeated_lines"] is not None:
+            stored_array(state, "repeated_lines", np.uint64)
+        return cls(**state)
+
+
+def choose_analyzer(analyzer: Analyzer | None, options: dict[str, Any]) -> Analyzer:
+    """The analyzer for a call that takes either one, or its options as keywords."""
+    known = [option.name for option in fields(Analyzer) if option.repr]
+    if unknown := sorted(options.keys() - set(known)):
+        raise TypeError(f"unknown option {unknown[0]!r}; the text options are {', '.join(known)}")
+    if analyzer is None:
+        return Analyzer(**options)
+    if not isinstance(analyzer, Analyzer):
+        raise TypeError(f"analyzer must be a plsasim.Analyzer, not {analyzer!r}")
+    return Analyzer(**analyzer._state() | options) if options else analyzer
+
+
+def _words(name: str, words: Collection[str]) -> tuple[str, ...]:
+    tidy = [" ".join(normalize_form(word).split()) for word in check_strings(name, words)]
+    return tuple(sorted(set(fold(tidy)) - {""}))
+
+
+def _tags(name: str, tags: Collection[str]) -> tuple[str, ...]:
+    tags = tuple(tag.upper() for tag in check_strings(name, tags))
+    for tag in tags:
+        check_choice(f"each entry of {name}", tag, TAGS)
+    return tags
+
+
+def _frequency(name: str, value: Any) -> int | float:
+    if isinstance(value, Integral):
+        return check_integer(name, value, 0)
+    return check_number(f"{name}, as a share of the documents,", value, 0, 1)

@@ -1,0 +1,280 @@
+"""Documents analysed once, for any number of models."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.atomic import PathLike
+from plsasim._base.checks import check_integer
+from plsasim._base.progress import progress
+from plsasim._base.storage import State, Storable, expect, stored, stored_array
+from plsasim._base.threads import resolve_threads
+from plsasim._kernels.counting import count_rows, tally
+from plsasim.text.analyzer import Analyzer, choose_analyzer
+from plsasim.text.encoding import encode
+from plsasim.text.files import Columns, read_documents
+from plsasim.text.given import encode_spacy, encode_tokens
+from plsasim.text.inputs import each_document, is_missing, texts_of, token_lists
+from plsasim.text.lexicon import Lexicon
+from plsasim.text.mail import RepeatedLines, strip_replies
+from plsasim.text.vocabulary import count_terms, select_vocabulary
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+T = TypeVar("T")
+
+
+class Merger(Storable):
+    """Something that joins phrases in a corpus, and can do the same to later text."""
+
+    def merge(self, corpus: "Corpus", n_threads: int) -> "Corpus":
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus(Storable):
+    """Every token of some documents, as a 32-bit number into a table of distinct analyses.
+
+    Make one with `from_texts`, `read`, `from_tokens` or `from_spacy`. It never changes.
+
+    Attributes
+    ----------
+    analyzer : Analyzer
+    languages : dict
+        The number of documents in each language, commonest first.
+    columns : mapping of name to list
+        The other columns of the files that `read` was given.
+    """
+
+    analyzer: Analyzer
+    lexicon: Lexicon
+    tokens: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+    languages: dict[str, int]
+    columns: Columns = field(default_factory=Columns)
+    mergers: tuple[Merger, ...] = ()  # those applied so far, in order
+
+    @classmethod
+    def from_texts(
+        cls,
+        texts: Iterable[str | None],
+        language: str | None = None,
+        *,
+        analyzer: Analyzer | None = None,
+        n_threads: int | None = None,
+        **options: Any,
+    ) -> "Corpus":
+        """Analyse raw texts, reading them once. A missing value is an empty document.
+
+        `language` ("auto" by default) and `options` are those of `Analyzer`.
+        """
+        named = {} if language is None else {"language": language}
+        analyzer = choose_analyzer(analyzer, named | options)
+        n_threads = resolve_threads(n_threads)
+        with progress("Reading documents") as report:
+            documents = texts_of(texts)
+            if analyzer.mail:
+                analyzer, documents = _clean_mail(analyzer, documents)
+            if analyzer.given:
+                analyzer = replace(analyzer, given=None)
+            return cls(*encode(_reported(documents, report), analyzer, n_threads))
+
+    @classmethod
+    def read(
+        cls,
+        path: PathLike | Sequence[PathLike],
+        text_column: str | Sequence[str] | None = None,
+        *,
+        encoding: str | None = None,
+        sheet: str | int | None = None,
+        format: str | None = None,
+        keep_text: bool = False,
+        **options: Any,
+    ) -> "Corpus":
+        """Analyse files, folders or globs ("-" is standard input), as `from_texts` does.
+
+        Ids and other columns go to `columns`; with `keep_text`, the text columns do too.
+        """
+        columns = Columns()
+        texts = read_documents(
+            path,
+            text_column=text_column,
+            encoding=encoding,
+            sheet=sheet,
+            format=format,
+            columns=columns,
+            keep_text=keep_text,
+        )
+        return replace(cls.from_texts(texts, **options), columns=columns)
+
+    @classmethod
+    def from_tokens(
+        cls,
+        documents: Iterable[Iterable[str]],
+        tags: Iterable[Iterable[str]] | None = None,
+        *,
+        language: str = "auto",
+    ) -> "Corpus":
+        """Take each token as a term, exactly as given: only `min_count` prunes.
+
+        With `tags` (Universal Dependencies or Penn Treebank, one a token), phrases follow
+        part-of-speech patterns. Without them, any two adjacent words may form one.
+        """
+        return cls(*encode_tokens(documents, tags, Analyzer(language, max_df=1.0)))
+
+    @classmethod
+    def from_spacy(
+        cls, docs: Iterable[Any], *, analyzer: Analyzer | None = None, **options: Any
+    ) -> "Corpus":
+        """Take lemmas, tags and cases from spaCy `Doc`s, and filter them as `Analyzer` says."""
+        docs = each_document(docs, "docs", "a list of spaCy Docs")
+        return cls(*encode_spacy(docs, choose_analyzer(analyzer, options)))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __repr__(self) -> str:
+        size = f"{len(self):,} documents, {len(self.tokens):,} tokens"
+        return f"<Corpus of {size}, language {self.language!r}>"
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(self.terms, range(len(self)))
+
+    @property
+    def language(self) -> str:
+        """The code of the commonest language; "und" if it is undetermined."""
+        return next(iter(self.languages), "und")
+
+    def terms(self, index: int) -> list[str]:
+        """The kept lemmas of one document, in order. Frequency limits apply later, in training."""
+        if not -len(self) <= check_integer("index", index, -(2**63)) < len(self):
+            raise IndexError(f"there is no document {index} among {len(self)}")
+        start, end = self.offsets[index % len(self) :][:2]
+        term_ids = self.lexicon.kept_term_ids[self.tokens[start:end]]
+        return [self.lexicon.terms[term] for term in term_ids[term_ids >= 0].tolist()]
+
+    def to_matrix(
+        self,
+        min_count: int = 1,
+        *,
+        terms: Sequence[str] | None = None,
+        n_threads: int | None = None,
+    ) -> tuple["csr_matrix", list[str]]:
+        """The counts (documents x terms) and the term of each column.
+
+        The columns are `terms` if given; else the terms that pass `min_count` and the
+        analyzer's frequency limits, commonest first.
+        """
+        n_threads = resolve_threads(n_threads)
+        if terms is None:
+            terms = select_vocabulary(self, check_integer("min_count", min_count, 1), n_threads)
+        columns = dict(zip(terms, range(len(terms)), strict=True))
+        if isinstance(terms, str) or len(columns) != len(terms):
+            raise ValueError("terms must be a list of distinct strings")
+        return count_terms(self, columns, n_threads), list(terms)
+
+    def lengths(self) -> NDArray[np.int64]:
+        """The number of kept tokens in each document."""
+        one_column = self.lexicon.kept.astype(np.int32) - 1
+        counts, _, indptr = count_rows(self.tokens, self.offsets, one_column, 1, 1)
+        lengths = np.zeros(len(self), np.int64)
+        lengths[np.diff(indptr) > 0] = counts
+        return lengths
+
+    @cached_property
+    def analysis_counts(self) -> NDArray[np.int64]:
+        return tally(self.tokens, len(self.lexicon))
+
+    @cached_property
+    def term_counts(self) -> NDArray[np.int64]:
+        """How often each of `lexicon.terms` occurs as a kept token."""
+        weights = self.analysis_counts * self.lexicon.kept
+        return np.bincount(self.lexicon.term_ids, weights, len(self.lexicon.terms)).astype(np.int64)
+
+    def _state(self) -> State:
+        names = "analyzer", "lexicon", "tokens", "offsets", "languages", "mergers"
+        columns = np.frombuffer(self.columns.to_bytes(), np.uint8)
+        return {name: getattr(self, name) for name in names} | {"columns": columns}
+
+    @classmethod
+    def _restore(cls, state: State) -> "Corpus":
+        lexicon = stored(state, "lexicon", Lexicon)
+        tokens = stored_array(state, "tokens", np.int32, below=len(lexicon))
+        offsets = stored_array(state, "offsets", np.int64, below=len(tokens) + 1)
+        expect(offsets[0] == 0 and offsets[-1] == len(tokens), "offsets")
+        expect((np.diff(offsets) >= 0).all(), "offsets")
+        return cls(
+            stored(state, "analyzer", Analyzer),
+            lexicon,
+            tokens,
+            offsets,
+            dict(state["languages"]),
+            Columns.from_bytes(stored_array(state, "columns", np.uint8).tobytes()),
+            stored_mergers(state),
+        )
+
+
+def stored_mergers(state: State) -> tuple[Merger, ...]:
+    expect(all(isinstance(merger, Merger) for merger in state["mergers"]), "phrases")
+    return tuple(state["mergers"])
+
+
+def as_corpus(documents: Any, analyzer: Analyzer | None, n_threads: int) -> Corpus:
+    """A corpus from whatever an estimator was given: texts, token lists or spaCy Docs."""
+    if isinstance(documents, Corpus):
+        return documents
+    rest, head = each_document(documents, "X"), []
+    for first in rest:
+        head.append(first)
+        if not is_missing(first):
+            break
+    documents, first = chain(head, rest), head[-1] if head else None
+    given = analyzer.given if analyzer else None
+    if hasattr(first, "to_array"):
+        return Corpus.from_spacy(documents, analyzer=analyzer)
+    if given in ("spaCy", "tagged tokens") and not is_missing(first):
+        maker = "from_spacy(docs)" if given == "spaCy" else "from_tokens(tokens, tags=tags)"
+        raise TypeError(f"training used {given}, so analyse new text alike: pass Corpus.{maker}")
+    if isinstance(first, Iterable) and not isinstance(first, str | bytes):
+        if analyzer is None or given:
+            return Corpus.from_tokens(documents)
+        return Corpus(*encode(map(list, token_lists(documents)), analyzer, n_threads))
+    if given:
+        return Corpus.from_tokens(map(str.split, texts_of(documents)))
+    return Corpus.from_texts(documents, analyzer=analyzer, n_threads=n_threads)
+
+
+def apply_mergers(corpus: Corpus, mergers: Sequence[Merger], n_threads: int) -> Corpus:
+    """Merge phrases as they were merged in training, skipping the steps that `corpus` has had."""
+    done = len(corpus.mergers)
+    if corpus.mergers != tuple(mergers[:done]):
+        raise ValueError(
+            "this corpus has other phrases merged than the training corpus had: "
+            "pass it as it was before Phraser.transform"
+        )
+    for merger in mergers[done:]:
+        corpus = merger.merge(corpus, n_threads)
+    return corpus
+
+
+def _clean_mail(analyzer: Analyzer, texts: Iterator[str]) -> tuple[Analyzer, Iterator[str]]:
+    texts = map(strip_replies, texts)
+    if analyzer.repeated_lines is None:
+        repeated, texts = RepeatedLines.learn(texts)
+        analyzer = replace(analyzer, repeated_lines=repeated.hashes)
+    else:
+        repeated = RepeatedLines(analyzer.repeated_lines)
+    return analyzer, map(repeated.remove, texts)
+
+
+def _reported(items: Iterable[T], report: Any) -> Iterator[T]:
+    for done, item in enumerate(items):
+        if done % 16 == 0:
+            report(done)
+        yield item

@@ -1,0 +1,53 @@
+"""Showing terms as people write them: "OPEC", "United Nations", "ценные бумаги"."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim.text.language import DICTIONARY_FORM, NOMINATIVE, TAG_IDS
+from plsasim.text.languages import find_language
+from plsasim.text.lexicon import Lexicon
+
+# How many occurrences of another spelling one occurrence outweighs. Headings and the starts of
+# sentences add capitals, and the dictionary form should win unless people hardly use it.
+LOWER_CASE_WEIGHT = 3
+DICTIONARY_FORM_WEIGHT = 6
+
+
+def written_forms(lexicon: Lexicon, counts: NDArray[np.int64], terms: Sequence[str]) -> list[str]:
+    """The best spelling of each term, given how often each analysis occurs."""
+    place_of = np.full(len(lexicon.terms) + 2, -1)  # ends: absent terms, and analyses not kept
+    place_of[[lexicon.term_numbers.get(term, -2) for term in terms]] = np.arange(len(terms))
+    analyses = np.flatnonzero((place_of[lexicon.kept_term_ids] >= 0) & (counts > 0))
+    places = place_of[lexicon.term_ids[analyses]]
+    forms = [lexicon.forms[i] for i in analyses.tolist()]
+    flags, grammars = lexicon.flags[analyses], lexicon.grammar_ids[analyses]
+    is_phrase = np.array([" " in form for form in forms], bool)
+    is_lemma = np.where(
+        is_phrase, flags & DICTIONARY_FORM > 0, lexicon.is_dictionary_form(analyses)
+    )
+    decliners = [find_language(code).nominative for code, _ in lexicon.grammars]
+    is_oblique = np.array([decline is not None for decline in decliners], bool)[grammars]
+    is_oblique &= ~is_lemma & (
+        (flags & NOMINATIVE == 0) | (lexicon.tags[analyses] > TAG_IDS["PROPN"])
+    )
+
+    # One spelling may have several analyses, which pool their counts.
+    weights = counts[analyses] * np.where(is_lemma, DICTIONARY_FORM_WEIGHT, 1)
+    weights *= np.where(np.array(list(map(str.islower, forms)), bool), LOWER_CASE_WEIGHT, 1)
+    numbers: dict[tuple[int, str], int] = {}
+    keys = zip(places.tolist(), forms, strict=True)
+    spellings = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
+    order = np.lexsort((-np.bincount(spellings, weights)[spellings], is_oblique, places))
+
+    written = list(terms)
+    for i in order[np.unique(places[order], return_index=True)[1]].tolist():
+        decline = decliners[grammars[i]]
+        if not (decline and is_oblique[i]):
+            written[places[i]] = forms[i]
+        elif is_phrase[i]:
+            written[places[i]] = " ".join(decline(forms[i].split(" ")))
+        else:
+            written[places[i]] = lexicon.lemmas[analyses[i]]
+    return written

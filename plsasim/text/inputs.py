@@ -1,0 +1,58 @@
+"""Checking the collections that callers pass as documents."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+_TEXTS = "a list of strings, such as ['first text', 'second text']"
+_TOKENS = "a list of lists of strings, such as [['red', 'fox'], ['grey', 'wolf']]"
+
+
+def each_document(documents: Any, name: str = "texts", shape: str = _TEXTS) -> Iterator[Any]:
+    """Iterate, refusing what would yield something other than documents."""
+    if isinstance(documents, str | bytes | os.PathLike):
+        raise TypeError(
+            f"{name} must be {shape}, not a single {type(documents).__name__}. "
+            "Put one document in a list; read a file with Corpus.read(path)"
+        )
+    if isinstance(documents, Mapping) or hasattr(documents, "columns"):
+        kind = "its values" if isinstance(documents, Mapping) else "its text column"
+        raise TypeError(f"{name} must be {shape}, not a {type(documents).__name__}: pass {kind}")
+    if not isinstance(documents, Iterable) or getattr(documents, "ndim", 1) == 0:
+        raise TypeError(f"{name} must be {shape}, not {documents!r}")
+    return iter(documents)
+
+
+def texts_of(documents: Any) -> Iterator[str]:
+    """Each text, with "" for a missing value."""
+    for position, text in enumerate(each_document(documents)):
+        if isinstance(text, str):
+            yield str(text)
+        elif is_missing(text):
+            yield ""
+        else:
+            raise TypeError(
+                f"texts must be {_TEXTS}, but document {position} is of type {type(text).__name__}."
+                " Decode bytes, convert numbers with str(), and give tokens to Corpus.from_tokens"
+            )
+
+
+def token_lists(documents: Any, name: str = "documents") -> Iterator[Iterable[str]]:
+    """Each list of tokens, with [] for a missing value."""
+    for position, tokens in enumerate(each_document(documents, name, _TOKENS)):
+        if is_missing(tokens):
+            yield []
+        elif isinstance(tokens, str | bytes | Mapping) or not isinstance(tokens, Iterable):
+            raise TypeError(
+                f"{name} must be {_TOKENS}, but item {position} is of type "
+                f"{type(tokens).__name__}. Give raw text to Corpus.from_texts"
+            )
+        else:
+            yield tokens
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, and the missing values of pandas and of masked arrays."""
+    if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
+        return True
+    return type(value).__name__.startswith("float") and value != value

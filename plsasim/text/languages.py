@@ -1,0 +1,13 @@
+"""Finding a language's module by its code."""
+
+from importlib import import_module
+
+from plsasim.text.language import Language
+
+TAGGED = {"en": "english", "ru": "russian"}
+
+
+def find_language(code: str) -> Language:
+    if code in TAGGED:
+        return import_module(f"plsasim.text.{TAGGED[code]}").LANGUAGE
+    return import_module("plsasim.text.neutral").language(code)

@@ -1,0 +1,82 @@
+"""Choosing the terms that a model trains on, and counting them."""
+
+from collections.abc import Mapping
+from itertools import repeat
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._kernels.counting import count_rows, tally
+from plsasim.text.language import fold
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+    from plsasim.text.corpus import Corpus
+
+# max_df="auto" drops a word that is in most documents and in nearly as many as chance would put
+# it in. "Nuclear" is in half of the UN's speeches, but bunched, so it stays; "effort" goes.
+UBIQUITOUS_SHARE = 0.5
+EVEN_SPREAD = 0.8
+# In a small or synthetic collection, the words that are everywhere are the subject itself.
+FEWEST_DOCUMENTS = 100
+MOST_OF_VOCABULARY = 0.1
+
+
+def select_vocabulary(corpus: "Corpus", min_count: int, n_threads: int) -> list[str]:
+    """The terms that pass `min_count` and the analyzer's limits, commonest first."""
+    analyzer, lexicon, totals = corpus.analyzer, corpus.lexicon, corpus.term_counts
+    passing = totals >= min_count
+    if (analyzer.min_df, analyzer.max_df) != (1, 1.0) or isinstance(analyzer.max_df, int):
+        counts, term_ids, indptr = count_rows(
+            corpus.tokens, corpus.offsets, lexicon.kept_term_ids, len(totals), n_threads
+        )
+        documents = tally(term_ids, len(totals))
+        passing &= documents >= _in_documents(analyzer.min_df, len(corpus))
+        if not isinstance(analyzer.max_df, str):
+            passing &= documents <= _in_documents(analyzer.max_df, len(corpus))
+        elif len(corpus) >= FEWEST_DOCUMENTS:
+            lengths = np.add.reduceat(counts, indptr[:-1][np.diff(indptr) > 0])
+            ubiquitous = _ubiquitous(totals, documents, lengths)
+            if len(ubiquitous) <= MOST_OF_VOCABULARY * passing.sum():
+                passing[ubiquitous] = False
+    for words in (lexicon.forms, lexicon.lemmas) if analyzer.protected else ():
+        listed = np.fromiter(map(analyzer.protected.__contains__, fold(words)), bool)
+        passing[lexicon.term_ids[listed]] = True
+    return by_frequency(corpus, np.flatnonzero(passing & (totals > 0)))
+
+
+def by_frequency(corpus: "Corpus", term_ids: NDArray[np.integer]) -> list[str]:
+    """The terms, commonest first and then by code point, so that document order plays no part."""
+    terms = [corpus.lexicon.terms[term] for term in term_ids.tolist()]
+    rarities = (-corpus.term_counts[term_ids]).tolist()
+    return [term for _, term in sorted(zip(rarities, terms, strict=True))]
+
+
+def _ubiquitous(
+    totals: NDArray[np.int64], documents: NDArray[np.int64], lengths: NDArray[np.int64]
+) -> NDArray[np.intp]:
+    common = np.flatnonzero(documents > UBIQUITOUS_SHARE * len(lengths))
+    sizes, n_of_size = np.unique(lengths, return_counts=True)
+    by_chance = -np.expm1(-np.outer(totals[common] / max(totals.sum(), 1), sizes)) @ n_of_size
+    return common[documents[common] > EVEN_SPREAD * by_chance]
+
+
+def count_terms(corpus: "Corpus", columns: Mapping[str, int], n_threads: int) -> "csr_matrix":
+    """Counts of the kept tokens whose terms have a column."""
+    from scipy.sparse import csr_matrix
+
+    lexicon = corpus.lexicon
+    # The -1 at the end is what the analyses that are not kept look up.
+    column_of = np.array([*map(columns.get, lexicon.terms, repeat(-1)), -1], np.int32)
+    arrays = count_rows(
+        corpus.tokens, corpus.offsets, column_of[lexicon.kept_term_ids], len(columns), n_threads
+    )
+    matrix = csr_matrix(arrays, shape=(len(corpus), len(columns)))
+    matrix.sort_indices()
+    return matrix
+
+
+def _in_documents(limit: int | float, n_documents: int) -> float:
+    return limit if isinstance(limit, int) else round(limit * n_documents, 6)

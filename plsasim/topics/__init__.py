@@ -1,0 +1,1 @@
+"""Topic models: one EM engine, and the estimator around it."""

@@ -1,0 +1,50 @@
+"""Checking a caller's matrix of counts before any kernel sees it."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix, issparse
+
+# The kernels count in float32, and must have room to multiply and divide counters.
+MAX_TOTAL = 1e15
+MAX_TERMS = 2**31 - 1
+
+
+def is_matrix(X: Any) -> bool:
+    if isinstance(X, list | tuple) and X and isinstance(X[0], list | tuple | np.ndarray):
+        return len(X[0]) > 0 and isinstance(X[0][0], Real)
+    if getattr(X, "ndim", 0) == 2 and not issparse(X):
+        return np.asarray(X).dtype.kind in "biufc"
+    return bool(issparse(X))
+
+
+def check_counts(X: Any) -> csr_matrix:
+    """X as a CSR matrix with sorted, distinct, non-zero cells. X itself is left as it is."""
+    if not issparse(X):
+        X = np.asarray(X)
+    if X.ndim != 2 or X.dtype.kind not in "biuf":
+        raise TypeError(f"counts must be real numbers, documents x terms, not {X.dtype} {X.shape}")
+    if X.shape[1] > MAX_TERMS:
+        raise ValueError(f"counts may have at most {MAX_TERMS:,} columns, not {X.shape[1]:,}")
+    if getattr(X, "format", None) in ("csr", "csc"):
+        type(X)((X.data, X.indices, X.indptr), X.shape).check_format()
+    if X.dtype.itemsize < 4:  # SciPy has no float16, and sums of repeated cells could overflow
+        X = X.astype(np.float32)
+    counts = csr_matrix(X)
+    smallest = counts.data.min(initial=1)
+    total = counts.data.sum(dtype=np.float64) if np.isfinite(counts.data).all() else np.nan
+    if not (smallest >= 0 and np.isfinite(total)):
+        cell = np.argmax(~np.isfinite(counts.data) | (counts.data < 0))
+        row = np.searchsorted(counts.indptr, cell, "right") - 1
+        raise ValueError(
+            "counts must be finite and not negative (no NaN), but row "
+            f"{row}, column {counts.indices[cell]} holds {counts.data[cell]}"
+        )
+    if total > MAX_TOTAL:
+        raise ValueError(f"the counts sum to {total:.3g}; scale them to at most {MAX_TOTAL:g}")
+    if smallest == 0 or not counts.has_canonical_format:
+        counts = counts.copy()
+        counts.sum_duplicates()
+        counts.eliminate_zeros()
+    return counts

@@ -1,0 +1,83 @@
+"""What training produces: the topics, their terms, and the lists that people read."""
+
+from collections import Counter
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
+from plsasim.topics.inference import normalized
+from plsasim.topics.rows import Counters, padded
+
+MOST_TERMS_WITH_ONE_WORD = 2
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Topics(Storable):
+    phi: Counters  # terms x topics, in the kernel's layout
+    sizes: NDArray[np.float64]  # each topic's share of the training tokens
+    terms: list[str]
+    written: list[str]
+    term_counts: NDArray[np.float64]
+
+    @property
+    def n_topics(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def components(self) -> NDArray[np.float64]:
+        return normalized(self.phi[:, : self.n_topics].T)
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        return dict(zip(self.terms, range(len(self.terms)), strict=True))
+
+    def ranking(self, topic: int, n: int, among: NDArray[np.intp] | None = None) -> list[int]:
+        """The columns of a topic's `n` most probable terms."""
+        columns = np.arange(len(self.terms)) if among is None else among
+        weights = self.phi[columns, topic]
+        if n < len(columns):
+            best = weights >= np.partition(weights, -n)[-n]
+            columns, weights = columns[best], weights[best]
+        return columns[np.argsort(-weights, kind="stable")[:n]].tolist()
+
+    def readable(self, topic: int, n: int) -> list[int]:
+        """The top columns without near-repeats: of "bank, central bank, central", the phrase."""
+        depth = 4 * n
+        while True:
+            chosen = without_repeats(self.ranking(topic, depth), self.terms, n)
+            if len(chosen) == n or depth >= len(self.terms):
+                return chosen
+            depth *= 4
+
+    def _state(self) -> State:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @classmethod
+    def _restore(cls, state: State) -> "Topics":
+        n_terms = len(stored_strings(state, "terms"))
+        stored_strings(state, "written", n_terms)
+        n_topics = len(stored_array(state, "sizes", np.float64, below=1.01))
+        expect(n_terms and n_topics, "size")
+        stored_array(state, "phi", np.float32, (n_terms, padded(n_topics)), below=1.01)
+        stored_array(state, "term_counts", np.float64, (n_terms,), below=np.inf)
+        return cls(**state)
+
+
+def without_repeats(ranking: list[int], terms: list[str], n: int) -> list[int]:
+    """Go down a ranking. A phrase takes the place of the terms that it contains."""
+    chosen: dict[int, set[str]] = {}
+    for column in ranking:
+        if len(chosen) == n:
+            break
+        words = set(terms[column].split() or [terms[column]])
+        if any(words <= other for other in chosen.values()):
+            continue
+        parts = [place for place, other in chosen.items() if other < words]
+        uses = Counter(word for c, other in chosen.items() if c not in parts for word in other)
+        if all(uses[word] < MOST_TERMS_WITH_ONE_WORD for word in words):
+            order = [column if c in parts else c for c in chosen] + [column]
+            chosen = {c: words if c == column else chosen[c] for c in order}
+    return list(chosen)

@@ -1,0 +1,90 @@
+"""Topic shares for new documents under fixed topics, and held-out perplexity."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from plsasim.topics.rows import Counters, Rows, new_counters
+
+FOLD_IN_STEPS = 30
+# Perplexity folds in with this prior whatever the model's own, so that only topics are compared.
+SHARED_PRIOR = 0.05
+SMALLEST_PROBABILITY = 1e-12
+_CELLS_AT_ONCE = 2**22  # non-zeros x topics
+_LONGEST_EXACT_SPLIT = 10**9 - 1  # NumPy's limit for hypergeometric draws
+
+
+class Completion(NamedTuple):
+    perplexity: float
+    n_scored: float  # tokens
+    n_floored: float  # of them, those that the model gave no probability
+
+
+def fold_in(
+    counts: csr_matrix, phi: Counters, n_topics: int, prior: float, n_threads: int
+) -> NDArray[np.float64]:
+    """Documents x topics. A document with no known term gets equal shares."""
+    counters = new_counters(counts.shape[0], n_topics)
+    counters[:] = 1 / n_topics
+    rows = Rows(counts, n_topics, n_threads)
+    rows.update(counters, phi, 1.0, own_prior=prior, n_steps=FOLD_IN_STEPS)
+    return normalized(counters[:, :n_topics])
+
+
+def normalized(weights: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Rows that sum to 1; a row of zeros becomes uniform."""
+    shares = weights.astype(np.float64, order="C")
+    shares[~shares.any(axis=1)] = 1
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def complete_documents(
+    counts: csr_matrix, phi: Counters, n_topics: int, n_threads: int, seed: int = 0
+) -> Completion:
+    """Fold in on a random half of each document's tokens, and score the other half."""
+    first, second = split_halves(counts[np.ravel(counts.sum(axis=1)) >= 2], seed)
+    if not second.nnz:
+        raise ValueError("perplexity needs a document with at least 2 terms that the model knows")
+    theta = fold_in(first, phi, n_topics, SHARED_PRIOR, n_threads)
+    documents = np.repeat(np.arange(second.shape[0]), np.diff(second.indptr))
+    p = np.empty(second.nnz)
+    step = max(1, _CELLS_AT_ONCE // n_topics)
+    for start in range(0, second.nnz, step):
+        cells = slice(start, start + step)
+        term_rows = phi[second.indices[cells], :n_topics]
+        p[cells] = np.einsum("ct,ct->c", theta[documents[cells]], term_rows)
+    n_scored = float(second.data.sum())
+    likelihood = (second.data * np.log(np.maximum(p, SMALLEST_PROBABILITY))).sum()
+    n_floored = float(second.data[p < SMALLEST_PROBABILITY].sum())
+    return Completion(math.exp(-likelihood / n_scored), n_scored, n_floored)
+
+
+def split_halves(counts: csr_matrix, seed: int) -> tuple[csr_matrix, csr_matrix]:
+    """As if each document's tokens were shuffled and cut after floor(n / 2) of them."""
+    rng = np.random.default_rng(seed)
+    whole = np.floor(counts.data).astype(np.int64)
+    first = (counts.data - whole) * rng.integers(2, size=counts.nnz)  # fractions go by a coin
+    left = np.diff(np.concatenate([[0], whole.cumsum()])[counts.indptr])
+    wanted = left // 2
+    sizes = np.diff(counts.indptr)
+    rows = np.arange(counts.shape[0])
+    for place in range(sizes.max(initial=0)):  # the k-th cell of every document at once
+        rows = rows[sizes[rows] > place]
+        cells = counts.indptr[rows] + place
+        left[rows] -= whole[cells]
+        exact = left[rows] + whole[cells] <= _LONGEST_EXACT_SPLIT
+        drawn = rng.binomial(whole[cells] * ~exact, 0.5)
+        fair = rows[exact]
+        here = whole[cells[exact]]
+        drawn[exact] = rng.hypergeometric(here, left[fair], wanted[fair].clip(0, here + left[fair]))
+        wanted[rows] -= drawn
+        first[cells] += drawn
+    halves = []
+    for data in (first, counts.data - first):
+        halves.append(csr_matrix((data, counts.indices, counts.indptr), counts.shape, copy=True))
+        halves[-1].eliminate_zeros()
+    return halves[0], halves[1]

@@ -1,0 +1,51 @@
+"""Which matrix a model trains on: words, words and phrases, or those with SIM's weights."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from plsasim.text.corpus import Corpus, Merger, apply_mergers
+from plsasim.text.display import written_forms
+from plsasim.text.vocabulary import by_frequency, select_vocabulary
+
+
+class TermMatrix(NamedTuple):
+    counts: csr_matrix
+    terms: list[str]
+    written: list[str]  # the terms as people write them
+    mergers: tuple[Merger, ...] = ()
+
+
+def choose_words(corpus: Corpus, min_count: int, n_threads: int) -> list[str]:
+    """The vocabulary, or an error that says why there is none."""
+    if not len(corpus):
+        raise ValueError("there are no documents to train on")
+    if words := select_vocabulary(corpus, min_count, n_threads):
+        return words
+    if not len(corpus.tokens):
+        cause = "all the documents are empty"
+    elif not corpus.term_counts.any():
+        cause = "the documents hold only stop words, numbers and punctuation"
+    elif corpus.term_counts.max() < min_count:
+        cause = f"no word occurs {min_count} times; give more text, or lower min_count"
+    else:
+        cause = "min_count, min_df and max_df leave no word; relax them"
+    raise ValueError(f"there are no terms to train on: {cause}")
+
+
+def term_matrix(
+    corpus: Corpus, words: Sequence[str], mergers: tuple[Merger, ...], n_threads: int
+) -> TermMatrix:
+    """Counts of `words` and of the merged phrases, less any that merging has used up."""
+    n_plain_analyses = len(corpus.lexicon)
+    merged = apply_mergers(corpus, (*corpus.mergers, *mergers), n_threads)
+    lexicon = merged.lexicon
+    chosen = np.zeros(len(lexicon.terms), bool)
+    chosen[[lexicon.term_numbers[word] for word in words]] = True
+    chosen[lexicon.term_ids[n_plain_analyses:]] = True
+    terms = by_frequency(merged, np.flatnonzero(chosen & (merged.term_counts > 0)))
+    counts, _ = merged.to_matrix(terms=terms, n_threads=n_threads)
+    written = written_forms(lexicon, merged.analysis_counts, terms)
+    return TermMatrix(counts, terms, written, merged.mergers)

@@ -1,0 +1,103 @@
+"""Sparse rows laid out for the EM kernel, and the one call into it."""
+
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.simd import load_kernel
+
+kernel = load_kernel("em")
+
+Counters = NDArray[np.float32]  # one padded row of topics for each document or term
+
+ROW_ALIGNMENT = 16  # floats: a cache line, and the widest vector
+BLOCK_CELLS = 2048  # what a thread takes at a time
+ROW_COST = 4  # in cells
+CALL_WORK = 2**28  # cells x topics in one kernel call, so that Ctrl-C is seen soon
+
+
+def padded(n_topics: int) -> int:
+    return -(-n_topics // ROW_ALIGNMENT) * ROW_ALIGNMENT
+
+
+def new_counters(n_rows: int, n_topics: int) -> Counters:
+    """Zeros, with each row padded and aligned to a cache line."""
+    stride = padded(n_topics)
+    memory = np.zeros(n_rows * stride + ROW_ALIGNMENT, np.float32)
+    start = -(memory.__array_interface__["data"][0] // 4) % ROW_ALIGNMENT
+    return memory[start : start + n_rows * stride].reshape(n_rows, stride)
+
+
+class Pass(NamedTuple):
+    totals: NDArray[np.float64]  # the new counters' sum for each topic
+    score: float
+
+
+class Rows:
+    """The rows of a valid CSR matrix, or the columns of a CSC one."""
+
+    def __init__(self, matrix: Any, n_topics: int, n_threads: int) -> None:
+        self.indptr = matrix.indptr.astype(np.int64)
+        self.indices = np.ascontiguousarray(matrix.indices, np.int32)
+        self.counts = np.ascontiguousarray(matrix.data, np.float32)
+        self.n_topics = n_topics
+        n_rows = len(self.indptr) - 1
+        work = (self.indptr[:-1] + ROW_COST * np.arange(n_rows)) // BLOCK_CELLS
+        self.blocks = np.append(np.flatnonzero(np.diff(work, prepend=-1)), n_rows).astype(np.int64)
+        self.n_threads = max(1, min(n_threads, len(self.blocks) - 1))
+        scratch = new_counters(self.n_threads * kernel.SCRATCH_ROWS, n_topics)
+        self.scratch = scratch.reshape(self.n_threads, kernel.SCRATCH_ROWS, -1)
+
+    def sums(self) -> NDArray[np.float64]:
+        filled = np.diff(self.indptr) > 0
+        sums = np.zeros(len(filled))
+        sums[filled] = np.add.reduceat(self.counts, self.indptr[:-1][filled], dtype=np.float64)
+        return sums
+
+    def update(
+        self,
+        own: Counters,
+        others: Counters,
+        scales: NDArray[np.floating] | float,
+        *,
+        out: Counters | None = None,
+        own_prior: float = 0.0,
+        other_prior: float = 0.0,
+        held_out: float = 0.0,
+        relaxation: float = 1.0,
+        n_steps: int = 1,
+        score: bool = False,
+    ) -> Pass:
+        """Recount `own`, in place unless `out` is given. csrc/em.pyx has the formulas."""
+        n_blocks = len(self.blocks) - 1
+        padded_scales = new_counters(1, self.n_topics)[0]
+        padded_scales[: self.n_topics] = scales
+        step = max(CALL_WORK // (BLOCK_CELLS * own.shape[1] * n_steps), 4 * self.n_threads)
+        block_totals = new_counters(n_blocks, self.n_topics)
+        block_scores = np.zeros(n_blocks)
+        for first, end in pairwise([*range(0, n_blocks, step), n_blocks]):
+            kernel.update(
+                self.indptr,
+                self.indices,
+                self.counts,
+                self.blocks[first : end + 1],
+                own,
+                others,
+                padded_scales,
+                own if out is None else out,
+                block_totals[first:end],
+                block_scores[first:end],
+                self.scratch,
+                n_topics=self.n_topics,
+                own_prior=own_prior,
+                other_prior=other_prior,
+                held_out=held_out,
+                relaxation=relaxation,
+                n_steps=n_steps,
+                score=score,
+                n_threads=self.n_threads,
+            )
+        totals = block_totals[:, : self.n_topics].sum(axis=0, dtype=np.float64)
+        return Pass(totals, float(block_scores.sum()))
