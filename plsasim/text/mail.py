@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from hashlib import blake2b
-from itertools import chain, compress, islice, pairwise
+from itertools import chain, compress, islice, pairwise, takewhile
 from tempfile import TemporaryFile
 from typing import IO
 from weakref import finalize
@@ -23,7 +23,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 # Patterns are matched against stripped lines.
 QUOTE_MARK = re.compile(r"[|:#}]?\s?>|[A-Za-z]{1,4}>|[|:#}]")
-COMPARISON_OR_PROMPT = re.compile(r">=|>[$€£]?\d|>>> ")
+COMPARISON_OR_PROMPT = re.compile(r">=|>[$€£]?\d(?!\d*[.)] )|>>> ")
 WROTE = _pattern(
     r"\b(wrote|writes|(на)?писал(а|\(а\)|\(-а\))?|пишет)( the following)?\s*(:|\.\.\.)$"
     r"|\d:\d\d.*[>)]\s?:$|^in (article|message) <.*[:>]$"
@@ -31,7 +31,7 @@ WROTE = _pattern(
 DATED_OPENING = _pattern(r"(on |\d|\w{2,11}, \d).{0,40}\d:\d\d")
 OPENING = _pattern(rf"in (article |message )?<|{DATED_OPENING.pattern}")
 ADDRESS = _pattern(r"\w@\w|<email>")
-ORIGINAL = _pattern(r"[-_ ]{2,}(original message|reply message|исходное сообщение)[-_ ]{2,}$")
+ORIGINAL = _pattern(r"[-_ ]{2,15}(original message|reply message|исходное сообщение)[-_ ]{2,15}$")
 FORWARDED = _pattern(r"\W*((begin )?forwarded|пересылаемое|пересланное|начало переадресованного)")
 HEADER = _pattern(
     r"\*?(?:(?P<sender>from|от|от кого)|(?P<date>sent|date|отправлено|дата)"
@@ -74,7 +74,7 @@ def _without_quotes(lines: list[str]) -> list[str]:
 
 def _marked_quotes(lines: list[str]) -> set[int]:
     """Quoted lines and the lines that introduce them."""
-    marks = {">"}  # and others, such as "|", once one has followed "... wrote:"
+    marks = {">", "|>", "| >", ":>", ": >", "#>"}  # others join once they follow "... wrote:"
     dropped: set[int] = set()
     for at, (line, following) in enumerate(pairwise([*lines, ""])):
         mark = QUOTE_MARK.match(line)
@@ -107,21 +107,23 @@ def _start_of_history(lines: list[str], dropped: set[int]) -> int | None:
         if FORWARDED.match(line[:MARKER_CHARS]):
             return None  # what is forwarded is usually the point of the message
         if has_reply and not QUOTE_MARK.match(line) and not QUOTE_MARK.match(following):
-            if (at in dropped and ORIGINAL.match(line)) or _starts_headers(lines[at : at + 7]):
+            pasted = lines[at - 1].endswith(":")  # the author introduces it
+            has_headers = not pasted and _starts_headers(lines[at : at + 7])
+            if has_headers or (at in dropped and ORIGINAL.match(line)):
                 return at
             if at in dropped and (start := _attribution(lines, at)) is not None:
-                opening = DATED_OPENING.match(" ".join(lines[start : at + 1]))
-                if opening and not any(later[0] == ">" for later in lines[at : at + 10]):
+                whole = " ".join(lines[start : at + 1])
+                dated = DATED_OPENING.match(whole) and "writes" not in whole  # as newsreaders say
+                if dated and not any(later[0] == ">" for later in lines[at : at + 10]):
                     return start
         has_reply |= at not in dropped and not FIELD.match(line)
     return None
 
 
 def _starts_headers(lines: list[str]) -> bool:
-    first = HEADER.match(lines[0])
-    if not first or first.lastgroup != "sender":
-        return False
-    return {"date", "subject"} <= {field.lastgroup for field in map(HEADER.match, lines) if field}
+    """Outlook's From, Sent, To and Subject. Pasted raw mail has other fields among them."""
+    fields = [field.lastgroup for field in takewhile(bool, map(HEADER.match, lines)) if field]
+    return fields[:1] == ["sender"] and "date" in fields[:3] and len(fields) >= 3
 
 
 def _without_signature(lines: list[str]) -> list[str]:

@@ -12,13 +12,14 @@ from plsasim.text.files.decoding import split_lines
 from plsasim.text.files.grids import (
     HEAD_ROWS,
     Row,
+    best_name,
     find_header,
-    has_text_name,
     is_filled,
     looks_like_names,
     read_grid,
 )
 from plsasim.text.files.records import Record
+from plsasim.text.files.text_column import Naming
 
 SEPARATORS = "\t;,|"
 NO_SEPARATOR = "\uffff"  # for a table of one column, whose commas are part of the text
@@ -29,24 +30,24 @@ WELL_QUOTED_TSV = re.compile(r'(?:(?:"[^"]*(?:""[^"]*)*"|[^"\t\n]*)[\t\n])*')
 
 
 class _Layout(NamedTuple):
-    """How the start of a file reads with one separator. The best reading sorts last."""
+    """How the start of a file reads with one separator."""
 
-    named: bool  # the header names a text column
-    regular: float  # the share of rows that are as wide as the header; 0 for a single column
+    named: Naming
+    regular: float  # the share of rows that are as wide as the header
     header: list[str]
     separator: str
 
 
 def looks_like_table(head: str, wanted: Sequence[str], *, is_txt: bool) -> bool:
     """For a file whose name does not say. Lines of prose have commas too, so this asks a lot."""
-    named, regular, header, separator = _layout(head, wanted)
+    named, regular, header, _ = _layout(head, wanted)
     if SEPARATOR_LINE.match(head) or (wanted and named):
         return True
-    if not looks_like_names(header) or (separator == "," and " ".join(header).count("  ")):
+    if not looks_like_names(header) or (_is_spaced(header) and named < Naming.SURE):
         return False
     if len(header) == 1:
-        return not is_txt and head.lower().startswith(("text\n", "текст\n", '"text"\n'))
-    return (named and regular > 0.5) or (regular == 1 and not is_txt and head.count("\n") > 2)
+        return not is_txt and named == Naming.SURE and head.lstrip('"').startswith(header[0])
+    return (bool(named) and regular > 0.5) or (regular == 1 and not is_txt and head.count("\n") > 2)
 
 
 def read_delimited(pieces: Iterable[str], name: str, wanted: Sequence[str]) -> Iterator[Record]:
@@ -71,25 +72,29 @@ def _csv() -> Any:
 
 
 def _layout(head: str, wanted: Sequence[str], separators: str = SEPARATORS) -> _Layout:
+    """The separator that gives the most convincing table, or none if the file has one column."""
     lines = head[:SAMPLE_CHARS].lstrip("\n").split("\n")
     layouts = []
     for separator in NO_SEPARATOR + separators:
-        reader = _csv().reader(lines, delimiter=separator)
         rows: list[list[str]] = []
         with suppress(_csv().Error):
-            rows += islice(reader, 2 * HEAD_ROWS)
+            rows += islice(_csv().reader(lines, delimiter=separator), 2 * HEAD_ROWS)
         header, *body = rows[find_header(rows, wanted) :] or [[]]
         widths = [len(row) for row in body if any(map(is_filled, row))] or [len(header)]
-        regular = widths.count(len(header)) / len(widths) if len(header) > 1 else 0
+        regular = widths.count(len(header)) / len(widths)
+        layout = _Layout(best_name(header, wanted), regular, header, separator)
         if separator == NO_SEPARATOR:
-            # "id,text" is not one name that ends in "text".
-            named = has_text_name(header, wanted) and (
-                bool(wanted) or not set(header[0]) & set(separators)
-            )
-            layouts.append(_Layout(named, 0, header, separator))
-        elif len(header) > 1 and (regular > 0.5 or header == rows[0] or looks_like_names(header)):
-            layouts.append(_Layout(has_text_name(header, wanted), regular, header, separator))
-    return max(layouts, key=lambda layout: (layout.named, layout.regular, len(layout.header)))
+            single = layout
+        elif len(header) > 1:
+            # Below the first line, "Hello, world" may be a text and not two names.
+            convincing = layout.named >= Naming.USUAL or (regular > 0.5 and not _is_spaced(header))
+            if convincing or (header == rows[0] and not (wanted and single.named)):
+                layouts.append(layout)
+    return max(layouts, key=lambda it: (it.named, it.regular, len(it.header)), default=single)
+
+
+def _is_spaced(header: list[str]) -> bool:
+    return len(header) > 1 and all(name.startswith(" ") for name in header[1:])
 
 
 def _parse(lines: Iterator[str], layout: _Layout, name: str) -> Iterator[Row]:
@@ -108,7 +113,7 @@ def _parse(lines: Iterator[str], layout: _Layout, name: str) -> Iterator[Row]:
     reader = _csv().reader(
         (line + "\n" for line in lines),
         delimiter=layout.separator,
-        skipinitialspace=len(layout.header) > 1 and all(c[:1] == " " for c in layout.header[1:]),
+        skipinitialspace=_is_spaced(layout.header),
         strict=True,
     )
     number = done + 1

@@ -9,9 +9,10 @@ from itertools import chain, islice
 from plsasim.text.files.blocks import BLOCK_BYTES
 
 OVERRIDE = "name its encoding with encoding= (--encoding)"
-SAMPLE_CHARS = 4096
+SAMPLE_BYTES = 4096
 TWO_LETTERS = re.compile(rb"[\xc0-\xff]{2}")
-CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
+WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
 class NotTextError(ValueError):
@@ -20,13 +21,21 @@ class NotTextError(ValueError):
 
 def decode(blocks: Iterable[bytes], encoding: str | None, name: str) -> Iterator[str]:
     """Pieces of text with no byte-order mark, in which every line ends with "\\n"."""
-    pieces = filter(None, _decode(blocks, encoding, name))
-    first = next(pieces, "").lstrip("\ufeff")
-    head = first[:SAMPLE_CHARS]
-    if head.startswith(("%PDF-", "{\\rtf")) or len(CONTROL.findall(head)) > 2 + len(head) // 50:
+    blocks = iter(blocks)
+    first = next(blocks, b"")
+    is_wide = encoding is not None and b"\0" in "a".encode(encoding)
+    if not (is_wide or first.startswith(WIDE_MARKS)) and _is_binary(first[:SAMPLE_BYTES]):
         raise _not_text(name)
-    yield first
+    pieces = filter(None, _decode(chain(filter(None, [first]), blocks), encoding, name))
+    yield next(pieces, "").lstrip("\ufeff")
     yield from pieces
+
+
+def _is_binary(head: bytes) -> bool:
+    """A few control characters are allowed, as exports leave them in text."""
+    return (
+        head.startswith((b"%PDF-", b"{\\rtf")) or len(CONTROL.findall(head)) > 2 + len(head) // 50
+    )
 
 
 def _decode(blocks: Iterable[bytes], encoding: str | None, name: str) -> Iterator[str]:
@@ -53,7 +62,9 @@ def _decode(blocks: Iterable[bytes], encoding: str | None, name: str) -> Iterato
 def _encoding_of(block: bytes, name: str) -> str:
     """Bytes that are mostly well-formed UTF-8 are UTF-8; charset-normalizer chooses otherwise."""
     text = codecs.utf_8_decode(block, "replace", len(block) < BLOCK_BYTES)[0]
-    if 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
+    n_invalid = text.count("\ufffd") - block.count("\ufffd".encode())
+    n_beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    if 2 * n_invalid <= n_beyond_ascii and not block.startswith(WIDE_MARKS):
         return "utf-8"
     from charset_normalizer import from_bytes
 
@@ -70,7 +81,7 @@ def _encoding_of(block: bytes, name: str) -> str:
 
 def _sample(block: bytes) -> bytes:
     """The bytes that tell the encodings apart, which would drown in the rest of the block."""
-    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+    if block.startswith(WIDE_MARKS):
         return block[:4]
     runs = islice(re.finditer(rb"[\x80-\xff]{1,50}", block), 300)
     sample = b"".join(block[max(run.start() - 8, 0) : run.end() + 8] + b" " for run in runs)

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from plsasim.text.files.records import Record
-from plsasim.text.files.text_column import OPTION, NoTextColumnError, count_words, is_text_name
+from plsasim.text.files.text_column import OPTION, Naming, NoTextColumnError, count_words, naming
 
 Row = tuple[int, list[Any]]  # its number in the file, and its cells
 
@@ -20,8 +20,8 @@ def is_filled(cell: Any) -> bool:
     return cell is not None and not (isinstance(cell, str) and (not cell or cell.isspace()))
 
 
-def has_text_name(cells: list[Any], wanted: Sequence[str]) -> bool:
-    return any(isinstance(cell, str) and is_text_name(cell, wanted) for cell in cells)
+def best_name(cells: list[Any], wanted: Sequence[str]) -> Naming:
+    return max((naming(c, wanted) for c in cells if isinstance(c, str)), default=Naming.NONE)
 
 
 def looks_like_names(cells: list[Any]) -> bool:
@@ -35,24 +35,30 @@ def _is_value(cell: Any) -> bool:
 
 
 def find_header(head: list[list[Any]], wanted: Sequence[str]) -> int | None:
-    """The first filled row, unless a later one shows two of three signs of being the header.
-
-    It is wider than all above; it is set apart, by an empty row or by having only lone cells
-    above; it names a text column and the other does not.
-    """
-    header, widest, only_titles, after_gap = None, 0, True, False
-    for index, cells in enumerate(head[:HEAD_ROWS]):
-        width = sum(map(is_filled, cells))
-        if width and header is None:
-            header = index
-        elif width and header is not None and not any(map(_is_value, cells)):
-            named = has_text_name(cells, wanted)
-            signs = (width > widest) + (after_gap or (only_titles and (width > 1 or index == 1)))
-            signs += named - has_text_name(head[header], wanted)
-            if signs >= 2 and (named or looks_like_names(cells)):
-                header = index
-        only_titles &= not any(map(is_filled, cells[1:]))
-        widest, after_gap = max(widest, width), not width
+    """The first filled row, unless it is a title or a note above the row that names the columns."""
+    # The first column counts even if blank, as it is above a data frame's index.
+    widths = [1 + sum(map(is_filled, cells[1:])) for cells in head]
+    filled = [index for index, cells in enumerate(head) if any(map(is_filled, cells))]
+    header = filled[0] if filled else None
+    for rank, index in enumerate(filled[1:HEAD_ROWS], 1):
+        cells, above, below = head[index], filled[:rank], filled[rank + 1 :]
+        name, old_name = best_name(cells, wanted), best_name(head[header or 0], wanted)
+        if any(map(_is_value, cells)) or not (name or looks_like_names(cells)):
+            continue
+        widest, after_gap = max(widths[row] for row in above), above[-1] < index - 1
+        if widths[index] <= widest:
+            lone = widest == 1 and rank == 1
+            found = (
+                name > old_name
+                and (after_gap or lone)
+                and name >= (Naming.USUAL if lone else Naming.SURE)
+            )
+        elif name > old_name or name == Naming.SURE:
+            found = True
+        else:
+            heads_a_table = 2 * sum(widths[row] > 1 for row in below) > len(below)
+            found = (after_gap or widest == 1) and heads_a_table and old_name < Naming.SURE
+        header = index if found else header
     return header
 
 
@@ -65,7 +71,7 @@ def read_grid(rows: Iterable[Row], name: str, unit: str, wanted: Sequence[str]) 
     head = [first, *islice(rows, HEAD_ROWS)]
     (number, header), *below = head[find_header([cells for _, cells in head], wanted) :]
     body = [cells for _, cells in below]
-    if not has_text_name(header, wanted):
+    if best_name(header, wanted) <= (Naming.PARTLY if _is_value(header[0]) else Naming.NONE):
         if _is_data(header, body):
             below, body = [(number, header), *below], [header, *body]
             header = [f"column_{index + 1}" for index in range(len(header))]
@@ -102,7 +108,8 @@ def read_grid(rows: Iterable[Row], name: str, unit: str, wanted: Sequence[str]) 
 
 def _is_data(first: list[Any], body: list[list[Any]]) -> bool:
     """A sentence beside a number, or beside a label that comes again below, is not a header."""
-    repeats = (is_filled(a) and a == b for row in body for a, b in zip(first, row, strict=False))
+    others = [row for row in body if row != first]
+    repeats = (is_filled(a) and a == b for row in others for a, b in zip(first, row, strict=False))
     return max(map(count_words, first)) > 1 and (any(map(_is_value, first)) or any(repeats))
 
 

@@ -7,9 +7,10 @@ from itertools import chain, islice
 from typing import Any
 
 from plsasim.text.files.records import Record
-from plsasim.text.files.text_column import is_text_name, listed
+from plsasim.text.files.text_column import count_words, fold, listed, naming
 
 SPACE = re.compile(r"[\s\ufeff]*")  # files joined by `cat` keep their byte-order marks
+ENVELOPE_KEYS = {"comment", "description", "message", "query"}  # an export says this of itself
 LONGEST_TOKEN = 16  # an error this close to the end of the buffer may be a token cut in two
 
 
@@ -40,7 +41,6 @@ def read_json(pieces: Iterable[str], name: str, wanted: Sequence[str]) -> Iterat
 def _unwrap(whole: dict[str, Any], name: str, wanted: Sequence[str]) -> list[Any] | None:
     """The rows inside a file's only object, or None if that object is itself a row."""
     parts = list(whole.values())
-    named = [part for key, part in whole.items() if is_text_name(key, wanted)]
     lists = {key: part for key, part in whole.items() if isinstance(part, list)}
     tables = {key: part for key, part in lists.items() if part and isinstance(part[0], dict)}
     try:
@@ -52,22 +52,22 @@ def _unwrap(whole: dict[str, Any], name: str, wanted: Sequence[str]) -> list[Any
     except (ValueError, TypeError) as error:
         raise ValueError(f"{name}: its rows or columns differ in length") from error
     if parts and all(isinstance(part, dict) for part in parts):
-        if named or all(key.isdecimal() for key in parts[0]):  # {column: {row: value}}
+        by_column = any(naming(key, wanted) for key in whole)
+        if by_column or all(key.isdecimal() for key in parts[0]):  # {column: {row: value}}
             labels = dict.fromkeys(chain.from_iterable(parts))
             return [{key: part.get(label) for key, part in whole.items()} for label in labels]
         return [{"id": key, **part} for key, part in whole.items()]  # {row: {column: value}}
-    # "message": "ok" beside an array of rows does not make the object a document.
-    has_text = any(isinstance(part, str) for part in named)
-    if has_text and not any(is_text_name(key, wanted) for t in tables.values() for key in t[0]):
-        return None
-    if "text" in whole and isinstance(whole["text"], str):
+    texts = [key for key, part in whole.items() if isinstance(part, str) and naming(key, wanted)]
+    if texts and (wanted or not lists or not ENVELOPE_KEYS.issuperset(map(fold, texts))):
         return None
     if len(tables) > 1:
         raise ValueError(f"{name} holds several arrays ({listed(tables)}); save one to a file")
     if tables:
         return next(iter(tables.values()))
-    if len(lists) == 1 and (named or len(parts) == 1):
-        return [{key: value} for key, values in lists.items() for value in values]
+    if len(lists) == 1:
+        ((key, values),) = lists.items()
+        if count_words(values) == max(map(count_words, parts)):  # and so not a document's tags
+            return [{key: value} for value in values]
     return None
 
 

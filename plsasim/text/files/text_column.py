@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from typing import Any
 
 OPTION = "text_column= (--text-column)"
@@ -24,6 +25,15 @@ MIN_WORDS = 3  # in the average cell of a column that is chosen for its content 
 WORD = re.compile(r"(?<!\S)[^\s\w]*[^\W\d_]")
 
 
+class Naming(IntEnum):
+    """How plainly a name says that its column holds the text."""
+
+    NONE = 0
+    PARTLY = 1  # "review_body"
+    USUAL = 2  # "body"
+    SURE = 3  # "text"
+
+
 class NoTextColumnError(ValueError):
     """The table has no such column, or none that stands out."""
 
@@ -39,15 +49,18 @@ def count_words(value: Any) -> int:
     return len(WORD.findall(value, 0, 1000)) if isinstance(value, str) else 0
 
 
-def is_text_name(name: str, wanted: Sequence[str] = ()) -> bool:
-    """Whether the user asked for this name or, if for none, it is one like "Review text"."""
+def naming(name: str, wanted: Sequence[str] = ()) -> Naming:
+    """If the user asked for columns, only those count."""
     if wanted:
-        return fold(name) in map(fold, wanted)
+        return Naming.SURE if fold(name) in map(fold, wanted) else Naming.NONE
     if len(name) > 40:
-        return False
+        return Naming.NONE
+    if fold(name) in TEXT_NAMES:
+        return Naming.SURE if fold(name) in SURE_NAMES else Naming.USUAL
     words = re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
     # The main word comes last in English ("review text") and first in Russian ("текст отзыва").
-    return 0 < len(words) <= 3 and words[-1 if name.isascii() else 0] in TEXT_NAMES
+    partly = 0 < len(words) <= 3 and words[-1 if name.isascii() else 0] in TEXT_NAMES
+    return Naming.PARTLY if partly else Naming.NONE
 
 
 def choose_text_columns(
@@ -57,9 +70,12 @@ def choose_text_columns(
     names = list(dict.fromkeys(name for row in rows for name in row))
     if wanted:
         return [_find(name, names, where) for name in wanted]
-    sure = [name for name in names if fold(name) in SURE_NAMES]
-    if len(sure) == 1 or len(names) == 1:
-        return sure or names
+    sure = [name for name in names if naming(name) == Naming.SURE]
+    # Rows of JSON may spell the name in different ways.
+    if len(set(map(fold, sure))) == 1 and all(len(row.keys() & sure) <= 1 for row in rows):
+        return sure[:1]
+    if len(names) == 1:
+        return names
     scores = {name: _score(name, [row.get(name) for row in rows]) for name in names}
     best, second = [*sorted(scores.values(), reverse=True), 0, 0][:2]
     if best > CLEAR_LEAD * second:
@@ -81,7 +97,7 @@ def _find(wanted: str, names: list[str], where: str) -> str:
 
 def _score(name: str, values: list[Any]) -> float:
     counts = [count_words(value) for value in values if value is not None]
-    if is_text_name(name):
+    if naming(name):
         return NAME_WEIGHT * (sum(counts) + (not counts)) / len(values)
     return sum(counts) / len(values) if sum(counts) >= MIN_WORDS * len(counts) else 0
 

@@ -9,8 +9,8 @@ from plsasim.text.files.records import Record, take_sample
 from plsasim.text.files.text_column import (
     NoTextColumnError,
     choose_text_columns,
-    is_text_name,
     listed,
+    naming,
 )
 
 OPTION = "sheet= (--sheet)"
@@ -20,6 +20,8 @@ def read_workbook(
     file: IO[bytes], name: str, wanted: Sequence[str], sheet: str | int | None
 ) -> tuple[str, Iterator[Record]]:
     """The sheet's name for messages, and its records."""
+    from inspect import signature
+
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -27,7 +29,10 @@ def read_workbook(
         titles = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if sheet is not None:
             titles = [_find_sheet(sheet, book.sheet_names, titles, name)]
-        sheets = {title: book.get_sheet_by_name(title) for title in titles}
+        # Recent versions warn unless told, and the last for Python 3.10 has no such option.
+        skip = {"load_merged_cells"} & signature(book.get_sheet_by_name).parameters.keys()
+        options: dict[str, Any] = dict.fromkeys(skip, False)
+        sheets = {title: book.get_sheet_by_name(title, **options) for title in titles}
     except CalamineError as error:
         raise ValueError(f"cannot read {name} as a workbook: {error}") from error
 
@@ -41,7 +46,7 @@ def read_workbook(
         try:
             if sample := take_sample(records):
                 table = [row for _, row in sample if isinstance(row, dict)]
-                named = is_text_name(choose_text_columns(table, wanted, where)[0], wanted)
+                named = bool(naming(choose_text_columns(table, wanted, where)[0], wanted))
                 rank = (named, len(table[0]) > 1)
                 ranked.setdefault(rank, {})[title] = where, chain(sample, records)
         except NoTextColumnError as error:
