@@ -3,8 +3,7 @@
 Words are hashed from the last letter to the first, so one pass gives the hash of every ending.
 """
 
-from hash_table cimport VALUE_BITS, Table, as_table, find
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 
 cdef extern from "Python.h":
@@ -21,8 +20,31 @@ cdef enum:
 cdef enum:
     LONGEST_WORD = 48  # only this many last characters of a form are hashed
     LONGEST_RULE = 8
+    VALUE_BITS = 24
     CODE = 31
     ANY_CASE = 7
+
+
+# A hash table with linear probing, whose number of slots is a power of two. An entry is a 40-bit
+# key above a 24-bit value that is never 0; an empty slot is 0.
+cdef struct Table:
+    const uint64_t* slots
+    uint64_t mask
+
+
+cdef inline Table as_table(const uint64_t[::1] slots) noexcept nogil:
+    cdef Table table
+    table.slots = &slots[0]
+    table.mask = slots.shape[0] - 1
+    return table
+
+
+cdef inline uint32_t find(Table table, uint64_t key) noexcept nogil:
+    """The key's value, or 0."""
+    cdef uint64_t slot = key & table.mask
+    while table.slots[slot] and table.slots[slot] >> VALUE_BITS != key:
+        slot = (slot + 1) & table.mask
+    return table.slots[slot] & ((1 << VALUE_BITS) - 1)
 
 
 cdef inline Py_UCS4 fold(Py_UCS4 character) noexcept:
@@ -71,9 +93,11 @@ cdef Py_ssize_t last_part(str form) noexcept:
 
 
 cdef uint32_t shape(str form) noexcept:
-    """Bits 0-2: case; 3: ends a sentence; 4-5: length; 8-31: up to six runs of like characters."""
+    """Bits 0-2: case; 3: ends a sentence; 4-5: length; 7: has no letter or digit; 8-31: the
+    kinds of its first six runs of like characters. Bit 6, hyphenated, is left to the caller.
+    """
     cdef uint32_t runs = 0, kind, letter_case
-    cdef Py_ssize_t n_upper = 0, n_letters = 0, n_stops = 0, n = len(form)
+    cdef Py_ssize_t n_upper = 0, n_letters = 0, n_digits = 0, n_stops = 0, n = len(form)
     cdef Py_UCS4 character
     for character in form:
         if character.isalpha():
@@ -83,7 +107,8 @@ cdef uint32_t shape(str form) noexcept:
         elif character in ".!?…\n":
             n_stops += 1
             kind = 4
-        elif character.isdigit():
+        elif character.isalnum():
+            n_digits += 1
             kind = 5
         else:
             character = fold(character)
@@ -96,7 +121,13 @@ cdef uint32_t shape(str form) noexcept:
         letter_case = UPPER
     else:
         letter_case = CAPITALISED if form[0].isupper() else MIXED
-    return letter_case | (n_stops == n > 0) << 3 | ((n > 2) + (n > 4) + (n > 7)) << 4 | runs << 8
+    return (
+        letter_case
+        | (n_stops == n > 0) << 3
+        | ((n > 2) + (n > 4) + (n > 7)) << 4
+        | (n_letters + n_digits == 0) << 7
+        | runs << 8
+    )
 
 
 cdef void describe_form(str form, Table seen, Table listed, uint32_t* traits) noexcept:
@@ -136,10 +167,18 @@ cdef uint32_t find_edit(str form, Table rules, uint32_t group) noexcept:
         edit = find(rules, key(hash_word(form, part, n), group))
     if edit:
         return edit
+    for i in range(part, n):
+        if not form[i].isalpha():  # "1990s" and "alt.pets.cats" have no singular
+            return 0
     for i in range(n - 1, max(part + 1, n - LONGEST_RULE - 1), -1):  # two letters always stay
         state = extend(state, fold(form[i]))
         edit = find(rules, key(state, group)) or edit
     return edit
+
+
+cdef bint is_plural_acronym(str form) noexcept:
+    cdef Py_ssize_t n = len(form)
+    return n > 2 and form[n - 1] == "s" and form[n - 2].isupper() and form[n - 3].isupper()
 
 
 def make_keys(list strings, const uint32_t[::1] salts, uint64_t[::1] keys):
@@ -160,15 +199,6 @@ def fill_table(const uint64_t[::1] entries, uint64_t[::1] slots):
             while slots[slot]:
                 slot = (slot + 1) & mask
             slots[slot] = entries[i]
-
-
-def look_up(const uint64_t[::1] slots, const uint64_t[::1] keys, int32_t[::1] values):
-    """Fill `values` with each key's value, or 0."""
-    cdef Table table = as_table(slots)
-    cdef Py_ssize_t i
-    with nogil:
-        for i in range(keys.shape[0]):
-            values[i] = find(table, keys[i])
 
 
 def describe(
@@ -198,7 +228,7 @@ def lemmatise(
     const uint8_t[::1] cuts,
     list additions,
 ):
-    """Each form's lemma by its group's rules. Edit e cuts `cuts[e]` letters, adds `additions[e]`."""
+    """Lemmas by each form's group of rules. Edit e cuts `cuts[e]` letters, adds `additions[e]`."""
     cdef Table rule_table = as_table(rules), listed_table = as_table(listed)
     cdef Py_ssize_t i
     cdef uint32_t edit
@@ -209,7 +239,9 @@ def lemmatise(
         form = as_text(forms[i])
         edit = find_edit(form, rule_table, groups[i])
         addition = additions[edit]
-        if cuts[edit] or addition:
+        if keep_case[i] and is_plural_acronym(form):
+            form = form[: len(form) - 1]  # "LSTMs" is a plural, whatever its code
+        elif cuts[edit] or addition:
             capitals = form.isupper()
             # In capitals, an unlisted word with a final S is an acronym (HTTPS), not a plural.
             if not (capitals and form.endswith("S")) or find(

@@ -2,25 +2,26 @@
 
 A token's context is the traits of the five forms around it and one row of sentence state. A
 template is three (context cell, bit mask) pairs, and its feature is the hash of what they select.
+
+Weights lie in buckets of one cache line, so a look-up is one memory access and no branch. A bucket
+has two rows, each a byte for every code and then 16 bits that identify its feature.
 """
 
 from cython.parallel cimport prange
-from hash_table cimport VALUE_BITS, Table, as_table, find
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 
 # These agree with plsasim.text.english.features.
 cdef enum:
-    N_CODES = 32
-    N_USED = 30
+    N_CODES = 30
+    ROW_WIDTH = 32
     N_TRAITS = 8
     REACH = 2
     MAX_TEMPLATES = 64
     CASED = 2
     SHAPE = 5
     CERTAIN = 16384
-    STATE = 40
     LAST_CODE = 40
     CODE_BEFORE = 41
     LAST_VERB = 42
@@ -37,8 +38,13 @@ cdef struct Model:
     const uint32_t* templates
     Py_ssize_t n_templates
     uint32_t verbs  # one bit for each code
-    Table rows
-    const int8_t* weights
+    const uint8_t* weights
+    const int16_t* floors  # starting scores: a row for words, a row for marks
+    Py_ssize_t n_first  # the templates that are tried first
+    int16_t lead  # the lead over every other code that makes the rest needless
+
+
+cdef uint8_t[ROW_WIDTH] NO_WEIGHTS  # weights have an offset, but it is the same for every code
 
 
 cdef uint32_t style(const Model* model, const int32_t* tokens, Py_ssize_t n) noexcept nogil:
@@ -58,45 +64,73 @@ cdef uint32_t style(const Model* model, const int32_t* tokens, Py_ssize_t n) noe
     return 2 if n_capitalised > 2 + 5 * n_long_lower else 3
 
 
-cdef inline void make_features(
-    const Model* model, const uint32_t* context, uint64_t* keys
+cdef inline uint32_t feature(
+    const Model* model, const uint32_t* context, Py_ssize_t t
 ) noexcept nogil:
-    cdef const uint32_t* cells = model.templates
-    cdef Py_ssize_t t
-    for t in range(model.n_templates):
-        keys[t] = (
-            (context[cells[0]] & cells[1]) * 0x9E3779B97F4A7C15ULL
-            + (context[cells[2]] & cells[3]) * 0xC2B2AE3D27D4EB4FULL
-            + (context[cells[4]] & cells[5]) * 0xD6E8FEB86659FD93ULL
-            + <uint64_t>t * 0xA0761D6478BD642FULL
-        ) >> VALUE_BITS
-        cells += 6
+    """Template t's feature: its bucket above its 16 identifying bits."""
+    cdef const uint32_t* cells = model.templates + 6 * t
+    return (
+        (context[cells[0]] & cells[1]) * 0x9E3779B97F4A7C15ULL
+        + (context[cells[2]] & cells[3]) * 0xC2B2AE3D27D4EB4FULL
+        + (context[cells[4]] & cells[5]) * 0xD6E8FEB86659FD93ULL
+        + <uint64_t>(t + 1) * 0xA0761D6478BD642FULL
+    ) >> 33
 
 
-cdef inline uint8_t best_code(const Model* model, const uint64_t* keys) noexcept nogil:
-    cdef int16_t scores[N_CODES]
-    cdef uint32_t rows[MAX_TEMPLATES]
-    cdef const int8_t* weights
+cdef inline int16_t add_weights(
+    const Model* model, const uint32_t* context, Py_ssize_t start, Py_ssize_t stop, int16_t* scores
+) noexcept nogil:
+    """Add the weights of some templates to the scores, and return the top score."""
+    cdef const uint8_t* choices[4]
+    cdef int16_t sums[ROW_WIDTH]
+    cdef const uint8_t* bucket
+    cdef const uint8_t* row
+    cdef uint16_t bits
+    cdef uint32_t key
     cdef Py_ssize_t t, code
-    cdef int32_t best = -(1 << 30)
-    for t in range(model.n_templates):
-        rows[t] = find(model.rows, keys[t])
-    memset(scores, 0, sizeof(scores))
-    for t in range(model.n_templates):
-        weights = model.weights + rows[t] * N_CODES
-        for code in range(N_CODES):
-            scores[code] += weights[code]
-    for code in range(N_USED):  # carrying the code in the low bits avoids a branch
-        best = max(best, <int32_t>(scores[code] * N_CODES + N_CODES - 1 - code))
-    return N_CODES - 1 - (best & (N_CODES - 1))
+    cdef int16_t top = -32768
+    choices[0] = NO_WEIGHTS
+    memcpy(sums, scores, sizeof(sums))
+    # One loop, because GCC would fuse the rounds of a separate summing loop and not vectorise them.
+    for t in range(start, stop):
+        key = feature(model, context, t)
+        bucket, bits = model.weights + (key >> 16) * 2 * ROW_WIDTH, <uint16_t>key
+        choices[1] = choices[3] = bucket
+        choices[2] = bucket + ROW_WIDTH
+        row = choices[(identity(bucket) == bits) + 2 * (identity(bucket + ROW_WIDTH) == bits)]
+        for code in range(ROW_WIDTH):
+            sums[code] += row[code]
+    memcpy(scores, sums, sizeof(sums))
+    for code in range(ROW_WIDTH):
+        top = max(top, scores[code])
+    return top
+
+
+cdef inline uint16_t identity(const uint8_t* row) noexcept nogil:
+    return row[N_CODES] | row[N_CODES + 1] << 8
+
+
+cdef inline uint8_t best_code(const Model* model, const uint32_t* context) noexcept nogil:
+    cdef int16_t scores[ROW_WIDTH]
+    cdef int16_t top, bar, n_close = 0, best = 0, code
+    cdef uint32_t is_mark = context[REACH * N_TRAITS + SHAPE] >> 7 & 1
+    memcpy(scores, model.floors + is_mark * ROW_WIDTH, sizeof(scores))
+    top = add_weights(model, context, 0, model.n_first, scores)
+    bar = top - model.lead
+    for code in range(ROW_WIDTH):
+        n_close += scores[code] > bar
+    if n_close > 1:
+        top = add_weights(model, context, model.n_first, model.n_templates, scores)
+    for code in range(ROW_WIDTH):  # the last of equals, without a branch
+        best = max(best, <int16_t>(code * (scores[code] == top)))
+    return best
 
 
 cdef void walk_sentence(
-    const Model* model, const int32_t* tokens, Py_ssize_t n, uint8_t* codes, uint64_t* features
+    const Model* model, const int32_t* tokens, Py_ssize_t n, uint8_t* codes, uint32_t* features
 ) noexcept nogil:
     """Choose the codes; or, given room for features, keep the codes and record the features."""
     cdef uint32_t context[N_CELLS]
-    cdef uint64_t keys[MAX_TEMPLATES]
     cdef const uint32_t* own
     cdef uint32_t* cells
     cdef Py_ssize_t i, j
@@ -105,7 +139,7 @@ cdef void walk_sentence(
     for i in range(n):
         own = model.traits + <Py_ssize_t>tokens[i] * N_TRAITS
         if own[CASED] & CERTAIN and not features:
-            codes[i] = (own[CASED] & (N_CODES - 1)) - 1
+            codes[i] = (own[CASED] & 31) - 1
         else:
             cells = context
             for j in range(i - REACH, i + REACH + 1):
@@ -115,10 +149,10 @@ cdef void walk_sentence(
                     memset(cells, 0, 4 * N_TRAITS)
                 cells += N_TRAITS
             if features:
-                make_features(model, context, features + i * model.n_templates)
+                for j in range(model.n_templates):
+                    features[i * model.n_templates + j] = feature(model, context, j)
             else:
-                make_features(model, context, keys)
-                codes[i] = best_code(model, keys)
+                codes[i] = best_code(model, context)
         context[CODE_BEFORE] = context[LAST_CODE]
         context[LAST_CODE] = codes[i] + 1
         context[LAST_VERB] = codes[i] + 1 if model.verbs >> codes[i] & 1 else context[LAST_VERB]
@@ -131,20 +165,24 @@ def tag(
     const int64_t[::1] bounds,
     const uint32_t[:, ::1] templates,
     uint32_t verbs,
-    const uint64_t[::1] rows,
-    const int8_t[:, ::1] weights,
+    const uint8_t[:, ::1] weights,
+    const int16_t[:, ::1] floors,
+    Py_ssize_t n_first,
+    int16_t lead,
     uint8_t[::1] codes,
     int n_threads,
 ):
-    """Fill `codes`. Sentence s is `tokens[bounds[s]:bounds[s + 1]]`; row 0 of weights is zero."""
+    """Fill `codes`. Sentence s is `tokens[bounds[s]:bounds[s + 1]]`, and is not empty."""
     cdef Model model = Model(
-        &traits[0, 0], &templates[0, 0], templates.shape[0], verbs, as_table(rows), &weights[0, 0]
+        &traits[0, 0], &templates[0, 0], templates.shape[0], verbs,
+        &weights[0, 0], &floors[0, 0], n_first, lead,
     )
-    cdef Py_ssize_t s
+    cdef Py_ssize_t s, start
     for s in prange(
         bounds.shape[0] - 1, nogil=True, schedule="dynamic", chunksize=64, num_threads=n_threads
     ):
-        walk_sentence(&model, &tokens[bounds[s]], bounds[s + 1] - bounds[s], &codes[bounds[s]], NULL)
+        start = bounds[s]
+        walk_sentence(&model, &tokens[start], bounds[s + 1] - start, &codes[start], NULL)
 
 
 def extract(
@@ -154,7 +192,7 @@ def extract(
     const uint32_t[:, ::1] templates,
     uint32_t verbs,
     uint8_t[::1] codes,
-    uint64_t[:, ::1] features,
+    uint32_t[:, ::1] features,
 ):
     """Fill `features` with the keys that `tag` would see if it chose these codes."""
     cdef Model model
@@ -185,7 +223,7 @@ def learn(
     Bit t of `kept[i]` says whether the i-th step uses template t; row 0 is never used. `timed` sums
     each update times its step, so the mean weights after n steps are `weights - timed / n`.
     """
-    cdef int32_t scores[N_CODES]
+    cdef int32_t scores[ROW_WIDTH]
     cdef int32_t active[MAX_TEMPLATES]
     cdef const int32_t* row
     cdef Py_ssize_t i, t, n, code, right, rival
@@ -199,10 +237,10 @@ def learn(
             memcpy(scores, &margins[right, 0], sizeof(scores))
             for t in range(n):
                 row = &weights[active[t], 0]
-                for code in range(N_CODES):
+                for code in range(ROW_WIDTH):
                     scores[code] += row[code]
             rival = 0
-            for code in range(N_CODES):
+            for code in range(ROW_WIDTH):
                 if scores[code] > scores[rival]:
                     rival = code
             if rival != right:

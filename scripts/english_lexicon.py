@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,12 +15,22 @@ from plsasim.text.english.features import ANY_CASE, CODE_IDS, CODES, RULE_GROUPS
 from plsasim.text.english.model import VALUE_BITS, describe, make_table
 
 LONGEST_RULE = 8
+REGULAR_ENDINGS = ("s", "smen", "women", "ed", "ing")  # so never "-ia" to "-ium"
 WORDNET_TAGS = {"noun": "NOUN", "verb": "VERB", "adj": "ADJ", "adv": "ADV"}
 SENSE_TYPES = {"1": "NOUN", "2": "VERB", "3": "ADJ", "4": "ADV", "5": "ADJ"}
 # One bit each in a listed word's value.
 POSSIBLE = ("NOUN", "NOUN:plural", "PROPN", "ADJ", "ADV", "VERB", "VERB:s", "VERB:past", "VERB:ing")
 # Topics want "media" and "data" as people write them, whatever their Latin singulars.
-INVARIABLE = ("data", "media", "metadata", "statistics", "ethics", "pragmatics", "graphics")
+INVARIABLE = (
+    "data",
+    "media",
+    "metadata",
+    "statistics",
+    "ethics",
+    "pragmatics",
+    "graphics",
+    "analytics",
+)
 
 Edit = tuple[int, str]  # letters to cut, letters to add
 KEEP: Edit = (0, "")
@@ -59,20 +68,28 @@ def _inflect(lemma: str, tag: str, irregular: list[str]) -> Iterator[tuple[str, 
     """Each (form, code name) of a lemma."""
     yield lemma, tag
     # "Hopped" rules out "hoped", but "travelled" leaves room for "traveled".
-    doubles = lemma[-1] not in "ls" and any(f.startswith(lemma + lemma[-1]) for f in irregular)
-    if tag in ("NOUN", "PROPN") and not re.search("[^su]s$", lemma):
-        plural = re.sub("man$", "men", lemma)
-        for form in [_with_s(lemma), *irregular, *[plural] * (plural != lemma)]:
+    is_short = len(re.findall("[aeiouy]+", re.sub("[ey]$", "", lemma))) == 1
+    doubles = is_short and any(form.startswith(lemma + lemma[-1]) for form in irregular)
+    if tag in ("NOUN", "PROPN"):
+        forms = list(irregular)
+        if not re.search("[^suaio]s$" if tag == "NOUN" else "s$", lemma):  # not a plural itself
+            forms.append(_with_s(lemma))
+        if lemma.endswith("man"):
+            forms.append(lemma[:-2] + "en")
+        for form in forms:
             yield form, f"{tag}:plural"
     elif tag == "VERB":
         forms = [_with_s(lemma), *irregular]
         if not doubles:
             forms += [_with_e(lemma, "ed"), re.sub("(?<=[^eoy])e$", "", lemma) + "ing"]
+        if re.search("[^aeiou][aeiou]l$", lemma):
+            forms += [lemma + "led", lemma + "ling"]
+        if re.search("[^o]o$", lemma):
+            forms.append(lemma + "es")
         for form in forms:
             kind = "ing" if form.endswith("ing") else "s" if form.endswith("s") else "past"
             yield form, f"VERB:{kind}"
     elif tag == "ADJ":
-        is_short = len(re.findall("[aeiouy]+", re.sub("[ey]$", "", lemma))) == 1
         regular = [_with_e(lemma, "er"), _with_e(lemma, "est")] * (is_short and not doubles)
         for form in regular + irregular:
             yield form, "ADJ:superlative" if form.endswith("st") else "ADJ:comparative"
@@ -86,11 +103,14 @@ def read_wordnet(folder: Path) -> Analyses:
         return (line.split() for line in text.splitlines() if not line.startswith(" "))
 
     senses: Counter[tuple[str, str]] = Counter()
-    irregular = defaultdict(list)
+    irregular: dict[tuple[str, str], list[str]] = defaultdict(list)
+    name_parts = []
     for name, tag in WORDNET_TAGS.items():
         for fields in lines(f"data.{name}"):
             for written in fields[4 : 4 + 2 * int(fields[3], 16) : 2]:
                 word = written.partition("(")[0]
+                word = re.sub("_(?=[Gg]eneral$)", "-", word)  # else taken for an adjective
+                name_parts += re.findall(r"(?<=_)[A-Z][a-z]+s\b", word)
                 if re.fullmatch("[A-Za-z][-A-Za-z]+", word):
                     senses[
                         word.lower(), "PROPN" if tag == "NOUN" and word[0].isupper() else tag
@@ -117,11 +137,13 @@ def read_wordnet(folder: Path) -> Analyses:
             else:
                 share = 0.05 if tag in ("ADJ", "PROPN") else 0.6
             analyses[form].setdefault((code, lemma), weight * share)
+    for word in map(str.lower, name_parts):  # or "Los Angeles" would lose its last letter
+        analyses.setdefault(word, {("PROPN", word): 1.0})
     return dict(analyses)
 
 
 def listed_entries(wordnet: Analyses) -> NDArray[np.uint64]:
-    """Bits 0-4: likeliest code + 1; 5-13: POSSIBLE; 14-21: shares of four tags; 22-23: weight."""
+    """Bits 0-4: likeliest code + 1; 5-13: POSSIBLE; 14-21: shares of four tags; 22: common."""
     values = {}
     for word, analyses in wordnet.items():
         total = sum(analyses.values())
@@ -171,7 +193,7 @@ def seen_entries(
 
 
 def _edit(form: str, lemma: str) -> Edit:
-    shared = len(commonprefix([form, lemma]))
+    shared = max(n for n in range(len(form) + 1) if lemma.startswith(form[:n]))
     return len(form) - shared, lemma[shared:]
 
 
@@ -183,18 +205,24 @@ def _choose_lemmas(wordnet: Analyses, tokens: Iterable[Token]) -> dict[int, dict
         votes[int(RULE_GROUPS[code]), word][lemma] += weight  # type: ignore[assignment]
 
     for word, analyses in wordnet.items():
+        is_singular = ("NOUN", word) in analyses or ("PROPN", word) in analyses
         for (code, lemma), weight in analyses.items():
             vote(CODE_IDS[code], word, lemma, weight)
             if code == "VERB":  # a base form taken for an inflected one: "need", "bring"
                 vote(CODE_IDS["VERB:past"], word, lemma, 1e-3)
             elif code == "NOUN:plural":
+                # WordNet's own entry for a plural should win for "physics", not for "amenities".
+                if word.endswith("s") and not word.endswith("ics") and len(lemma) > 3:
+                    vote(CODE_IDS["NOUN"], word, lemma, 4 * weight)
                 vote(CODE_IDS["PROPN:plural"], word, lemma, weight)
+                if weight > 3 and len(lemma) > 3 and not is_singular:
+                    vote(CODE_IDS["PROPN"], word, lemma, weight)  # "Systems", though not "Gates"
             elif code == "PROPN" and word.endswith("s"):  # "Texas" is no plural, whatever its tag
-                vote(CODE_IDS["PROPN:plural"], word, lemma, weight)
+                vote(CODE_IDS["PROPN:plural"], word, lemma, 10 * weight)
                 vote(CODE_IDS["NOUN"], word, lemma, 1e-3)
-    for form, code, lemma in tokens:
-        if lemma is not None and form.isascii():
-            vote(code, form.lower(), lemma.lower(), 1e4)
+    for token in tokens:
+        if token.lemma is not None and token.form.isascii():
+            vote(token.code, token.form.lower(), token.lemma.lower(), 1e4)
     for word in INVARIABLE:
         vote(CODE_IDS["NOUN"], word, word, 1e9)
         vote(CODE_IDS["PROPN:plural"], word, word, 1e9)
@@ -212,14 +240,15 @@ def _learn_endings(edits: dict[str, Edit]) -> dict[str, Edit]:
     for length in range(1, LONGEST_RULE + 1):
         by_ending = defaultdict(list)
         for word in current:
-            if len(word) >= length + 2:
+            if len(word) >= length + 2 and word.endswith(REGULAR_ENDINGS):
                 by_ending[word[-length:]].append(word)
         for ending, words in by_ending.items():
             if len(words) < 3:
                 continue
             counts = Counter(edits[word] for word in words)
             edit, count = counts.most_common(1)[0]
-            if edit[0] <= length and count >= counts[current[words[0]]] + 3:
+            is_regular = ending.endswith(REGULAR_ENDINGS)
+            if is_regular and edit[0] <= length and count >= counts[current[words[0]]] + 3:
                 rules[ending] = edit
                 current.update(dict.fromkeys(words, edit))
     return rules
@@ -230,13 +259,14 @@ def lemma_arrays(wordnet: Analyses, tokens: Iterable[Token]) -> dict[str, NDArra
     rules: dict[tuple[str, int], Edit] = {}
     for group, lemmas in _choose_lemmas(wordnet, tokens).items():
         edits = {word: _edit(word, lemma) for word, lemma in lemmas.items()}
-        is_inflected = CODES[group] == "NOUN" or CODES[group].endswith(("plural", "past", "ative"))
+        is_inflected = CODES[group] == "NOUN" or CODES[group].endswith(("plural", "past"))
         endings = _learn_endings(edits) if is_inflected else {}
         rules.update({(ending, group): edit for ending, edit in endings.items()})
         for word, edit in edits.items():
             part = word.rpartition("-")[2]
             lengths = range(min(LONGEST_RULE, len(part) - 2), 0, -1)
             usual = next((endings[part[-n:]] for n in lengths if part[-n:] in endings), KEEP)
+            usual = usual if part.isalpha() else KEEP
             if edit != edits.get(part if part != word else "", usual):
                 rules[" " + word, group] = edit
     table = [KEEP, *sorted(set(rules.values()))]  # edit 0 stands for "no rule"

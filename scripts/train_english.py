@@ -23,19 +23,20 @@ from numpy.typing import NDArray
 from safetensors.numpy import save_file
 
 from plsasim._base.atomic import check_destination, replacing
-from plsasim._kernels import lexicon, perceptron
+from plsasim._kernels import perceptron
 from plsasim.text.english import features
-from plsasim.text.english.features import CODE_IDS, CODES, ROW_WIDTH, TEMPLATES
-from plsasim.text.english.model import VALUE_BITS, WEIGHTS, describe, make_table
+from plsasim.text.english.features import CODE_IDS, CODES, N_BUCKETS, N_FIRST, ROW_WIDTH, TEMPLATES
+from plsasim.text.english.model import WEIGHTS, describe, make_table
 from plsasim.text.treebank import Sentence, Word, encode, read_conllu
 
 # Chosen on the development split.
 N_FOLDS = 8
-N_EPOCHS = 4
-N_ROWS = 40_000
+N_EPOCHS = 6
 MIN_COUNT = 4
-MARGIN = 40
-DROPOUT = 0.25
+MARGIN = 60
+DROPOUT = 0.15
+FIRST_ONLY = 0.05  # the share of steps that see only the first templates
+LEAD = 1.2  # in margins: the lead after the first templates that settles a token
 
 INFLECTIONS = (
     ("Number=Plur", "plural"),
@@ -70,8 +71,8 @@ def as_written(words: list[Word]) -> list[Token]:
     return [Token(w.form, code_of(w), None if is_corrected(w) else w.lemma) for w in words]
 
 
-def join_hyphens(words: list[Word]) -> list[Token]:
-    """The treebank splits "long-term" in three, and our tokeniser does not."""
+def as_tokenised(words: list[Word]) -> list[Token]:
+    """The treebank splits "long-term" and "dont", and our tokeniser does not."""
 
     def continues(at: int) -> bool:
         return (
@@ -95,7 +96,11 @@ def join_hyphens(words: list[Word]) -> list[Token]:
             describes = any(part.tag in ("ADJ", "VERB") for part in parts)
             if head.relation == "amod" or (head.relation == "compound" and describes):
                 code = CODE_IDS["ADJ"]
-        tokens.append(Token("-".join(part.form for part in parts), code))
+        form = "-".join(part.form for part in parts)
+        if form.lower() == "nt" and tokens:
+            tokens[-1] = Token(tokens[-1].form + form, tokens[-1].code)
+        else:
+            tokens.append(Token(form, code))
         start = last + 1
     return tokens
 
@@ -119,20 +124,21 @@ def variants(sentences: list[Sentence], copy: int) -> Iterator[list[Token]]:
     elif copy == 1:  # running text, in which a sentence may lack its full stop
         running = []
         for number, sentence in enumerate(sentences):
-            running += join_hyphens(sentence.words)
+            running += as_tokenised(sentence.words)
             running += [Token("\n", CODE_IDS["PUNCT"])] * (number % 3 == 0)
         yield running
     else:
         changes = (title_case, str.lower, title_case, str.upper)
         for number, sentence in enumerate(sentences):
-            yield recased(join_hyphens(sentence.words), changes[number % len(changes)])
+            yield recased(as_tokenised(sentence.words), changes[number % len(changes)])
 
 
 def count_codes(sentences: list[Sentence]) -> Counter[tuple[str, int]]:
     counts: Counter[tuple[str, int]] = Counter()
     for _, words in sentences:
         counts.update((word.form, code_of(word)) for word in words)
-        counts.update(token[:2] for token in join_hyphens(words) if "-" in token.form[1:-1])
+        forms = {word.form for word in words}
+        counts.update(token[:2] for token in as_tokenised(words) if token.form not in forms)
     counts["\n", CODE_IDS["PUNCT"]] = 1000
     return counts
 
@@ -150,7 +156,7 @@ def folds(sentences: list[Sentence], by_genre: bool) -> list[list[Sentence]]:
 
 def examples(
     sentences: list[Sentence], listed: NDArray[np.uint64]
-) -> Iterator[tuple[NDArray[np.uint64], NDArray[np.uint8]]]:
+) -> Iterator[tuple[NDArray[np.uint32], NDArray[np.uint8]]]:
     """Features and codes. Each fold's lexicon comes from the others, so it meets new words."""
     counts = count_codes(sentences)
     for by_genre in (False, True):
@@ -163,7 +169,7 @@ def examples(
             codes = np.array([t.code for document in documents for t in document], np.uint8)
             traits = describe(forms, seen, listed)
             bounds = features.sentence_bounds(traits, tokens, offsets)
-            keys = np.empty((len(tokens), len(TEMPLATES)), np.uint64)
+            keys = np.empty((len(tokens), len(TEMPLATES)), np.uint32)
             perceptron.extract(traits, tokens, bounds, TEMPLATES, features.VERBS, codes, keys)
             is_open = traits[tokens, features.CASED] & features.CERTAIN == 0
             yield keys[is_open], codes[is_open]
@@ -186,31 +192,35 @@ def fit(rows: NDArray[np.int32], codes: NDArray[np.uint8], n_rows: int) -> NDArr
     weights = np.zeros((n_rows, ROW_WIDTH), np.int32)
     timed = np.zeros((n_rows, ROW_WIDTH), np.int64)
     masks = np.packbits(random.random((1 << 16, 64)) >= DROPOUT, axis=1).view("<u8").ravel()
+    masks[: int(FIRST_ONLY * len(masks))] = (1 << N_FIRST) - 1
     for epoch in range(N_EPOCHS):
         order, kept = random.permutation(len(codes)), random.choice(masks, len(codes))
         perceptron.learn(rows, codes, order, kept, margins(), epoch * len(codes), weights, timed)
     return weights - timed / (N_EPOCHS * len(codes))
 
 
-def row_entries(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    return keys << np.uint64(VALUE_BITS) | np.arange(1, len(keys) + 1, dtype=np.uint64)
-
-
 def train_weights(sentences: list[Sentence], listed: NDArray[np.uint64]) -> dict[str, NDArray[Any]]:
-    """Fits once to find the features that matter, and again with those alone."""
+    """Fits once to find the two strongest features of each bucket, and again with those alone."""
     keys, codes = map(np.concatenate, zip(*examples(sentences, listed), strict=True))
-    distinct, counts = np.unique(keys, return_counts=True)
-    distinct, counts = distinct[counts >= MIN_COUNT], counts[counts >= MIN_COUNT]
-    rows = np.empty(keys.shape, np.int32)
-    lexicon.look_up(make_table(row_entries(distinct)), keys.ravel(), rows.ravel())
-    strength = np.abs(fit(rows, codes, len(distinct) + 1)[1:]).sum(axis=1)
-    chosen = np.argsort(-strength, kind="stable")[:N_ROWS]
-    chosen = chosen[np.argsort(-counts[chosen], kind="stable")]  # common rows share cache lines
-    entries = row_entries(distinct[chosen])
-    lexicon.look_up(make_table(entries), keys.ravel(), rows.ravel())
-    weights = fit(rows, codes, len(chosen) + 1)
-    weights = np.rint(weights * (127 / np.abs(weights).max())).astype(np.int8)
-    return {"rows": entries, "weights": weights}
+    distinct, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
+
+    def fit_with(chosen: NDArray[np.intp]) -> NDArray[np.float64]:
+        rows = np.zeros(len(distinct), np.int32)
+        rows[chosen] = np.arange(1, len(chosen) + 1)
+        return fit(rows[which].reshape(keys.shape), codes, len(chosen) + 1)[1:]
+
+    chosen = np.flatnonzero(counts >= MIN_COUNT)
+    strength = np.abs(fit_with(chosen)).sum(axis=1)
+    chosen = chosen[np.lexsort((-strength, distinct[chosen] >> 16))]
+    buckets = distinct[chosen] >> 16
+    ranks = np.arange(len(chosen)) - np.searchsorted(buckets, buckets)
+    chosen, places = chosen[ranks < 2], (2 * buckets + ranks)[ranks < 2]
+    weights = fit_with(chosen)
+    scale = 127 / np.abs(weights).max()
+    table = np.zeros((2 * N_BUCKETS, ROW_WIDTH), np.uint8)
+    table[places] = np.rint(weights * scale) + 128
+    table.view("<u2")[places, -1] = distinct[chosen] & 0xFFFF
+    return {"weights": table, "lead": np.array([min(LEAD * MARGIN * scale, 4096)], np.int16)}
 
 
 def train(sentences: list[Sentence], wordnet: Analyses) -> dict[str, NDArray[Any]]:

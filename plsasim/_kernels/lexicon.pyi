@@ -3,9 +3,6 @@ from numpy.typing import NDArray
 
 def make_keys(strings: list[str], salts: NDArray[np.uint32], keys: NDArray[np.uint64]) -> None: ...
 def fill_table(entries: NDArray[np.uint64], slots: NDArray[np.uint64]) -> None: ...
-def look_up(
-    slots: NDArray[np.uint64], keys: NDArray[np.uint64], values: NDArray[np.int32]
-) -> None: ...
 def describe(
     forms: list[str],
     seen: NDArray[np.uint64],

@@ -7,8 +7,10 @@ def tag(
     bounds: NDArray[np.int64],
     templates: NDArray[np.uint32],
     verbs: int,
-    rows: NDArray[np.uint64],
-    weights: NDArray[np.int8],
+    weights: NDArray[np.uint8],
+    floors: NDArray[np.int16],
+    n_first: int,
+    lead: int,
     codes: NDArray[np.uint8],
     n_threads: int,
 ) -> None: ...
@@ -19,7 +21,7 @@ def extract(
     templates: NDArray[np.uint32],
     verbs: int,
     codes: NDArray[np.uint8],
-    features: NDArray[np.uint64],
+    features: NDArray[np.uint32],
 ) -> None: ...
 def learn(
     rows: NDArray[np.int32],

@@ -80,20 +80,25 @@ def _fits(word: Word, part: str) -> bool:
     return tag == name and (not case or f"Case={case.title()}" in word.features)
 
 
-def _matches(
-    sentences: Iterable[list[Word]], patterns: Iterable[str]
-) -> Iterator[tuple[int, int, int]]:
-    split = [pattern.split() for pattern in patterns]
+def _matches(sentences: list[list[Word]], pattern: str) -> Iterator[tuple[int, int, int]]:
+    parts = pattern.split()
     for number, words in enumerate(sentences):
-        for parts in split:
-            for start in range(len(words) - len(parts) + 1):
-                if all(_fits(words[start + i], part) for i, part in enumerate(parts)):
-                    yield number, start, len(parts)
+        for start in range(len(words) - len(parts) + 1):
+            if all(_fits(words[start + i], part) for i, part in enumerate(parts)):
+                yield number, start, len(parts)
 
 
-def phrase_f1(gold: list[list[Word]], found: list[list[Word]], patterns: Sequence[str]) -> float:
-    """F1, in percent, of the positions that match a pattern. A proper noun counts as a noun."""
-    expected, actual = set(_matches(gold, patterns)), set(_matches(found, patterns))
+def phrase_f1(
+    gold: list[list[Word]], found: list[list[Word]], patterns: Sequence[str], strict: bool = False
+) -> float:
+    """F1, in percent, of the positions that match a pattern; if strict, the very same pattern.
+
+    A proper noun counts as a noun.
+    """
+    expected, actual = (
+        {(match, strict and pattern) for pattern in patterns for match in _matches(side, pattern)}
+        for side in (gold, found)
+    )
     return 200 * len(expected & actual) / (len(expected) + len(actual))
 
 

@@ -17,9 +17,17 @@ CODES = (
     "PRON", "PRON:possessive", "PRON:relative", "PUNCT", "SCONJ", "SYM",
 )  # fmt: skip
 CODE_IDS = {code: number for number, code in enumerate(CODES)}
-ROW_WIDTH = 32
+ROW_WIDTH = 32  # a weight for each code, and two bytes that identify the feature
+N_BUCKETS = 1 << 15  # of two rows each
 CODE_TAGS = np.array([TAG_IDS[code.partition(":")[0]] for code in CODES], np.uint8)
 VERBS = sum(1 << number for code, number in CODE_IDS.items() if code.startswith(("VERB", "AUX")))
+
+# Starting scores, for words and for forms with no letter or digit. They rule out the last two
+# columns, which are no codes, and keep "^^^" from being a noun.
+_MARKS = ("PUNCT", "SYM", "PART:possessive", "CCONJ", "ADP")
+FLOORS = np.full((2, ROW_WIDTH), -20_000, np.int16)
+FLOORS[0, : len(CODES)] = 0
+FLOORS[1, [CODE_IDS[code] for code in _MARKS]] = 0
 
 # Codes that are easily confused share their lemma rules, so that the confusion does no harm.
 _SHARED_RULES = {
@@ -39,7 +47,7 @@ WORD, SEEN, CASED, LISTED, GUESS, SHAPE, ENDING, START = range(N_TRAITS)
 ALL = 0xFFFFFFFF
 ANY_CASE = 7  # the salt of a word's key, where the word's own case is not
 CERTAIN = 1 << 14  # in CASED: the form always takes its likeliest code
-CASE, ENDS_SENTENCE, HYPHENATED = 7, 1 << 3, 1 << 6  # in SHAPE
+CASE, ENDS_SENTENCE, HYPHENATED, MARK = 7, 1 << 3, 1 << 6, 1 << 7  # in SHAPE
 
 _TRAITS = {
     "word": (WORD, ALL),
@@ -66,17 +74,20 @@ _TRAITS = {
 _STATE = ("last_code", "code_before", "last_verb", "style", "inside")
 _REACH = 2
 
-# "word@-1" is a trait of the previous form.
-_TEMPLATES = (
-    "word", "seen", "seen_often listed_code", "cased inside", "listed", "shares", "shape",
-    "end2", "end3", "end4", "start", "length style inside", "first_part guess hyphenated",
-    "case style guess", "case possible inside", "case@-1 case case@1", "end1 case last_code",
-    "last_code code_before", "last_code word", "last_code seen_codes", "last_code possible",
-    "last_code guess@1", "last_code guess guess@1", "last_verb last_code guess",
-    "word@-1", "word@1", "word@-2", "word@2", "word@-1 word", "word word@1", "word guess@1",
-    "word@-1 guess", "guess word@1", "seen_codes@1 guess", "listed@1", "guess@1 guess@2",
-    "possible guess@1", "end2@1 case@1", "end3@-1",
+# "word@-1" is a trait of the previous form. The first templates settle most tokens by themselves.
+_FIRST_TEMPLATES = (
+    "word", "cased inside", "shares", "end3", "case style guess", "last_code seen_codes",
+    "last_code possible", "guess guess@1", "shape",
 )  # fmt: skip
+_OTHER_TEMPLATES = (
+    "seen", "seen_often listed_code", "listed", "end2", "end4", "start", "length style inside",
+    "first_part guess hyphenated", "case possible inside", "case@-1 case case@1",
+    "end1 case last_code", "last_code code_before", "last_code word", "last_code guess@1",
+    "last_verb last_code guess", "word@-1", "word@1", "word@-2", "word@2", "word@-1 word",
+    "word word@1", "word guess@1", "word@-1 guess", "guess word@1", "seen_codes@1 guess",
+    "listed@1", "guess@1 guess@2", "possible guess@1", "end2@1 case@1", "end3@-1",
+)  # fmt: skip
+N_FIRST = len(_FIRST_TEMPLATES)
 
 
 def _compile(template: str) -> list[int]:
@@ -92,7 +103,7 @@ def _compile(template: str) -> list[int]:
     return cells + [0] * (6 - len(cells))
 
 
-TEMPLATES = np.array([_compile(template) for template in _TEMPLATES], np.uint32)
+TEMPLATES = np.array(list(map(_compile, _FIRST_TEMPLATES + _OTHER_TEMPLATES)), np.uint32)
 
 
 def sentence_bounds(

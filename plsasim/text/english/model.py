@@ -15,8 +15,8 @@ WEIGHTS = Path(__file__).with_name("weights.safetensors")
 VALUE_BITS = 24  # of a table entry; the key has the rest
 
 
-def make_table(entries: NDArray[np.uint64], slots_per_entry: int = 2) -> NDArray[np.uint64]:
-    slots = np.zeros(1 << (slots_per_entry * len(entries)).bit_length(), np.uint64)
+def make_table(entries: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    slots = np.zeros(1 << (2 * len(entries)).bit_length(), np.uint64)
     lexicon.fill_table(entries, slots)
     return slots
 
@@ -30,6 +30,14 @@ def describe(
     return traits
 
 
+def _aligned(array: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """A copy that starts a cache line."""
+    room = np.empty(array.size + 64, np.uint8)
+    copy = room[-room.ctypes.data % 64 :][: array.size].reshape(array.shape)
+    copy[:] = array
+    return copy
+
+
 class Model:
     """Never changes once made, so threads may share it."""
 
@@ -37,8 +45,8 @@ class Model:
         self.seen = make_table(arrays["seen"])
         self.listed = make_table(arrays["listed"])
         self.rules = make_table(arrays["rules"])
-        self.rows = make_table(arrays["rows"], slots_per_entry=4)  # most look-ups, so fewest probes
-        self.weights = arrays["weights"]
+        self.weights = _aligned(arrays["weights"])
+        self.lead = int(arrays["lead"][0])
         self.cuts = arrays["cuts"]
         self.additions = arrays["additions"].tobytes().decode().split("\n")
 

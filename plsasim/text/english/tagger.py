@@ -33,10 +33,9 @@ class EnglishTagger:
             raise ValueError(f"tokens must be positions among the {len(forms)} forms")
         traits = self._describe(forms)
         bounds = features.sentence_bounds(traits, tokens, offsets)
-        rows, weights = self._model.rows, self._model.weights
         perceptron.tag(
-            traits, tokens, bounds, features.TEMPLATES, features.VERBS, rows, weights, codes,
-            n_threads,
+            traits, tokens, bounds, features.TEMPLATES, features.VERBS, self._model.weights,
+            features.FLOORS, features.N_FIRST, self._model.lead, codes, n_threads,
         )  # fmt: skip
         return codes
 
