@@ -83,7 +83,7 @@ def as_tokenised(words: list[Word]) -> list[Token]:
             and words[at + 2].form[0].isalnum()
         )
 
-    tokens = []
+    tokens: list[Token] = []
     start = 0
     while start < len(words):
         last = start
