@@ -50,12 +50,16 @@ def looks_like_table(head: str, wanted: Sequence[str], *, is_txt: bool) -> bool:
     return (bool(named) and regular > 0.5) or (regular == 1 and not is_txt and head.count("\n") > 2)
 
 
-def read_delimited(pieces: Iterable[str], name: str, wanted: Sequence[str]) -> Iterator[Record]:
+def read_delimited(
+    pieces: Iterable[str], name: str, wanted: Sequence[str], *, is_tsv: bool
+) -> Iterator[Record]:
     pieces = iter(pieces)
     head = next(pieces, "")
     if declared := SEPARATOR_LINE.match(head):
         head = head[declared.end() - 1 :]  # an empty line keeps the numbering
     layout = _layout(head, wanted, declared[1] if declared else SEPARATORS)
+    if is_tsv and layout.separator == NO_SEPARATOR:
+        layout = layout._replace(separator="\t")
     rows = _parse(split_lines(chain([head], pieces)), layout, name)
     return read_grid(rows, name, "line", wanted)
 
@@ -131,4 +135,7 @@ def _parse(lines: Iterator[str], layout: _Layout, name: str) -> Iterator[Row]:
 def _is_unquoted(lines: list[str], width: int) -> bool:
     """Each line is a whole row, and some quote is where no quoting writer would leave it."""
     whole_rows = all(line.count("\t") == width - 1 for line in lines if line.strip())
-    return whole_rows and not WELL_QUOTED_TSV.fullmatch("\n".join([*lines, ""]))
+    text = "\n".join([*lines, ""])
+    # With one column any line is a whole row, even where the sample stops inside a cell.
+    endings = ("", '"\n') if width == 1 else ("",)
+    return whole_rows and not any(WELL_QUOTED_TSV.fullmatch(text + end) for end in endings)

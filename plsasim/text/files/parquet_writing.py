@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from arro3 import io
-from arro3.core import Array, DataType, RecordBatch
+from arro3.core import Array, DataType, Field, RecordBatch, Schema
 
 from plsasim.text.files.values import Column, Table, as_text
 
@@ -15,14 +15,16 @@ DECIMAL_DIGITS = 38
 
 
 def write_parquet(path: Path, table: Table) -> None:
-    batch = RecordBatch.from_pydict({name: _array(values) for name, values in table.items()})
+    arrays = {name: _array(values) for name, values in table.items()}
+    schema = Schema([Field(name, array.type, nullable=True) for name, array in arrays.items()])
+    batch = RecordBatch(list(arrays.values()), schema=schema)
     with path.open("wb") as file:
         io.write_parquet(batch, file, compression="snappy")
 
 
 def _array(values: Column) -> Array:
     """A column keeps its type if it has one that Parquet holds exactly, and is text otherwise."""
-    if isinstance(values, np.ndarray):
+    if isinstance(values, np.ndarray) and len(values):
         return Array.from_numpy(np.ascontiguousarray(values))
     present = [value for value in values if value is not None and value == value]
     kinds = set(map(type, present))

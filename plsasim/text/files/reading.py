@@ -125,7 +125,7 @@ def _open(
     if format in ("json", "jsonl") or (format is None and looks_like_json(head)):
         return name, read_json(pieces, name, wanted)
     if format != "text" and (format or looks_like_table(head, wanted, is_txt=suffix == ".txt")):
-        return name, read_delimited(pieces, name, wanted)
+        return name, read_delimited(pieces, name, wanted, is_tsv=format == "tsv")
     if wanted and format is None and wanted != ("text",):
         raise ValueError(
             f"{name} reads as plain text, with no column {listed(wanted)}; leave out {OPTION}, "

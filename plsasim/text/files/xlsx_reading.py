@@ -41,8 +41,8 @@ def read_workbook(
     errors: dict[int, NoTextColumnError] = {}
     for title, cells in sheets.items():
         where = f"{name}, sheet {title!r}"
-        rows = enumerate((list(map(_value, row)) for row in cells.iter_rows()), 1)
-        records = read_grid(rows if cells.height else (), where, "row", wanted)
+        rows = (list(map(_value, row)) for row in (cells.iter_rows() if cells.height else ()))
+        records = read_grid(enumerate(rows, 1), where, "row", wanted)
         try:
             if sample := take_sample(records):
                 table = [row for _, row in sample if isinstance(row, dict)]

@@ -213,6 +213,7 @@ def test_tsv_without_quoting(save):
     texts = ["plain"] * 100 + ['"Unclosed', 'a 5" disk', '"Quoted" start', '"all"']
     content = "id\ttext\n" + "".join(f"{id}\t{text}\n" for id, text in enumerate(texts))
     assert read(save("a.tsv", content))[0] == texts
+    assert read(save("a.tsv", "\n".join(["text", *texts])))[0] == texts
 
 
 def test_real_tsv_without_quoting(data_file):

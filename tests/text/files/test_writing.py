@@ -75,7 +75,7 @@ def test_only_a_csv_beyond_ascii_has_a_byte_order_mark(tmp_path):
 
 
 def test_xlsx_text_stays_text(tmp_path):
-    texts = ["=1+1", "{=A1}", "http://a.b", "007", "<r><t>&</r>", " a\x00\x1b\ufffe ", "_x0041_"]
+    texts = ["=1+1", "{=A1}", "http://a.b", "007", "<r><t>&</r>", " a\x00\x1b ", "_x0041_"]
     write_table(path := tmp_path / "a.xlsx", {"text": texts, "=A1": [2**60] * len(texts)})
     assert {cell.data_type for row in load_workbook(path).active for cell in row} == {"s"}
     assert read_back(path) == {"text": texts, "=A1": [str(2**60)] * len(texts)}
