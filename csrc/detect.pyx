@@ -1,6 +1,6 @@
 """Tells each document's language from its script, function words and letters."""
 
-from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
 cdef enum:
@@ -11,11 +11,11 @@ cdef enum:
 
 # Positions in the list of languages, and the verdict that asks for the English lexicon.
 cdef enum:
-    UNSETTLED = -1
     UNDETERMINED = 0
     ENGLISH = 1
     RUSSIAN = 2
     MAX_LANGUAGES = 64
+    UNSETTLED = 255
 
 cdef enum:
     LONGEST_FUNCTION_WORD = 16
@@ -29,6 +29,10 @@ cdef struct Form:
     uint8_t length
     uint8_t weight  # its say in the document's script
     uint8_t marked  # has a letter that the script's languages do not all share
+    uint8_t english  # is an English function word
+    uint8_t foreign  # is a function word in the Latin script, but not in English
+    uint8_t asked  # whether `in_lexicon` is filled in
+    uint8_t in_lexicon
     uint8_t slot  # a hash below 64, for counting distinct function words
 
 cdef struct Tally:
@@ -66,12 +70,12 @@ cdef class Profiles:
 
     cdef Form describe_one(self, str text):
         cdef Form form
-        cdef Py_UCS4 letter
+        cdef Py_UCS4 letter, last = 0
         cdef Py_ssize_t letters = 0, capitals = 0, ideographs = 0
         cdef uint64_t spelt_in = ~(<uint64_t>0), digest = 0
         cdef unsigned point
         cdef int script = NO_SCRIPT
-        cdef bint stray = False
+        cdef bint stray = False, has_latin = False
         memset(&form, 0, sizeof(Form))
         for letter in text:
             point = letter
@@ -83,13 +87,16 @@ cdef class Profiles:
             letters += 1
             digest = digest * 31 + (point & 31)
             if point < 0x370 or 0x1E00 <= point < 0x1F00:
-                script = max(script, LATIN)
+                script, has_latin = max(script, LATIN), True
             elif 0x400 <= point < 0x530:
                 script = max(script, CYRILLIC)
+                if last == "ъ" and letter not in "еёюя":  # a vowel in Bulgarian
+                    spelt_in &= ~(<uint64_t>1 << RUSSIAN)
             else:
                 script = OTHER_SCRIPT
                 ideographs += point >= FIRST_IDEOGRAPH
             spelt_in &= self.alphabets[point] if point < self.alphabets.shape[0] else 0
+            last = letter
         # The vowel signs of other scripts are not letters to Python, so strays are normal there.
         if script == NO_SCRIPT or (stray and script != OTHER_SCRIPT):
             return form
@@ -104,16 +111,21 @@ cdef class Profiles:
         if len(text) <= LONGEST_FUNCTION_WORD:
             form.function_in = self.function_words.get(text.lower() if capitals else text, 0)
         form.spelt_in = spelt_in & self.written_in[script]
-        form.marked = script != OTHER_SCRIPT and form.spelt_in != self.written_in[script]
+        # Latin letters slip into Cyrillic words whatever the language.
+        if script == LATIN or (script == CYRILLIC and not has_latin):
+            form.marked = form.spelt_in != self.written_in[script]
+        if form.function_in and script == LATIN:
+            form.english = form.function_in >> ENGLISH & 1
+            form.foreign = not form.english
         # Latin names and terms turn up in every script's text, so they have the least say.
         if letters == 1 and not ideographs:
             form.weight = 2 if form.function_in else 0
         elif script != LATIN:
-            form.weight = max(12 if form.function_in else 8, 4 * min(ideographs, 60))
+            form.weight = max(12 if form.function_in else 8, 3 * min(ideographs, 80))
         elif form.casing == LOWER:
-            form.weight = 8 if form.function_in >> ENGLISH & 1 else 3
+            form.weight = 8 if form.english else 3
         else:
-            form.weight = 1
+            form.weight = 3 if form.english else 1
         return form
 
     def describe(self, list forms):
@@ -127,47 +139,64 @@ cdef class Profiles:
 
     def judge(
         self,
-        const uint8_t[::1] evidence,
-        const uint8_t[::1] in_lexicon,
+        uint8_t[::1] evidence,
         const int32_t[::1] tokens,
         const int64_t[::1] offsets,
         int main,
-        int8_t[::1] verdicts,
+        is_english,
     ):
-        """Fills the verdicts that are -1, and counts those that must wait for `in_lexicon`.
+        """Each document's language, as a position in the list of languages.
 
-        `in_lexicon` marks English words, or is None. `main` is a language's position, or -1.
+        `main` is such a position too, or -1. `is_english` takes a list of form numbers. It is asked
+        only about documents that function words leave in doubt, and `evidence` keeps its answers.
         """
-        cdef Py_ssize_t n_forms = evidence.shape[0] // sizeof(Form), d, i, unsettled = 0
-        cdef const Form* forms = <const Form*>&evidence[0]
-        cdef const uint8_t* lexicon = NULL
-        cdef bint valid = offsets.shape[0] == verdicts.shape[0] + 1 and main < MAX_LANGUAGES
-        if in_lexicon is not None:
-            lexicon = &in_lexicon[0]
-            valid &= in_lexicon.shape[0] == n_forms
+        cdef Py_ssize_t n_forms = evidence.shape[0] // sizeof(Form), d, i
+        cdef Form* forms = <Form*>&evidence[0]
+        cdef bint valid = offsets.shape[0] > 0 and main < MAX_LANGUAGES
+        cdef list doubtful = []
         with nogil:
             for i in range(tokens.shape[0]):
                 valid &= <size_t>tokens[i] < <size_t>n_forms
             for d in range(offsets.shape[0] - 1):
                 valid &= 0 <= offsets[d] <= offsets[d + 1] <= tokens.shape[0]
-            for d in range(verdicts.shape[0] if valid else 0):
-                if verdicts[d] == UNSETTLED:
-                    verdicts[d] = judge_document(
-                        forms, lexicon, &tokens[offsets[d]], offsets[d + 1] - offsets[d],
-                        self.written_in, main,
-                    )
-                    unsettled += verdicts[d] == UNSETTLED
         if not valid:
             raise ValueError("tokens must index forms, and offsets must rise within tokens")
-        return unsettled
+
+        cdef bytearray result = bytearray([UNSETTLED]) * (offsets.shape[0] - 1)
+        cdef uint8_t* verdicts = result
+        self.settle(forms, tokens, offsets, main, False, verdicts)
+        for d in range(len(result)):
+            if verdicts[d] == UNSETTLED:
+                for i in range(offsets[d], offsets[d + 1]):
+                    if forms[tokens[i]].script == LATIN and not forms[tokens[i]].asked:
+                        forms[tokens[i]].asked = True
+                        doubtful.append(tokens[i])
+        if doubtful:
+            for i, known in zip(doubtful, is_english(doubtful)):
+                forms[i].in_lexicon = known
+        self.settle(forms, tokens, offsets, main, True, verdicts)
+        return result
+
+    cdef void settle(
+        self, const Form* forms, const int32_t[::1] tokens, const int64_t[::1] offsets, int main,
+        bint has_lexicon, uint8_t* verdicts,
+    ) noexcept:
+        cdef Py_ssize_t d
+        with nogil:
+            for d in range(offsets.shape[0] - 1):
+                if verdicts[d] == UNSETTLED:
+                    verdicts[d] = judge_document(
+                        forms, &tokens[offsets[d]], offsets[d + 1] - offsets[d], self.written_in,
+                        main, has_lexicon,
+                    )
 
 
 cdef int judge_document(
-    const Form* forms, const uint8_t* lexicon, const int32_t* tokens, int64_t n_tokens,
-    const uint64_t* written_in, int main,
+    const Form* forms, const int32_t* tokens, int64_t n_tokens, const uint64_t* written_in,
+    int main, bint has_lexicon,
 ) noexcept nogil:
     cdef int64_t weights[N_SCRIPTS]
-    cdef int64_t i, lower = 0, upper = 0
+    cdef int64_t i, lower = 0, upper = 0, english = 0, foreign = 0
     cdef int script = NO_SCRIPT, other
     cdef const Form* form
     cdef Tally tally
@@ -177,16 +206,20 @@ cdef int judge_document(
         weights[form.script] += form.weight
         lower += (form.casing == LOWER) & (form.length > 1)
         upper += form.casing == UPPER
+        english += form.english & (form.length > 1)
+        foreign += form.foreign
     for other in range(LATIN, N_SCRIPTS):
         if weights[other] and weights[other] >= weights[script]:
             script = other
     if script == NO_SCRIPT:
         return ENGLISH if main < 0 else main
+    if script == LATIN and english >= 8 + 3 * foreign and 4 * english >= lower:
+        return ENGLISH  # most English documents need no closer look
     if main > UNDETERMINED and not written_in[script] >> main & 1:
         main = -1
-    count_words(&tally, forms, lexicon, tokens, n_tokens, script, upper > 0 and lower == 0)
+    count_words(&tally, forms, tokens, n_tokens, script, upper > 0 and lower == 0)
     if script == LATIN:
-        return judge_latin(&tally, written_in[script], main, lexicon != NULL)
+        return judge_latin(&tally, written_in[script], main, has_lexicon)
     if script == CYRILLIC:
         return judge_cyrillic(&tally, written_in[script], main)
     other = leader(&tally, written_in[script], main)
@@ -194,8 +227,8 @@ cdef int judge_document(
 
 
 cdef void count_words(
-    Tally* tally, const Form* forms, const uint8_t* lexicon, const int32_t* tokens,
-    int64_t n_tokens, int script, bint all_capitals,
+    Tally* tally, const Form* forms, const int32_t* tokens, int64_t n_tokens, int script,
+    bint all_capitals,
 ) noexcept nogil:
     """Counts the words of running text, which leaves out names, tables and most source code."""
     cdef const Form* form
@@ -231,10 +264,11 @@ cdef void count_words(
             while bits:
                 tally.spelt[lowest_bit(bits)] += 1
                 bits &= bits - 1
-        # The lexicon has so many short words that they say little.
-        if lexicon != NULL and (form.length > 3 or form.marked):
-            tally.known += lexicon[tokens[i]] != 0
-            tally.unknown += lexicon[tokens[i]] == 0
+        # The lexicon has so many short words that finding one says little.
+        if form.in_lexicon:
+            tally.known += form.length > 3
+        else:
+            tally.unknown += form.length > 2 or form.marked != 0
 
 
 cdef inline int64_t misspelt(const Tally* tally, int language) noexcept nogil:
@@ -289,9 +323,7 @@ cdef int judge_latin(
         return ENGLISH
     if foreign and (tally.unknown or score(tally, best) > english + 2):
         return best if main == ENGLISH or displaces(tally, best, main) else main
-    if tally.unknown >= (3 if main == ENGLISH else 2) and (
-        tally.unknown > 2 * tally.known + english
-    ):
+    if tally.unknown >= (3 if main == ENGLISH else 2) and tally.unknown > tally.known + english:
         if main > ENGLISH and (tally.words < 20 or 16 * score(tally, main) >= tally.words):
             return main
         return UNDETERMINED
@@ -303,6 +335,10 @@ cdef int judge_cyrillic(const Tally* tally, uint64_t languages, int main) noexce
     cdef int usual = RUSSIAN if main < 0 else main
     if is_clear(tally, best) and displaces(tally, best, usual):
         return best
+    # These languages share so many function words that a small lead counts in a whole sentence.
+    if tally.words >= 8 and is_clear(tally, best) and misspelt(tally, best) == 0:
+        if score(tally, best) > score(tally, usual):
+            return best
     if usual != UNDETERMINED and 10 * misspelt(tally, usual) > tally.words:
         return best if misspelt(tally, best) == 0 else UNDETERMINED
     return usual

@@ -160,31 +160,34 @@ cdef class Dictionary:
                     break
         return parses
 
+    def is_attested(self, str word not None):
+        """Whether the word is frequent enough in OpenCorpora to have P(tag | word)."""
+        return self.statistics(word) != MISSING
+
+    cdef int64_t statistics(self, str word) noexcept:
+        return follow(&self.probabilities, follow_text(&self.probabilities, 0, word), b":")
+
     cdef list parses(self, str word, const Records* found, bint guessed):
         cdef list parses = []
         cdef int i, cell, tag
         cdef int64_t node = MISSING
         cdef uint64_t payload
         cdef double score
-        cdef str lemma = None, folded = word
-        cdef (int, int, int) recipe, last_recipe = (-1, -1, -1)
+        cdef str folded = word
         if found.count and "ё" in word:
             folded = word.replace("ё", "е")
         if found.count and not guessed:
-            node = follow(&self.probabilities, follow_text(&self.probabilities, 0, word), b":")
+            node = self.statistics(word)
         for i in range(found.count):
             payload = found.payloads[i]
             cell = self.first_cells[payload >> 16 & 0xFFFF] + (payload & 0xFFFF)
             tag = self.cells[1, cell]
-            if guessed and not self.productive[tag]:
+            if guessed and not (
+                self.productive[tag] and len(<str>self.suffixes[self.cells[0, cell]]) < len(word)
+            ):
                 continue
             score = payload >> 32 if guessed else self.probability(node, tag)
-            recipe = self.lemma_cells[cell], self.cells[0, cell], self.cells[2, cell]
-            if recipe[0] != last_recipe[0] or recipe[1] != last_recipe[1] or (
-                recipe[2] != last_recipe[2]
-            ):
-                lemma, last_recipe = self.lemma(folded, cell), recipe
-            parses.append((tag, lemma, score))
+            parses.append((tag, self.lemma(folded, cell), score))
         return parses
 
     cdef str lemma(self, str word, int cell):
@@ -196,7 +199,11 @@ cdef class Dictionary:
         cdef str stem = word[len(prefix):len(word) - len(suffix)]
         if self.cells[2, target]:
             stem = <str>self.prefixes[self.cells[2, target]] + stem
-        return stem + <str>self.suffixes[self.cells[0, target]]
+        cdef str ending = self.suffixes[self.cells[0, target]]
+        # The dictionary files "счастье" under "счастие", and "Юрьевич" under "Юриевич".
+        if suffix.startswith("ь") and ending in ("ие", "ия", "иевич", "иевна"):
+            ending = "ь" + ending[1:]
+        return stem + ending
 
     cdef double probability(self, int64_t node, int tag) noexcept:
         """The key is "word:tag", and the value is in millionths."""

@@ -17,6 +17,8 @@ cdef enum:
 cpdef enum:
     ABBREVIATION = 1
     PRODUCTIVE = 2
+    UNLIKELY_NAME = 4
+    TAG_BITS = 3  # the bits above these hold the case and number
 
 cpdef enum:
     NOUN = 1
@@ -37,6 +39,24 @@ cdef class Drafts:
     cdef list lemmas
     cdef str form, word
     cdef int casing
+
+    cdef bint take(self, str form) except -1:
+        """Notes the form's spelling and letter case, if it could be a Russian word."""
+        cdef Py_UCS4 letter
+        cdef Py_ssize_t capitals = 0
+        cdef bint is_capital = False, is_cyrillic = False
+        if len(form) > LONGEST_WORD:
+            return False
+        for letter in form:
+            is_capital = "А" <= letter <= "Я" or letter == "Ё"
+            is_cyrillic = is_capital or "а" <= letter <= "я" or letter == "ё"
+            capitals += is_capital
+        if not is_cyrillic:
+            return False
+        self.form = fold(form)
+        self.word = self.form.lower()
+        self.casing = UPPER if is_capital and capitals > 1 else TITLE if capitals else LOWER
+        return len(self.word) == len(form)
 
     cdef void add(self, int state, str lemma, float informative, float plain) except *:
         cdef Py_ssize_t i, count = len(self.lemmas)
@@ -68,23 +88,24 @@ cdef str name_case(str lemma, Drafts drafts):
 
 
 cdef class Reader:
-    """Its methods hold the GIL throughout, so threads may share one."""
+    """Threads may share one: its only changing state is a dict of finished analyses."""
 
-    cdef object parse, guess, shape_states
+    cdef object dictionary, shape_states
     cdef const uint16_t[::1] tag_states
     cdef const float[::1] tag_priors
     cdef const uint8_t[::1] tag_traits, state_traits, state_tags
-    cdef dict restate, relemmatise, name_endings, cache
+    cdef dict restate, relemmatise, lemma_priors, adjectives, as_adjective, name_endings, cache
 
     def __init__(
         self, dictionary, *, tag_states, tag_priors, tag_traits, state_traits, state_tags,
-        dict restate, dict relemmatise, dict name_endings, shape_states,
+        restate, relemmatise, lemma_priors, adjectives, as_adjective, name_endings, shape_states,
     ):
-        self.parse, self.guess, self.shape_states = dictionary.parse, dictionary.guess, shape_states
+        self.dictionary, self.shape_states = dictionary, shape_states
         self.tag_states, self.tag_priors, self.tag_traits = tag_states, tag_priors, tag_traits
         self.state_traits, self.state_tags = state_traits, state_tags
         self.restate, self.relemmatise, self.name_endings = restate, relemmatise, name_endings
-        self.cache = {}
+        self.lemma_priors, self.adjectives = lemma_priors, adjectives
+        self.as_adjective, self.cache = as_adjective, {}
 
     cpdef tuple analyse(self, form):
         """Packed Candidate structs, then each reading's lemma, tag and whether it is nominative."""
@@ -99,33 +120,29 @@ cdef class Reader:
 
     cdef Drafts draft(self, str form):
         cdef Drafts drafts = Drafts.__new__(Drafts)
-        cdef Py_UCS4 letter
-        cdef Py_ssize_t cyrillic = 0, capitals = 0
-        cdef bint ends_in_cyrillic = False
+        cdef str word = form, tail = ""
         drafts.lemmas = []
-        for letter in form[:LONGEST_WORD]:
-            ends_in_cyrillic = "А" <= letter <= "я" or letter in "Ёё"
-            cyrillic += ends_in_cyrillic
-            capitals += "А" <= letter <= "Я" or letter == "Ё"
-        lowered = form.lower() if ends_in_cyrillic else form
-        if ends_in_cyrillic and len(lowered) == len(form) <= LONGEST_WORD:
-            drafts.form, drafts.word = fold(form), fold(lowered)
-            if capitals == cyrillic > 1:
-                drafts.casing = UPPER
-            elif capitals and form[0].isupper():
-                drafts.casing = TITLE
-            self.add_word(drafts, lowered)
+        if form.endswith(".") and form.count(".") == 1:
+            word = form[:len(form) - 1]
+        elif form and form[len(form) - 1].isdigit():
+            left, hyphen, number = form.rpartition("-")
+            if len(left) >= SHORTEST_HEAD and number.isdigit():  # "Формулы-1", but not "Ил-76"
+                word, tail = left, hyphen + number
+        if drafts.take(word):
+            self.add_word(drafts, word.lower())
+            if tail:
+                drafts.lemmas = [lemma + tail for lemma in drafts.lemmas]
         if not drafts.lemmas:
             for state, weight in self.shape_states(form):
                 drafts.add(state, form, weight, weight)
         return drafts
 
     cdef void add_word(self, Drafts drafts, str word) except *:
-        cdef list parses = self.parse(word)
+        cdef list parses = self.dictionary.parse(word)
         cdef int seen
         cdef Py_ssize_t length = len(word)
         if not parses and word != drafts.word:
-            parses = self.parse(drafts.word)
+            parses = self.dictionary.parse(drafts.word)
         if not parses and "-" in word:
             parses = self.parse_hyphenated(drafts.word, drafts.casing == LOWER)
         if parses:
@@ -142,7 +159,7 @@ cdef class Reader:
             self.add_name(drafts, "=", 1, 1)
         elif word[0].isalpha() or length > 6:
             self.add_parses(drafts, self.parse_compound(drafts.word), 1, False)
-            self.add_parses(drafts, self.guess(drafts.word), 0.5, False)
+            self.add_parses(drafts, self.dictionary.guess(drafts.word), 0.5, False)
             if drafts.casing == TITLE:
                 self.add_inflected_name(drafts, 3, 1)
             elif drafts.casing == UPPER:
@@ -155,7 +172,7 @@ cdef class Reader:
         for start in range(2, len(word) - SHORTEST_HEAD + 1):
             parses = [
                 (tag, word[:start] + lemma, score)
-                for tag, lemma, score in self.parse(word[start:])
+                for tag, lemma, score in self.dictionary.parse(word[start:])
                 if self.tag_traits[tag] & PRODUCTIVE and not self.traits_of(tag) & PROPER
             ]
             if parses:
@@ -169,12 +186,17 @@ cdef class Reader:
         left, _, right = word.rpartition("-")
         if not left or (len(right) < 3 and not left.isalpha()):
             return parses
-        if right in ("то", "ка", "таки", "нибудь", "либо"):
-            return [(tag, f"{lemma}-{right}", score) for tag, lemma, score in self.parse(left)]
-        firsts = self.parse(left)
-        for tag, lemma, score in self.parse(right) or (self.guess(right) if lower_case else ()):
+        firsts = self.dictionary.parse(left)
+        if right in ("ка", "таки"):
+            return firsts
+        if right in ("то", "нибудь", "либо"):
+            return [(tag, f"{lemma}-{right}", score) for tag, lemma, score in firsts]
+        lasts = self.dictionary.parse(right)
+        if not lasts and lower_case:
+            lasts = self.dictionary.guess(right)
+        for tag, lemma, score in lasts:
             first = left
-            for left_tag, left_lemma, _ in firsts:
+            for left_tag, left_lemma, _ in firsts if len(left) > 4 else ():
                 if self.traits_of(tag) & self.traits_of(left_tag) & NOUN and (
                     self.case_and_number(tag) == self.case_and_number(left_tag)
                 ):
@@ -188,58 +210,67 @@ cdef class Reader:
         return self.state_traits[self.tag_states[tag]]
 
     cdef inline int case_and_number(self, int tag) noexcept:
-        return self.tag_traits[tag] >> 2
+        return self.tag_traits[tag] >> TAG_BITS
 
     cdef int add_parses(self, Drafts drafts, list parses, float share, bint known) except -1:
-        """Adds parses with `share` of weight in all, and returns all their states' traits."""
-        cdef float scores = 0, priors = 0, score, weight, informative, plain
+        """Adds parses with about `share` of weight in all, and returns their states' traits."""
+        cdef float scores = 0, priors = 0, score, weight, lemma_prior = 1
         cdef int tag, state, traits, seen = 0
-        cdef bint abbreviation, last_abbreviation = False, last_proper = False
-        cdef str lemma, last = None, written = None
+        cdef bint abbreviation
+        cdef str lemma, last = None, adjective = self.adjectives.get(drafts.word)
         cdef dict states = None
-        for tag, lemma, score in parses:
+        for tag, _, score in parses:
             scores += score
             priors += self.tag_priors[tag]
         for tag, lemma, score in parses:
+            if lemma != last:
+                last, states = lemma, self.restate.get(lemma)
+                # Statistics are by tag, so they cannot tell "полк" from "полок" in "полка".
+                lemma_prior = self.lemma_priors.get(lemma, 1)
+                if known and not self.dictionary.is_attested(lemma):
+                    lemma_prior *= 0.7 if scores else 0.4
             weight = self.tag_priors[tag] / priors
             if scores:
                 weight = 0.97 * score / scores + 0.03 * weight
-            state, traits = self.tag_states[tag], self.traits_of(tag)
-            abbreviation = self.tag_traits[tag] & ABBREVIATION
-            if not known and traits & PROPER and drafts.casing == LOWER:
-                weight *= 0.1
-            if lemma is not last or abbreviation != last_abbreviation or (
-                bool(traits & PROPER) != last_proper
-            ):
-                last, last_abbreviation, last_proper = lemma, abbreviation, traits & PROPER != 0
-                states = self.restate.get(lemma)
-                if abbreviation and drafts.casing != LOWER and traits & NOUN and len(lemma) > 1:
-                    written = lemma.upper() if drafts.casing == UPPER else name_case(lemma, drafts)
-                elif traits & PROPER:
-                    written = lemma.upper() if abbreviation else name_case(lemma, drafts)
-                else:
-                    written = self.relemmatise.get(lemma, lemma)
-            if states is not None:
+            weight *= share * lemma_prior
+            state = self.tag_states[tag]
+            if adjective is not None and state in self.as_adjective:
+                state, lemma = self.as_adjective[state], adjective
+            elif states is not None:
                 state = states.get(state, state)
-            informative = plain = weight * share
+            traits = self.state_traits[state]
+            abbreviation = self.tag_traits[tag] & ABBREVIATION
+            lemma = self.spell(drafts, lemma, traits, abbreviation)
             if drafts.casing == LOWER:
-                if traits & PROPER:
-                    informative = plain = 0.05 * plain
-            elif drafts.casing == UPPER:
-                if abbreviation:
-                    informative, plain = 100 * plain, 5 * plain
-            elif traits & PROPER:
-                if known:
-                    informative, plain = 20 * plain + 0.2 / len(parses), 2 * plain
-            elif not traits & (NOUN | ADJECTIVE):
-                informative *= 0.05
-            drafts.add(state, written, informative, plain)
-            seen |= traits | (PROPER if abbreviation and drafts.casing == UPPER else 0)
+                weight *= 0.05 if traits & PROPER else 1
+                drafts.add(state, lemma, weight, weight)
+            elif abbreviation and drafts.casing == UPPER:
+                drafts.add(state, lemma, 100 * weight, 5 * weight)
+                traits |= PROPER
+            elif traits & PROPER and self.tag_traits[tag] & UNLIKELY_NAME:
+                drafts.add(state, lemma, 0.1 * weight, 0.1 * weight)
+                traits &= ~PROPER
+            elif traits & PROPER and known:
+                drafts.add(state, lemma, 20 * weight + 0.2 / len(parses), weight)
+            elif traits & (NOUN | ADJECTIVE) or drafts.casing == UPPER:
+                drafts.add(state, lemma, weight, weight)
+            else:
+                drafts.add(state, lemma, 0.15 * weight, weight)
+            seen |= traits
         return seen
+
+    cdef str spell(self, Drafts drafts, str lemma, int traits, bint abbreviation):
+        """Names and acronyms keep their capitals, and get them if they were typed without."""
+        if drafts.casing == UPPER and traits & NOUN:
+            if abbreviation or (traits & PROPER and len(drafts.word) <= 4):
+                return lemma.upper()
+        if traits & PROPER:
+            return lemma.upper() if abbreviation else name_case(lemma, drafts)
+        return self.relemmatise.get(lemma, lemma)
 
     cdef void add_inflected_name(self, Drafts drafts, float informative, float plain) except *:
         cdef Py_ssize_t length, size = len(drafts.word)
-        for length in range(min(LONGEST_NAME_ENDING, size - 2), -1, -1):
+        for length in range(min(LONGEST_NAME_ENDING, size - 1), -1, -1):
             ending = drafts.word[size - length:]
             if ending in self.name_endings:
                 self.add_name(drafts, ending, informative, plain)

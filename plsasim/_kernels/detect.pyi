@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,9 +18,8 @@ class Profiles:
     def judge(
         self,
         evidence: bytearray,
-        in_lexicon: bytearray | None,
         tokens: NDArray[np.int32],
         offsets: NDArray[np.int64],
         main: int,
-        verdicts: NDArray[np.int8],
-    ) -> int: ...
+        is_english: Callable[[list[int]], list[bool]],
+    ) -> bytearray: ...

@@ -8,6 +8,8 @@ from plsasim._kernels.morphology import Dictionary
 
 ABBREVIATION: int
 PRODUCTIVE: int
+UNLIKELY_NAME: int
+TAG_BITS: int
 NOUN: int
 PROPER: int
 ADJECTIVE: int
@@ -29,6 +31,9 @@ class Reader:
         state_tags: NDArray[np.uint8],
         restate: dict[str, dict[int, int]],
         relemmatise: dict[str, str],
+        lemma_priors: dict[str, float],
+        adjectives: dict[str, str],
+        as_adjective: dict[int, int],
         name_endings: dict[str, list[tuple[int, str, list[tuple[int, float]]]]],
         shape_states: Callable[[str], list[tuple[int, float]]],
     ) -> None: ...

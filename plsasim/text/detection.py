@@ -53,7 +53,6 @@ class Detector:
 
     def __init__(self) -> None:
         self._evidence = bytearray()
-        self._in_lexicon = bytearray()
 
     def detect(
         self,
@@ -66,18 +65,19 @@ class Detector:
 
         A document with little evidence gets `main_language` if that fits its script.
         """
+
+        def is_english(numbers: list[int]) -> list[bool]:
+            from plsasim.text.english import is_known
+
+            return is_known([forms[number] for number in numbers]).tolist()
+
         profiles = _profiles()
         self._evidence += profiles.describe(list(forms[len(self._evidence) // FORM_BYTES :]))
         main = _POSITIONS.get(main_language, 0)
-        verdicts = np.full(len(offsets) - 1, -1, np.int8)
-        if profiles.judge(self._evidence, None, tokens, offsets, main, verdicts):
-            from plsasim.text.english import is_known
-
-            self._in_lexicon += is_known(list(forms[len(self._in_lexicon) :])).tobytes()
-            profiles.judge(self._evidence, self._in_lexicon, tokens, offsets, main, verdicts)
+        verdicts = profiles.judge(self._evidence, tokens, offsets, main, is_english)
         # A main language that has no profile stands in for "und".
         codes = _CODES if main or not main_language else (main_language, *_CODES[1:])
-        return [codes[verdict] for verdict in verdicts.tolist()]
+        return [codes[verdict] for verdict in verdicts]
 
     def main_language(
         self, forms: Sequence[str], tokens: NDArray[np.int32], offsets: NDArray[np.int64]

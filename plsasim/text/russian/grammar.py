@@ -60,7 +60,7 @@ def state(kind: str, case: str = "nomn", gender: str = "sing") -> int:
 def transitions() -> NDArray[np.float32]:
     """How much likelier than chance the column's state is after the row's.
 
-    The factors were set on the development part of UD Russian-GSD.
+    The factors are judgements, checked on the development part of UD Russian-GSD.
     """
     kinds, cases, genders = map(np.array, zip(*STATES, strict=True))
     table = np.ones((len(STATES), len(STATES)), np.float32)
@@ -91,7 +91,7 @@ def transitions() -> NDArray[np.float32]:
     transparent = kind("number day ordinal possessive quote foreign unknown adverb")
 
     # Modifiers agree with what follows, and seldom end a phrase.
-    rule(attribute, noun, 6, agree)
+    rule(attribute, noun, 10, agree)
     rule(attribute, attribute, 4, agree)
     rule(modifier, noun | attribute, 0.1, ~agree)
     rule(modifier & plural & case("gent"), common & singular & case("gent"), 5)  # два новых дома
@@ -121,6 +121,7 @@ def transitions() -> NDArray[np.float32]:
     rule(kind("surname"), kind("name"), 4, agree)
     rule(kind("place"), person, 2)
     rule(kind("name"), person, 0.3, ~agree)
+    rule(kind("name"), common, 0.2)
     rule(noun, kind("participle"), 2, agree)
 
     # A subject agrees with its verb.

@@ -3,12 +3,13 @@
 import math
 import re
 from functools import cache, lru_cache
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import numpy as np
 
-from plsasim.text.language import TAGS
+from plsasim.text.language import TAGS, fold
 from plsasim.text.russian.tagger import RussianTagger
 
 _NOUN_TAGS = ("NOUN", "PROPN")
@@ -39,7 +40,7 @@ def nominative_phrase(words: list[str], tags: list[str] | None = None) -> list[s
         return result
     noun, modifiers = _agreeing_parses(words[:head], words[head], lemmas[head])
     is_person = tags[head] == "PROPN" and _is_person(words[head])
-    if is_person and (noun is None or noun.tag.number == "sing" or not noun.is_known):
+    if is_person and (noun is None or not noun.is_known or _is_one_name(noun.tag)):
         result[head] = _respell(words[head], lemmas[head])
     elif noun is None:
         return result
@@ -83,6 +84,11 @@ def _is_person(word: str) -> bool:
     return bool(parses) and not (parses[0].is_known and {"Geox", "Orgn"} & parses[0].tag.grammemes)
 
 
+def _is_one_name(tag: Any) -> bool:
+    # First names are hardly ever plural, whatever the dictionary's statistics say.
+    return tag.number == "sing" or "Name" in tag
+
+
 def _agree(modifier: Any, noun: Any) -> bool:
     return (
         modifier.POS in ("ADJF", "PRTF")
@@ -114,14 +120,14 @@ def _nominative(word: str, parse: Any) -> str:
 
 
 def _plain(word: str) -> str:
-    return word.lower().replace("ё", "е")
+    return fold([word])[0]
 
 
 def _respell(word: str, inflected: str) -> str:
     """The inflected word with the writer's own capitals and use of ё."""
     if word.count("-") == inflected.count("-") > 0:
         return "-".join(map(_respell, word.split("-"), inflected.split("-")))
-    shared = len(commonprefix([_plain(word), _plain(inflected)]))
+    shared = sum(takewhile(bool, map(eq, _plain(word), _plain(inflected))))
     ending = inflected[shared:].lower() if "ё" in word.lower() else _plain(inflected[shared:])
     if word.isupper() and len(word) > 1:
         ending = ending.upper()
