@@ -17,43 +17,38 @@ from libc.math cimport logf
 from libc.stdint cimport int32_t, int64_t
 
 from simd cimport (
-    LANES, flush_denormals, prefetch, restore_float_mode, vadd, vdiv, vec, vfill, vload, vmax,
+    LANES, divide4, flush_denormals, prefetch, restore_float_mode, vadd, vec, vfill, vload, vmax,
     vmin, vmul, vmuladd, vstore, vsub, vsum4,
 )
 
 cdef enum:
     GROUP = 4  # cells whose sums stay in registers together
-    BATCH = 16  # cells that go through each stage together, which hides the stages' latency
+    BATCH = 32  # cells that go through each stage together, which hides the stages' latency
+    AHEAD = 32  # cells, to the rows that are prefetched
 
 SCRATCH_ROWS = 2 + BATCH
+SPARE_CELLS = AHEAD + BATCH  # zeros that must follow `indices` and `counts`
+
+cdef float[2 * BATCH] ONES = [1.0] * BATCH + [0.0] * BATCH
+cdef int32_t[BATCH] IN_ORDER = list(range(BATCH))
 
 
 cdef struct Job:
     const int64_t* indptr
     const int32_t* indices
     const float* counts
-    int64_t last_cell
     const float* own
     const float* others
     const float* scales
+    const float* own_prior
+    const float* other_prior
     float* out
     Py_ssize_t n_vectors  # that a row's topics fill
     Py_ssize_t stride
-    float own_prior
-    float other_prior
     float held_out
     float relaxation
     int n_steps
     bint score
-
-
-cdef struct Batch:
-    Py_ssize_t n_groups  # the cells that fill up the last group have count 0
-    const float* rows[BATCH]
-    const float* next_rows[BATCH]
-    float counts[BATCH]
-    float sums[BATCH]
-    float factors[BATCH]
 
 
 def update(
@@ -64,14 +59,14 @@ def update(
     const float[:, ::1] own,
     const float[:, ::1] others,
     const float[::1] scales,
+    const float[::1] own_prior,
+    const float[::1] other_prior,
     float[:, ::1] out,
     float[:, ::1] block_totals,
     double[::1] block_scores,
     float[:, :, ::1] scratch,
     *,
     Py_ssize_t n_topics,
-    float own_prior,
-    float other_prior,
     float held_out,
     float relaxation,
     int n_steps,
@@ -80,14 +75,14 @@ def update(
 ):
     """Update rows blocks[0] to blocks[-1], `n_steps` times each, from `own` into `out`.
 
-    `out` may be `own`. Rows are padded to 16 floats, and `scales` is 0 in the padding.
+    `out` may be `own`. Rows are padded to 16 floats; `scales` and the priors are 0 there.
     Each block's sum of new rows goes to `block_totals`, and with `score`, its sum of
     c ln(p's normaliser) to `block_scores`. `scratch` is n_threads x SCRATCH_ROWS x stride.
     """
     cdef Job job = Job(
-        &indptr[0], &indices[0], &counts[0], indices.shape[0] - 1, &own[0, 0], &others[0, 0],
-        &scales[0], &out[0, 0], (n_topics + LANES - 1) // LANES, own.shape[1], own_prior,
-        other_prior, held_out, relaxation, n_steps, score,
+        &indptr[0], &indices[0], &counts[0], &own[0, 0], &others[0, 0],
+        &scales[0], &own_prior[0], &other_prior[0], &out[0, 0], (n_topics + LANES - 1) // LANES,
+        own.shape[1], held_out, relaxation, n_steps, score,
     )
     cdef Py_ssize_t block
     for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="dynamic"):
@@ -124,23 +119,47 @@ cdef inline double update_row(
 ) noexcept nogil:
     cdef float* scaled = scratch
     cdef float* gathered = scratch + job.stride
-    cdef Py_ssize_t t, k, n_vectors = job.n_vectors
+    cdef float* corrected = scratch + 2 * job.stride
+    cdef Py_ssize_t t, k, group, n_groups, size, stride = job.stride, n_vectors = job.n_vectors
     cdef int64_t cell = job.indptr[row], end = job.indptr[row + 1]
+    cdef const int32_t* columns
+    cdef float[BATCH] counts, numerators, sums, factors
+    # A cell with a count under 1 holds out only that much.
+    cdef vec cap = vfill(1 if job.held_out else 1e30), count
     cdef double score = 0
-    cdef Batch batch
     for t in range(n_vectors):
         vstore(scaled, t, vmul(vload(own, t), vload(job.scales, t)))
         vstore(gathered, t, vfill(0))
     while cell < end:
-        cell = load_batch(job, cell, end, &batch)
-        sum_products(&batch, scaled, n_vectors)
+        size = min(end - cell, <int64_t>BATCH)
+        n_groups = (size + GROUP - 1) // GROUP
+        columns = job.indices + cell
+        for k in range(BATCH // LANES):  # the last group may run into the next row's cells
+            count = vmul(vload(job.counts + cell, k), vload(ONES + BATCH - size, k))
+            vstore(counts, k, count)
+            vstore(numerators, k, vmin(count, cap))
+        for group in range(n_groups):
+            k = GROUP * group
+            sum_products(job, columns + k, scaled, sums + k)
+            divide4(numerators + k, sums + k, factors + k)
         if job.held_out:
-            leave_one_out(job, &batch, scaled, scratch + 2 * job.stride)
+            for group in range(n_groups):
+                k = GROUP * group
+                leave_one_out(
+                    job, columns + k, factors + k, scaled, corrected + k * stride, sums + k
+                )
+                divide4(counts + k, sums + k, factors + k)
+            for group in range(n_groups):
+                k = GROUP * group
+                add_rows(job, corrected, IN_ORDER + k, factors + k, columns + AHEAD + k, gathered)
+        else:
+            for group in range(n_groups):
+                k = GROUP * group
+                add_rows(job, job.others, columns + k, factors + k, columns + AHEAD + k, gathered)
         if job.score:
-            for k in range(GROUP * batch.n_groups):
-                score += batch.counts[k] * logf(batch.sums[k] + <float>1e-30)
-        divide(batch.counts, batch.sums, batch.factors)
-        add_rows(&batch, gathered, n_vectors)
+            for k in range(size):
+                score += counts[k] * logf(sums[k] + <float>1e-30)
+        cell += size
     if not job.held_out:  # the factor that all of the row's cells share
         for t in range(n_vectors):
             vstore(gathered, t, vmul(vload(gathered, t), vload(scaled, t)))
@@ -148,106 +167,68 @@ cdef inline double update_row(
     return score
 
 
-cdef inline int64_t load_batch(
-    const Job* job, int64_t cell, int64_t end, Batch* batch
-) noexcept nogil:
-    cdef Py_ssize_t k, size = min(end - cell, <int64_t>BATCH)
-    if cell + 2 * BATCH <= job.last_cell:  # fixed-length loops, which compilers vectorise
-        for k in range(BATCH):
-            batch.rows[k] = job.others + job.indices[cell + k] * job.stride
-            batch.next_rows[k] = job.others + job.indices[cell + size + k] * job.stride
-        for k in range(BATCH):
-            batch.counts[k] = job.counts[cell + k] * (<int>k < <int>size)
-    else:
-        for k in range(BATCH):
-            batch.rows[k] = job.others + job.indices[min(cell + k, end - 1)] * job.stride
-            batch.next_rows[k] = batch.rows[k]
-            batch.counts[k] = job.counts[cell + k] if k < size else 0
-    for k in range(BATCH):
-        batch.sums[k] = 1
-    batch.n_groups = (size + GROUP - 1) // GROUP
-    return cell + size
-
-
 cdef inline void sum_products(
-    Batch* batch, const float* scaled, Py_ssize_t n_vectors
+    const Job* job, const int32_t* columns, const float* scaled, float* sums
 ) noexcept nogil:
-    cdef Py_ssize_t group, t, k
-    cdef vec[GROUP] sums
-    cdef vec x
-    for group in range(batch.n_groups):
+    cdef Py_ssize_t t, k
+    cdef const float* rows[GROUP]
+    cdef vec[GROUP] products
+    for k in range(GROUP):
+        rows[k] = job.others + columns[k] * job.stride
+        products[k] = vfill(0)
+    for t in range(job.n_vectors):
         for k in range(GROUP):
-            sums[k] = vfill(0)
-        for t in range(n_vectors):
-            x = vload(scaled, t)
-            for k in range(GROUP):
-                sums[k] = vmuladd(x, vload(batch.rows[GROUP * group + k], t), sums[k])
-        vsum4(sums, batch.sums + GROUP * group)
+            products[k] = vmuladd(vload(scaled, t), vload(rows[k], t), products[k])
+    vsum4(products, sums)
 
 
 cdef inline void leave_one_out(
-    const Job* job, Batch* batch, const float* scaled, float* corrected
+    const Job* job, const int32_t* columns, const float* factors,
+    const float* scaled, float* corrected, float* sums,
 ) noexcept nogil:
-    """Replace the batch's rows by their unnormalised p, and its sums by theirs."""
-    cdef Py_ssize_t group, t, k, n_vectors = job.n_vectors, stride = job.stride
+    """Write each cell's unnormalised p to `corrected`, and its sum to `sums`."""
+    cdef Py_ssize_t t, k, n_vectors = job.n_vectors, stride = job.stride
     cdef const float* scales = job.scales
-    cdef vec own_prior = vfill(job.own_prior), other_prior = vfill(job.other_prior)
-    cdef vec x, r, floor, y, g, p
-    cdef vec[GROUP] sums, factors
+    cdef const float* own_prior = job.own_prior
+    cdef const float* other_prior = job.other_prior
     cdef const float* rows[GROUP]
-    cdef const float* next_rows[GROUP]
-    for k in range(BATCH // LANES):
-        vstore(
-            batch.factors, k, vmul(vmin(vload(batch.counts, k), vfill(1)), vfill(-job.held_out))
-        )
-    divide(batch.factors, batch.sums, batch.factors)
-    for group in range(batch.n_groups):
+    cdef vec[GROUP] shares, totals
+    cdef vec x, r, x_floor, y, y_floor, g, p
+    for k in range(GROUP):
+        rows[k] = job.others + columns[k] * stride
+        shares[k] = vfill(-job.held_out * factors[k])
+        totals[k] = vfill(0)
+    for t in range(n_vectors):
+        x, r = vload(scaled, t), vload(scales, t)
+        x_floor, y_floor = vmul(vload(own_prior, t), r), vload(other_prior, t)
         for k in range(GROUP):
-            sums[k] = vfill(0)
-            factors[k] = vfill(batch.factors[GROUP * group + k])
-            rows[k] = batch.rows[GROUP * group + k]
-            next_rows[k] = batch.next_rows[GROUP * group + k]
-            batch.rows[GROUP * group + k] = corrected + k * stride
-        for t in range(n_vectors):
-            x, r = vload(scaled, t), vload(scales, t)
-            floor = vmul(own_prior, r)
-            for k in range(GROUP):
-                prefetch(next_rows[k] + t * LANES)
-                y = vload(rows[k], t)
-                g = vmul(vmul(factors[k], x), y)  # negative
-                p = vmul(vmax(vmuladd(g, r, x), floor), vmax(vadd(y, g), other_prior))
-                vstore(corrected + k * stride, t, p)
-                sums[k] = vadd(sums[k], p)
-        vsum4(sums, batch.sums + GROUP * group)
-        corrected += GROUP * stride
+            y = vload(rows[k], t)
+            g = vmul(vmul(shares[k], x), y)  # negative
+            p = vmul(vmax(vmuladd(g, r, x), x_floor), vmax(vadd(y, g), y_floor))
+            vstore(corrected + k * stride, t, p)
+            totals[k] = vadd(totals[k], p)
+    vsum4(totals, sums)
 
 
-cdef inline void divide(const float* counts, const float* sums, float* factors) noexcept nogil:
-    """counts / sums, kept finite: a cell that no topic explains then adds nothing."""
-    cdef Py_ssize_t k
-    cdef vec ratio
-    for k in range(BATCH // LANES):
-        ratio = vdiv(vload(counts, k), vadd(vload(sums, k), vfill(1e-30)))
-        vstore(factors, k, vmin(ratio, vfill(1e20)))
-
-
-cdef inline void add_rows(const Batch* batch, float* gathered, Py_ssize_t n_vectors) noexcept nogil:
-    cdef Py_ssize_t group, t, k
-    cdef vec[GROUP] factors
+cdef inline void add_rows(
+    const Job* job, const float* table, const int32_t* columns, const float* factors,
+    const int32_t* columns_ahead, float* gathered,
+) noexcept nogil:
+    cdef Py_ssize_t t, k, n_vectors = job.n_vectors
     cdef const float* rows[GROUP]
-    cdef const float* next_rows[GROUP]
+    cdef const float* rows_ahead[GROUP]
+    cdef vec[GROUP] weights
     cdef vec total
-    for group in range(batch.n_groups):
+    for k in range(GROUP):
+        rows[k] = table + columns[k] * job.stride
+        rows_ahead[k] = job.others + columns_ahead[k] * job.stride
+        weights[k] = vfill(factors[k])
+    for t in range(n_vectors):
+        total = vload(gathered, t)
         for k in range(GROUP):
-            factors[k] = vfill(batch.factors[GROUP * group + k])
-            rows[k] = batch.rows[GROUP * group + k]
-            next_rows[k] = batch.next_rows[GROUP * group + k]
-        for t in range(n_vectors):
-            total = vload(gathered, t)
-            for k in range(GROUP):
-                prefetch(next_rows[k] + t * LANES)
-                total = vmuladd(factors[k], vload(rows[k], t), total)
-            vstore(gathered, t, total)
+            prefetch(rows_ahead[k] + t * LANES)
+            total = vmuladd(weights[k], vload(rows[k], t), total)
+        vstore(gathered, t, total)
 
 
 cdef inline void relax(
@@ -255,8 +236,8 @@ cdef inline void relax(
 ) noexcept nogil:
     """out = prior + max(old + relaxation (new - old), new / 5), with old = own - prior."""
     cdef Py_ssize_t t
-    cdef vec prior = vfill(job.own_prior), overshoot = vfill(job.relaxation - 1), new, step
+    cdef vec overshoot = vfill(job.relaxation - 1), prior, new, step
     for t in range(job.n_vectors):
-        new = vload(gathered, t)
+        prior, new = vload(job.own_prior, t), vload(gathered, t)
         step = vsub(new, vsub(vload(own, t), prior))
         vstore(out, t, vadd(prior, vmax(vmuladd(overshoot, step, new), vmul(new, vfill(0.2)))))

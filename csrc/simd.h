@@ -25,7 +25,6 @@ typedef __m128 vec;
 #define vadd OP(add)
 #define vsub OP(sub)
 #define vmul OP(mul)
-#define vdiv OP(div)
 #define vmin OP(min)
 #define vmax OP(max)
 #if LANES > 4
@@ -70,7 +69,6 @@ typedef float32x4_t vec;
 #define vadd vaddq_f32
 #define vsub vsubq_f32
 #define vmul vmulq_f32
-#define vdiv vdivq_f32
 #define vmin vminq_f32
 #define vmax vmaxq_f32
 #define vmuladd(a, b, c) vfmaq_f32(c, a, b)
@@ -86,7 +84,6 @@ typedef float vec;
 #define vadd(a, b) ((a) + (b))
 #define vsub(a, b) ((a) - (b))
 #define vmul(a, b) ((a) * (b))
-#define vdiv(a, b) ((a) / (b))
 static inline vec vmin(vec a, vec b) { return a < b ? a : b; }
 static inline vec vmax(vec a, vec b) { return a > b ? a : b; }
 #define vmuladd(a, b, c) ((a) * (b) + (c))
@@ -104,4 +101,18 @@ static inline void vsum4(const vec *v, float *out) {
 #define restore_float_mode(mode) ((void)(mode))
 
 #endif
+
+/* out[i] = a[i] / b[i] for four floats, kept finite where b[i] is 0. */
+static inline void divide4(const float *a, const float *b, float *out) {
+#if defined(__x86_64__) || defined(_M_X64)
+    __m128 ratio = _mm_div_ps(_mm_loadu_ps(a), _mm_add_ps(_mm_loadu_ps(b), _mm_set1_ps(1e-30f)));
+    _mm_storeu_ps(out, _mm_min_ps(ratio, _mm_set1_ps(1e20f)));
+#else
+    for (int i = 0; i < 4; i++) {
+        float ratio = a[i] / (b[i] + 1e-30f);
+        out[i] = ratio < 1e20f ? ratio : 1e20f;
+    }
+#endif
+}
+
 #endif

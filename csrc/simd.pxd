@@ -8,11 +8,11 @@ cdef extern from "simd.h" nogil:
     vec vadd(vec a, vec b)
     vec vsub(vec a, vec b)
     vec vmul(vec a, vec b)
-    vec vdiv(vec a, vec b)
     vec vmin(vec a, vec b)
     vec vmax(vec a, vec b)
     vec vmuladd(vec a, vec b, vec c)  # a * b + c
     void vsum4(const vec* vectors, float* sums)
+    void divide4(const float* a, const float* b, float* ratios)
     void prefetch(const void* address)
     unsigned flush_denormals()
     void restore_float_mode(unsigned mode)

@@ -20,6 +20,7 @@ FORMAT_VERSION = 1
 _KINDS = {
     "Analyzer": "plsasim.text.analyzer",
     "Corpus": "plsasim.text.corpus",
+    "Curation": "plsasim.topics.curation",
     "Lexicon": "plsasim.text.lexicon",
     "PhraseSet": "plsasim.phrases.phrase_set",
     "TopicModel": "plsasim.topics.model",

@@ -120,7 +120,7 @@ def word_list(text: str) -> list[str]:
     if "," not in text and (path.is_file() or "/" in text or path.suffix in (".txt", ".csv")):
         from plsasim.text.files import read_documents
 
-        text = ",".join(read_documents(path, format="txt"))
+        text = ",".join(read_documents(path, format="text"))
     return comma_list(text)
 
 

@@ -24,10 +24,12 @@ def describe(corpus: "Corpus") -> str:
 def print_topics(model: "TopicModel", n_terms: int = 10) -> None:
     """One line a topic, with its number and size. Only a terminal gets wrapped lines."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    rows = zip(model.topic_sizes_, model.top_terms(n_terms), strict=True)
-    for topic, (size, terms) in enumerate(rows):
+    rows = zip(model.topic_ids_, model.topic_sizes_, model.top_terms(n_terms), strict=True)
+    for topic, size, terms in rows:
         start = f"{topic:>3} {size:>6.1%}  "
         # The no-break space keeps a phrase on one line.
         text = ", ".join(term.replace(" ", "\xa0") for term in terms)
+        if topic in model.custom_names_:
+            text = f"{model.custom_names_[topic]}: {text}"
         lines = textwrap.wrap(text, max(width - len(start), 20), break_on_hyphens=False)
         print(start + f"\n{' ' * len(start)}".join(lines).replace("\xa0", " "))

@@ -104,13 +104,13 @@ def topics(
     rows = zip(model.topic_names_, model.topic_sizes_, model.top_columns(top), strict=True)
     listed = [
         {
-            "topic": topic,
+            "topic": model.topic_ids_[row],
             "name": name,
             "size": float(f"{size:.6g}"),
             "terms": [model.written_terms_[column] for column in columns],
-            "weights": [float(f"{weight:.6g}") for weight in model.components_[topic, columns]],
+            "weights": [float(f"{weight:.6g}") for weight in model.components_[row, columns]],
         }
-        for topic, (name, size, columns) in enumerate(rows)
+        for row, (name, size, columns) in enumerate(rows)
     ]
     print(json.dumps(listed, ensure_ascii=False, indent=2))
 

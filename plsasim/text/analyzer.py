@@ -20,7 +20,7 @@ from plsasim.text.stemming import STEMMERS, find_stemmer
 CONTENT_WORDS = ("NOUN", "PROPN", "ADJ", "VERB", "ADV")
 # What the caller supplied in place of raw text, if anything.
 GIVEN = (None, "tokens", "tagged tokens", "spaCy")
-_ACRONYMS = ("US", "WHO", "IT", "ПО")  # names that are spelt like stop words
+_ACRONYMS = ("IT", "ПО", "ПРО")  # names that are spelt like stop words
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class Analyzer(Storable):
         kept &= self._kept_tags[readings.tags] if tagged else readings.tags == TAG_IDS["X"]
         if self.default_stop_words:
             for i in np.flatnonzero(kept & listed(find_language(language).stop_words)).tolist():
-                kept[i] = readings.tags[i] == TAG_IDS["PROPN"] and forms[i] in _ACRONYMS
+                kept[i] = forms[i] in _ACRONYMS and TAGS[readings.tags[i]] in ("NOUN", "PROPN")
         kept = kept & ~listed(self.barred) | listed(self.protected)
         stemmer = self.stemmer
         if stemmer == "auto":

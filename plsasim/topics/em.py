@@ -1,4 +1,4 @@
-"""The EM driver: the start, the iterations of PLSA and LDA, and when to stop."""
+"""The EM driver: the iterations of PLSA and LDA, and when to stop."""
 
 import math
 import os
@@ -11,11 +11,20 @@ from scipy.sparse import csr_matrix
 
 from plsasim._base.progress import progress
 from plsasim.topics.rows import Counters, Rows, new_counters, padded
+from plsasim.topics.start import first_counters
 
-CHECK_EVERY = 5  # iterations; the logarithms in the likelihood are not free
-FIRST_STOP = 20  # EM can be slow to leave its start, which looks like convergence
-RELAXATION = 2.0
-FIRST_RELAXED = 3
+# LDA overshoots each update, which about halves the iterations but leaves the counters of
+# frequent terms oscillating. A few calmer iterations at the end let them settle.
+RELAXATION = 2.5
+CALM_RELAXATION = 1.5
+CALM_SHARE = 0.12
+MOST_CALM_ITERATIONS = 10
+# Repeats of a word in one document vote for each other, so a term's counters hold out more than
+# the one token. This reaches a given held-out perplexity sooner on short documents.
+HELD_OUT_OF_TERMS = 1.5
+
+CHECK_EVERY = 10  # iterations; even, so that the oscillation does not look like progress
+DEAD_TOPIC = 1e-20  # tokens
 
 
 @dataclass(frozen=True)
@@ -42,97 +51,89 @@ class Engine:
     """The counters n_td + alpha and n_wt + beta, and one iteration on them."""
 
     def __init__(self, counts: csr_matrix, settings: Settings) -> None:
-        _check_memory(counts, settings.n_topics)
-        self.settings = settings
-        n_topics = settings.n_topics
-        counts = csr_matrix(
-            (counts.data.astype(np.float32), counts.indices, counts.indptr), counts.shape
-        )
+        self.settings, n_topics = settings, settings.n_topics
+        self.is_lda = settings.algorithm == "lda"
+        _check_memory(counts, n_topics)
+        weights = counts.data.astype(np.float32, copy=False)
+        counts = csr_matrix((weights, counts.indices, counts.indptr), counts.shape)
         self.by_document = Rows(counts, n_topics, settings.n_threads)
         self.by_term = Rows(counts.tocsc(), n_topics, settings.n_threads)
         self.lengths = self.by_document.sums()
-        self.documents = new_counters(counts.shape[0], n_topics)
+        self.documents = new_counters(len(self.lengths), n_topics)
         self.documents += (self.lengths / n_topics + settings.alpha).astype(np.float32)[:, None]
-        self.terms = first_counters(counts, self.lengths, self.by_term.sums(), settings)
+        rng = np.random.default_rng(settings.seed)
+        self.terms = first_counters(counts, self.lengths, self.by_term.sums(), n_topics, rng)
+        self.terms += settings.beta
         self.totals = self.terms[:, :n_topics].sum(axis=0, dtype=np.float64)
-        self.spare = np.empty(0) if settings.algorithm == "lda" else new_counters(*self._shape())
-
-    def _shape(self) -> tuple[int, int]:
-        return len(self.lengths), self.settings.n_topics
+        # PLSA updates both sides from one E-step. LDA's terms see the documents' new counters.
+        self.next_documents = (
+            self.documents if self.is_lda else new_counters(len(self.lengths), n_topics)
+        )
 
     def iterate(self, relaxation: float = 1.0, *, last: bool = False, score: bool = False) -> float:
         """With `score`, return the mean log-probability of a token before this iteration."""
         alpha, beta, n_topics = self.settings.alpha, self.settings.beta, self.settings.n_topics
-        is_lda = self.settings.algorithm == "lda"
-        scales = np.divide(1, self.totals, out=np.zeros(n_topics), where=self.totals > 1e-20)
-        # The kernel scores p(w|d) times the sum of the document's counters.
-        sums = self.documents[:, :n_topics].sum(axis=1) if score else self.lengths
-        # PLSA updates both sides from one E-step. LDA's terms see the documents' new counters.
-        new_documents = self.documents if is_lda else self.spare
-        result = self.by_document.update(
-            self.documents, self.terms, scales, out=new_documents,
-            own_prior=alpha, other_prior=beta, held_out=is_lda, relaxation=relaxation, score=score,
-        )  # fmt: skip
-        # Relaxed counters oscillate, so the topics are read from a plain step.
+        scales = np.divide(1, self.totals, out=np.zeros(n_topics), where=self.totals > DEAD_TOPIC)
+        offset = math.nan
+        if score:  # the kernel scores p(w|d) times the sum of the document's counters
+            sums = np.einsum("dt->d", self.documents[:, :n_topics])
+            offset = (self.lengths * np.log(np.maximum(sums, 1e-30))).sum()
+        total_score = self.by_document.update(
+            self.documents,
+            self.terms,
+            scales,
+            out=self.next_documents,
+            own_prior=alpha,
+            other_prior=beta,
+            held_out=float(self.is_lda),
+            relaxation=relaxation,
+            score=score,
+        ).score
         self.totals = self.by_term.update(
-            self.terms, self.documents, scales,
-            own_prior=beta, other_prior=alpha, held_out=is_lda, relaxation=1 if last else relaxation,
-        ).totals  # fmt: skip
-        self.documents, self.spare = new_documents, self.documents
-        if not score:
-            return math.nan
-        offset = (self.lengths * np.log(np.maximum(sums, 1e-30))).sum()
-        return float((result.score - offset) / self.lengths.sum())
+            self.terms,
+            self.documents,
+            scales,
+            own_prior=beta,
+            other_prior=alpha,
+            held_out=HELD_OUT_OF_TERMS * self.is_lda,
+            relaxation=1 if last else relaxation,  # topics are read from a plain step
+        ).totals
+        self.documents, self.next_documents = self.next_documents, self.documents
+        return float((total_score - offset) / self.lengths.sum())
 
     def topics(self) -> tuple[Counters, NDArray[np.float64]]:
         """phi and the topics' sizes, largest first."""
-        n_topics = self.settings.n_topics
         order = np.argsort(-self.totals, kind="stable")
         totals = self.totals[order]
-        phi = new_counters(len(self.terms), n_topics)
-        np.multiply(
-            np.take(self.terms, order, axis=1),
-            (1 / np.maximum(totals, 1e-20)).astype(np.float32),
-            out=phi[:, :n_topics],
-        )
-        phi[:, np.flatnonzero(totals <= 1e-20)] = 1 / len(phi)
-        sizes = np.maximum(totals - self.settings.beta * len(phi), 1e-30)
+        phi = new_counters(len(self.terms), len(order))
+        scales = (1 / np.maximum(totals, DEAD_TOPIC)).astype(np.float32)
+        np.multiply(np.take(self.terms, order, axis=1), scales, out=phi[:, : len(order)])
+        phi[:, np.flatnonzero(totals <= DEAD_TOPIC)] = 1 / len(phi)
+        sizes = np.maximum(totals - self.settings.beta * len(phi), DEAD_TOPIC)
         return phi, sizes / sizes.sum()
 
 
 def train(counts: csr_matrix, settings: Settings) -> Solution:
     engine = Engine(counts, settings)
     history: list[tuple[int, float]] = []
-    converged = False
-    with progress("Fitting topics", settings.max_iter, show=settings.show_progress) as report:
-        for iteration in range(1, settings.max_iter + 1):
-            last = converged or iteration == settings.max_iter
-            relaxed = settings.algorithm == "lda" and iteration >= FIRST_RELAXED
-            check = settings.tol > 0 and iteration % CHECK_EVERY == 0
-            score = engine.iterate(RELAXATION if relaxed else 1, last=last, score=check)
-            if check and history and iteration >= FIRST_STOP:
-                change = abs(score + math.log(history[-1][1])) / CHECK_EVERY
-                converged = change <= settings.tol * abs(score)
+    iteration, end, previous = 0, settings.max_iter, -math.inf
+    n_calm = min(math.ceil(CALM_SHARE * end), MOST_CALM_ITERATIONS) if engine.is_lda else 0
+    with progress("Fitting topics", end, show=settings.show_progress) as report:
+        while iteration < end:
+            iteration += 1
+            relaxation = CALM_RELAXATION if iteration > end - n_calm else RELAXATION
+            check = settings.tol > 0 and iteration % CHECK_EVERY == 1
+            score = engine.iterate(
+                relaxation if engine.is_lda else 1, last=iteration == end, score=check
+            )
             if check:
                 history.append((iteration, math.exp(-score)))
+                # EM can be slow to leave its start, so the first change never counts.
+                if len(history) > 2 and score - previous <= CHECK_EVERY * settings.tol * -score:
+                    end = min(end, iteration + n_calm)
+                previous = score
             report(iteration)
-            if last:
-                break
     return Solution(*engine.topics(), iteration, history)
-
-
-def first_counters(counts, lengths, term_counts, settings):
-    rng = np.random.default_rng(settings.seed)
-    T = settings.n_topics
-    A = new_counters(counts.shape[1], T)
-    r = rng.random((counts.shape[1], T), np.float32)
-    A[:, :T] = r / r.sum(1, keepdims=True) * term_counts[:, None]
-    for t, d in enumerate(rng.choice(len(lengths), T, p=lengths / lengths.sum())):
-        row = counts[d]
-        A[row.indices, t] += row.data / lengths[d] * lengths.sum() / T * 0.5
-    A[:, :T] *= (term_counts / np.maximum(A.sum(1), 1e-30))[:, None]
-    A[:, :T] += settings.beta
-    return A
 
 
 def _check_memory(counts: csr_matrix, n_topics: int) -> None:

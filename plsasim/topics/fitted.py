@@ -12,6 +12,10 @@ from plsasim.topics.inference import normalized
 from plsasim.topics.rows import Counters, padded
 
 MOST_TERMS_WITH_ONE_WORD = 2
+# SIM lifts a phrase such as "United Nations" to the top of nearly every topic. It is listed for
+# the few topics where it is likeliest, and wherever it is well above its usual rate.
+TOPICS_FOR_ANY_PHRASE = 3
+DISTINCTIVE_LIFT = 2.5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,9 +39,10 @@ class Topics(Storable):
         return dict(zip(self.terms, range(len(self.terms)), strict=True))
 
     def ranking(self, topic: int, n: int, among: NDArray[np.intp] | None = None) -> list[int]:
-        """The columns of a topic's `n` most probable terms."""
+        """The columns of a topic's `n` most probable terms, among those that it can produce."""
         columns = np.arange(len(self.terms)) if among is None else among
         weights = self.phi[columns, topic]
+        columns, weights = columns[weights > 0], weights[weights > 0]
         if n < len(columns):
             best = weights >= np.partition(weights, -n)[-n]
             columns, weights = columns[best], weights[best]
@@ -47,10 +52,24 @@ class Topics(Storable):
         """The top columns without near-repeats: of "bank, central bank, central", the phrase."""
         depth = 4 * n
         while True:
-            chosen = without_repeats(self.ranking(topic, depth), self.terms, n)
-            if len(chosen) == n or depth >= len(self.terms):
+            ranking = self.ranking(topic, depth)
+            chosen = without_repeats(self._telling(topic, ranking), self.terms, n)
+            if len(chosen) == n:
                 return chosen
+            if depth >= len(self.terms):
+                return chosen or ranking[:1]
             depth *= 4
+
+    def _telling(self, topic: int, columns: list[int]) -> list[int]:
+        rows = self.phi[columns, : self.n_topics]
+        own = rows[:, topic]
+        telling = (rows > own[:, None]).sum(axis=1) < TOPICS_FOR_ANY_PHRASE
+        telling |= own >= DISTINCTIVE_LIFT * np.einsum("wt,t->w", rows, self.sizes)
+        return [
+            column
+            for column, tells in zip(columns, telling.tolist(), strict=True)
+            if tells or " " not in self.terms[column]
+        ]
 
     def _state(self) -> State:
         return {field.name: getattr(self, field.name) for field in fields(self)}

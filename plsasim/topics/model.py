@@ -21,13 +21,14 @@ from plsasim.text.corpus import Merger, apply_mergers, as_corpus, stored_mergers
 from plsasim.text.stemming import STEMMERS
 from plsasim.text.vocabulary import count_terms
 from plsasim.topics.counts import check_counts, is_matrix
+from plsasim.topics.curation import Curation
 from plsasim.topics.em import Settings
 from plsasim.topics.fitted import Topics
 from plsasim.topics.inference import complete_documents, fold_in
 from plsasim.topics.training import PhraseSettings, Trained, train_on_corpus, train_on_counts
 
 MAX_TOPICS = 100_000
-LDA_ALPHA = 0.05
+LDA_ALPHA = 0.02
 LDA_BETA = 0.02
 
 
@@ -70,7 +71,8 @@ class TopicModel(TransformerMixin, Estimator):
     ----------
     components_ : array of n_topics x n_terms, whose rows sum to 1
     terms_, written_terms_ : each column's lemmas joined by a space, and its usual spelling
-    topic_names_, topic_sizes_ : topics are numbered from the largest down
+    topic_ids_, topic_names_, topic_sizes_ : for each row of `components_`. Training numbers
+        topics from the largest down, and a topic keeps its number when others are hidden.
     phrase_rounds_ : for "iter", the `Phrase`s that each round added
     n_iter_, history_ : iterations run, and (iteration, training perplexity) along the way
     analyzer_ : what new text is analysed with; None after training on unnamed counts
@@ -152,22 +154,26 @@ class TopicModel(TransformerMixin, Estimator):
         """The share of each document's terms that the model knows; 0 if it has none.
 
         Even topic shares mean "a bit of everything" when this is high, and "no idea" when low.
+        What goes to hidden topics does not count as known.
         """
+        if self._curation().hidden:
+            return self.transform_with_known_share(X)[1]
         return _known_share(*self._counts(X))
 
     def transform_with_known_share(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """`transform` and `known_share`, reading and analysing X once."""
         counts, lengths = self._counts(X)
-        topics, n_threads = self.topics_, resolve_threads(self.n_threads)
+        topics, n_threads = self.curation_.all_topics, resolve_threads(self.n_threads)
         shares = fold_in(counts, topics.phi, topics.n_topics, self.alpha_, n_threads)
-        return shares, _known_share(counts, lengths)
+        shares, shown = self.curation_.shown_shares(shares)
+        return shares, _known_share(counts, lengths) * shown
 
     def perplexity(self, X: Any) -> float:
         """Held-out perplexity by document completion; lower is better.
 
         It is per term, so it compares only models with the same vocabulary.
         """
-        counts, topics = self._counts(X)[0], self.topics_
+        counts, topics = self._counts(X)[0], self.curation_.all_topics
         n_threads = resolve_threads(self.n_threads)
         return complete_documents(counts, topics.phi, topics.n_topics, n_threads).perplexity
 
@@ -180,37 +186,75 @@ class TopicModel(TransformerMixin, Estimator):
 
         With `distinct`, near-repeats give way: a phrase stands in for the words in it.
         """
-        written = self._fitted().written
+        written = self.topics_.written
         return [[written[c] for c in row] for row in self.top_columns(n, distinct=distinct)]
 
     def top_columns(self, n: int = 10, *, distinct: bool = True) -> list[list[int]]:
         """The columns of `components_` that `top_terms` lists."""
-        topics, n = self._fitted(), check_integer("n", n, 1)
+        topics, n = self.topics_, check_integer("n", n, 1)
         choose = topics.readable if distinct else topics.ranking
         return [choose(topic, n) for topic in range(topics.n_topics)]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        return np.array([f"topic_{t}" for t in range(self._fitted().n_topics)], object)
+        return np.array([f"topic_{t}" for t in self.topic_ids_], object)
 
     @property
     def components_(self) -> NDArray[np.float64]:
-        return self._fitted().components
+        return self.topics_.components
 
     @property
     def terms_(self) -> list[str]:
-        return self._fitted().terms
+        return self.topics_.terms
 
     @property
     def written_terms_(self) -> list[str]:
-        return self._fitted().written
+        return self.topics_.written
 
     @property
     def topic_sizes_(self) -> NDArray[np.float64]:
-        return self._fitted().sizes
+        return self.topics_.sizes
 
     @property
     def topic_names_(self) -> list[str]:
-        return [", ".join(terms[:3]) for terms in self.top_terms()]
+        rows = zip(self.topic_ids_, self.top_terms(), strict=True)
+        return [self.custom_names_.get(topic) or ", ".join(terms[:3]) for topic, terms in rows]
+
+    @property
+    def topic_ids_(self) -> list[int]:
+        return list(self._curation().groups)
+
+    @property
+    def custom_names_(self) -> dict[int, str]:
+        return self._curation().names
+
+    @property
+    def topics_(self) -> Topics:
+        return self._curation().shown_topics
+
+    def rename_topic(self, topic: int, name: str) -> "TopicModel":
+        """Give a topic a name; "" brings back the automatic one."""
+        self.curation_ = self._curation().renamed(topic, name)
+        return self
+
+    def merge_topics(self, topics: Iterable[int]) -> "TopicModel":
+        """Make one topic of several, under the number of the first."""
+        self.curation_ = self._curation().merged(topics)
+        return self
+
+    def hide_topics(self, topics: Iterable[int]) -> "TopicModel":
+        """Leave topics out of every output. They still absorb their words in `transform`."""
+        self.curation_ = self._curation().without(topics)
+        return self
+
+    def bar_term(self, topic: int, term: str) -> "TopicModel":
+        """Give a term, spelt as in `top_terms` or `terms_`, no probability in a topic."""
+        self.curation_ = self._curation().with_barred(topic, term)
+        return self
+
+    def reset_topics(self) -> "TopicModel":
+        """Undo all renaming, merging, hiding and barring."""
+        self.curation_ = Curation(self._curation().trained)
+        return self
 
     def check_parameters(self) -> tuple[Settings, PhraseSettings]:
         """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
@@ -249,20 +293,20 @@ class TopicModel(TransformerMixin, Estimator):
     def _adopt(
         self, trained: Trained, analyzer: Analyzer | None, alpha: float, beta: float
     ) -> None:
-        self.topics_ = trained.topics
+        self.curation_ = Curation(trained.topics)
         self.mergers_: tuple[Merger, ...] = trained.mergers
         self.phrase_rounds_ = trained.rounds
         self.n_iter_, self.history_ = trained.n_iter, trained.history
         self.analyzer_, self.alpha_, self.beta_ = analyzer, alpha, beta
         self.n_features_in_ = len(trained.topics.terms)
 
-    def _fitted(self) -> Topics:
-        self._check_fitted("topics_")
-        return self.topics_
+    def _curation(self) -> Curation:
+        self._check_fitted("curation_")
+        return self.curation_
 
     def _counts(self, X: Any) -> tuple[csr_matrix, NDArray[Any] | None]:
         """Counts in the model's columns, and for text, how many terms each document has."""
-        topics = self._fitted()
+        topics = self.topics_
         if is_matrix(X):
             counts = check_counts(X)
             if counts.shape[1] != len(topics.terms):
@@ -285,10 +329,9 @@ class TopicModel(TransformerMixin, Estimator):
         return tags
 
     def _state(self) -> State:
-        topics = self._fitted()
         return {
             "parameters": self._stored_parameters(),
-            "topics": topics,
+            "topics": self._curation(),
             "mergers": self.mergers_,
             "rounds": [[phrase.as_tuple() for phrase in added] for added in self.phrase_rounds_],
             "n_iter": self.n_iter_,
@@ -300,8 +343,9 @@ class TopicModel(TransformerMixin, Estimator):
     @classmethod
     def _restore(cls, state: State) -> "TopicModel":
         model = cls._from_parameters(state["parameters"])
+        curation = stored(state, "topics", Curation)
         trained = Trained(
-            stored(state, "topics", Topics),
+            curation.trained,
             stored_mergers(state),
             [[Phrase.from_tuple(row) for row in added] for added in state["rounds"]],
             int(state["n_iter"]),
@@ -310,6 +354,7 @@ class TopicModel(TransformerMixin, Estimator):
         expect(isinstance(state["analyzer"], Analyzer | None), "analyzer")
         alpha, beta = (check_number("a prior", prior, 0, 1e6) for prior in state["priors"])
         model._adopt(trained, state["analyzer"], alpha, beta)
+        model.curation_ = curation
         return model
 
 

@@ -11,6 +11,7 @@ from plsasim._base.simd import load_kernel
 kernel = load_kernel("em")
 
 Counters = NDArray[np.float32]  # one padded row of topics for each document or term
+ByTopic = NDArray[np.floating] | float
 
 ROW_ALIGNMENT = 16  # floats: a cache line, and the widest vector
 BLOCK_CELLS = 2048  # what a thread takes at a time
@@ -40,8 +41,8 @@ class Rows:
 
     def __init__(self, matrix: Any, n_topics: int, n_threads: int) -> None:
         self.indptr = matrix.indptr.astype(np.int64)
-        self.indices = np.ascontiguousarray(matrix.indices, np.int32)
-        self.counts = np.ascontiguousarray(matrix.data, np.float32)
+        self.indices = _with_spare_cells(matrix.indices, np.int32)
+        self.counts = _with_spare_cells(matrix.data, np.float32)
         self.n_topics = n_topics
         n_rows = len(self.indptr) - 1
         work = (self.indptr[:-1] + ROW_COST * np.arange(n_rows)) // BLOCK_CELLS
@@ -60,11 +61,11 @@ class Rows:
         self,
         own: Counters,
         others: Counters,
-        scales: NDArray[np.floating] | float,
+        scales: ByTopic,
         *,
         out: Counters | None = None,
-        own_prior: float = 0.0,
-        other_prior: float = 0.0,
+        own_prior: ByTopic = 0.0,
+        other_prior: ByTopic = 0.0,
         held_out: float = 0.0,
         relaxation: float = 1.0,
         n_steps: int = 1,
@@ -72,8 +73,9 @@ class Rows:
     ) -> Pass:
         """Recount `own`, in place unless `out` is given. csrc/em.pyx has the formulas."""
         n_blocks = len(self.blocks) - 1
-        padded_scales = new_counters(1, self.n_topics)[0]
-        padded_scales[: self.n_topics] = scales
+        by_topic = new_counters(3, self.n_topics)
+        for row, values in zip(by_topic, (scales, own_prior, other_prior), strict=True):
+            row[: self.n_topics] = values
         step = max(CALL_WORK // (BLOCK_CELLS * own.shape[1] * n_steps), 4 * self.n_threads)
         block_totals = new_counters(n_blocks, self.n_topics)
         block_scores = np.zeros(n_blocks)
@@ -85,14 +87,12 @@ class Rows:
                 self.blocks[first : end + 1],
                 own,
                 others,
-                padded_scales,
+                *by_topic,
                 own if out is None else out,
                 block_totals[first:end],
                 block_scores[first:end],
                 self.scratch,
                 n_topics=self.n_topics,
-                own_prior=own_prior,
-                other_prior=other_prior,
                 held_out=held_out,
                 relaxation=relaxation,
                 n_steps=n_steps,
@@ -101,3 +101,9 @@ class Rows:
             )
         totals = block_totals[:, : self.n_topics].sum(axis=0, dtype=np.float64)
         return Pass(totals, float(block_scores.sum()))
+
+
+def _with_spare_cells(values: NDArray[Any], dtype: type) -> NDArray[Any]:
+    cells: NDArray[Any] = np.zeros(len(values) + kernel.SPARE_CELLS, dtype)
+    cells[: len(values)] = values
+    return cells

@@ -1,5 +1,6 @@
 """A model's results as tables: mappings of column names to columns."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,10 @@ def document_table(model: TopicModel, corpus: Corpus) -> dict[str, Any]:
     one of ours gets "input_" in front.
     """
     shares, known = model.transform_with_known_share(corpus)
-    names = model.topic_names_
-    tops = [top if any_known else None for top, any_known in zip(shares.argmax(1).tolist(), known)]
+    tops = np.where(known > 0, shares.argmax(axis=1), -1)
     results = {
-        "top_topic": tops,
-        "topic_name": [None if top is None else names[top] for top in tops],
+        "top_topic": np.array([*model.topic_ids_, None], object)[tops].tolist(),
+        "topic_name": np.array([*model.topic_names_, None], object)[tops].tolist(),
         "topic_share": shares.max(axis=1).astype(np.float32),
         "known_share": known.astype(np.float32),
         **dict(zip(model.get_feature_names_out(), shares.T.astype(np.float32), strict=True)),
@@ -34,15 +34,16 @@ def document_table(model: TopicModel, corpus: Corpus) -> dict[str, Any]:
 
 def topic_table(model: TopicModel, documents: dict[str, Any]) -> dict[str, Any]:
     """One row a topic, summing up a `document_table`."""
-    tops = np.array([top for top in documents["top_topic"] if top is not None], np.intp)
+    led = Counter(documents["top_topic"])
     informed = documents["known_share"] > 0
     columns = model.get_feature_names_out()
     return {
-        "topic": list(range(len(columns))),
+        "topic": model.topic_ids_,
         "topic_name": model.topic_names_,
-        "documents": np.bincount(tops, minlength=len(columns)),
+        "documents": [led[topic] for topic in model.topic_ids_],
         "mean_share": np.array(
-            [documents[name][informed].sum() / max(len(tops), 1) for name in columns], np.float32
+            [documents[name][informed].sum() / max(informed.sum(), 1) for name in columns],
+            np.float32,
         ),
         "top_terms": [", ".join(terms) for terms in model.top_terms()],
     }

@@ -1,0 +1,68 @@
+"""Where EM starts: random counters, with each topic leaning towards one document.
+
+From noise alone, EM spends its first ten iterations breaking the symmetry, and often gives one
+theme two topics while another gets none.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from plsasim.topics.rows import Counters, new_counters
+
+LEANING = 0.3  # the weight of a topic's document, against 1 for its noise
+SAMPLE_PER_TOPIC = 4
+SMALLEST_SAMPLE = 200
+LARGEST_SAMPLE = 500  # choosing takes its square for each topic
+
+
+def first_counters(
+    counts: csr_matrix,
+    lengths: NDArray[np.float64],
+    term_counts: NDArray[np.float64],
+    n_topics: int,
+    rng: np.random.Generator,
+) -> Counters:
+    """n_wt, with each term's count spread over the topics."""
+    counters = new_counters(counts.shape[1], n_topics)
+    rng.random(out=counters, dtype=np.float32)
+    counters += 1e-3
+    counters[:, n_topics:] = 0
+    documents = _varied_documents(counts, lengths, term_counts, n_topics, rng)
+    cells = counts[documents].tocoo()
+    lift = cells.data / lengths[documents][cells.row] * lengths.sum() / term_counts[cells.col]
+    counters[cells.col, cells.row] += LEANING / 2 * lift  # the noise has mean 1/2
+    counters *= (term_counts / np.einsum("wt->w", counters)).astype(np.float32)[:, None]
+    return counters
+
+
+def _varied_documents(
+    counts: csr_matrix,
+    lengths: NDArray[np.float64],
+    term_counts: NDArray[np.float64],
+    n_topics: int,
+    rng: np.random.Generator,
+) -> NDArray[np.intp]:
+    """From a sample, take one by one the document most like those that none so far resembles."""
+    n_filled = np.count_nonzero(lengths)
+    size = min(max(SAMPLE_PER_TOPIC * n_topics, SMALLEST_SAMPLE), LARGEST_SAMPLE)
+    size = min(max(size, n_topics), n_filled)
+    sample = rng.choice(len(lengths), size, replace=False, p=lengths / lengths.sum())
+    if size <= n_topics:
+        return sample
+    vectors = counts[sample]
+    rarity = np.log1p(lengths.sum() / term_counts[vectors.indices] / lengths[sample].mean())
+    vectors.data = (np.sqrt(vectors.data) * rarity).astype(np.float32)
+    similarity = (vectors @ vectors.T).toarray()
+    norms = np.sqrt(similarity.diagonal()) + 1e-20
+    similarity /= np.outer(norms, norms)
+    np.fill_diagonal(similarity, 0)  # or an outlier would win by resembling itself
+    chosen: list[int] = []
+    for _ in range(n_topics):
+        gains = np.einsum("ij->i", similarity)
+        gains[chosen] = -1
+        chosen.append(best := int(gains.argmax()))
+        similarity[:, best] = 0
+        similarity -= similarity[best].copy()
+        np.maximum(similarity, 0, out=similarity)
+    return sample[chosen]
