@@ -9,6 +9,7 @@ cdef enum:
     IS_GENITIVE = 1
     OPENS_SENTENCE = 2  # a capital on the next word means nothing
     IS_UPPER_CASE = 4
+    IS_NOMINATIVE = 8
 
 cdef struct Candidate:
     float weights[2]  # where the form's capitals are informative, and where they are not

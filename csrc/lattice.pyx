@@ -1,13 +1,15 @@
 """Chooses each token's reading by forward-backward over a chain of candidate states."""
 
-from candidate cimport IS_GENITIVE, IS_UPPER_CASE, MAX_CANDIDATES, OPENS_SENTENCE, Candidate
+from candidate cimport (
+    IS_GENITIVE, IS_NOMINATIVE, IS_UPPER_CASE, MAX_CANDIDATES, OPENS_SENTENCE, Candidate,
+)
 from cython.parallel cimport prange
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 cdef enum:
     WINDOW = 64  # the most ambiguous tokens in a row that are weighed together
 
-cdef float GENITIVE_SHARE = 0.3
+cdef float CASE_SHARE = 0.3  # the probability at which a token may be in a case
 
 cdef struct Model:
     const Candidate* candidates
@@ -73,19 +75,25 @@ cdef void step_backward(
 cdef uint8_t best_code(const Column* column, const float* backward) noexcept nogil:
     cdef float totals[MAX_CANDIDATES]
     cdef float genitives[MAX_CANDIDATES]
+    cdef float nominatives[MAX_CANDIDATES]
     cdef float posterior
     cdef int i, reading, best = 0
     for i in range(column.count):
-        totals[i] = genitives[i] = 0
+        totals[i] = genitives[i] = nominatives[i] = 0
     for i in range(column.count):
         reading = column.candidates[i].reading
         posterior = column.forward[i] * backward[i]
         totals[reading] += posterior
         genitives[reading] += posterior * (column.candidates[i].traits & IS_GENITIVE)
+        nominatives[reading] += posterior * (column.candidates[i].traits & IS_NOMINATIVE != 0)
     for i in range(1, column.count):
         if totals[i] > totals[best]:
             best = i
-    return 2 * best + (genitives[best] > GENITIVE_SHARE * totals[best])
+    return (
+        4 * best
+        + 2 * (nominatives[best] > CASE_SHARE * totals[best])
+        + (genitives[best] > CASE_SHARE * totals[best])
+    )
 
 
 cdef void decode_document(
@@ -136,7 +144,7 @@ def decode(
     uint8_t[::1] codes,
     int n_threads,
 ):
-    """Fills `codes` with twice the likeliest reading's number, plus one if it may be genitive.
+    """Fills `codes` with 4 * the likeliest reading + 2 * (may be nominative) + (may be genitive).
 
     Form f has the Candidate structs from starts[f] to starts[f + 1]. Each document lies between
     two tokens of the state `boundary`.

@@ -1,6 +1,8 @@
 """Turns a written Russian form into weighted candidates: its parses, judged by its letter case."""
 
-from candidate cimport IS_GENITIVE, IS_UPPER_CASE, MAX_CANDIDATES, OPENS_SENTENCE, Candidate
+from candidate cimport (
+    IS_GENITIVE, IS_NOMINATIVE, IS_UPPER_CASE, MAX_CANDIDATES, OPENS_SENTENCE, Candidate,
+)
 from libc.stdint cimport uint8_t, uint16_t
 
 cdef enum:
@@ -108,7 +110,7 @@ cdef class Reader:
         self.as_adjective, self.cache = as_adjective, {}
 
     cpdef tuple analyse(self, form):
-        """Packed Candidate structs, then each reading's lemma, tag and whether it is nominative."""
+        """Packed Candidate structs, then each reading's lemma and tag."""
         cdef tuple analysis = self.cache.get(form)
         if analysis is None:
             analysis = self.pack(self.draft(str(form)))
@@ -316,17 +318,16 @@ cdef class Reader:
                 continue
             kept[count] = drafts.items[i]
             traits, tag = self.state_traits[kept[count].state], self.state_tags[kept[count].state]
-            for reading in range(1, len(analysis), 3):
+            for reading in range(1, len(analysis), 2):
                 if analysis[reading + 1] == tag and analysis[reading] == drafts.lemmas[i]:
                     break
             else:
                 reading = len(analysis)
-                analysis += (drafts.lemmas[i], tag, False)
-            if traits & NOMINATIVE:
-                analysis[reading + 2] = True
-            kept[count].reading = reading // 3
+                analysis += (drafts.lemmas[i], tag)
+            kept[count].reading = reading // 2
             kept[count].traits = (
                 IS_GENITIVE * (traits & GENITIVE != 0)
+                | IS_NOMINATIVE * (traits & NOMINATIVE != 0)
                 | OPENS_SENTENCE * (traits & OPENER != 0)
                 | IS_UPPER_CASE * (drafts.casing == UPPER)
             )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim.text.language import DICTIONARY_FORM, NOMINATIVE, TAG_IDS
+from plsasim.text.language import NOMINATIVE, TAG_IDS
 from plsasim.text.languages import find_language
 from plsasim.text.lexicon import Lexicon
 
@@ -24,9 +24,7 @@ def written_forms(lexicon: Lexicon, counts: NDArray[np.int64], terms: Sequence[s
     forms = [lexicon.forms[i] for i in analyses.tolist()]
     flags, grammars = lexicon.flags[analyses], lexicon.grammar_ids[analyses]
     is_phrase = np.array([" " in form for form in forms], bool)
-    is_lemma = np.where(
-        is_phrase, flags & DICTIONARY_FORM > 0, lexicon.is_dictionary_form(analyses)
-    )
+    is_lemma = lexicon.is_dictionary_form(analyses) & ~is_phrase
     decliners = [find_language(code).nominative for code, _ in lexicon.grammars]
     is_oblique = np.array([decline is not None for decline in decliners], bool)[grammars]
     is_oblique &= ~is_lemma & (

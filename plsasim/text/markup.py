@@ -14,15 +14,33 @@ _HIDDEN_END = {
     "style": re.compile("</style ?>", re.IGNORECASE),
 }
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});")
+_ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2}))")
+_FUNCTION = re.compile(r"function ?\w{0,60} ?\([\w, ]{0,100}\) ?\{")
 _INLINE = {"a", "abbr", "b", "code", "em", "font", "i", "mark", "small", "span", "strong", "u"}
 
 
 def strip_markup(text: str) -> str:
     if "&" in text:  # first, because exports often hold HTML that is escaped once more
         text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
+    if "\\" in text:
+        text = _ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), text)
     if "<" in text:
         text = _TAG.sub(_gap, _without_hidden(text))
+    if "{" in text and _FUNCTION.search(text):
+        text = "\n\n".join(map(_without_script, text.split("\n\n")))
     return text
+
+
+def _without_script(paragraph: str) -> str:
+    """Scrapers often drop the <script> tags and keep the JavaScript between them."""
+    if not _FUNCTION.search(paragraph):
+        return paragraph
+    return "\n".join(line for line in paragraph.split("\n") if not _is_code(line))
+
+
+def _is_code(line: str) -> bool:
+    marks = sum(map(line.count, "{}();="))
+    return marks >= 2 and marks * 100 > len(line) and any(mark in line for mark in "{};")
 
 
 def _gap(tag: re.Match[str]) -> str:

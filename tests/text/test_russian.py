@@ -68,7 +68,7 @@ def test_readings(text, word, lemma, tag):
 
 def test_case_flags():
     assert reading("курс рубля", "рубля")[2] == GENITIVE
-    assert reading("цена бумаги", "бумаги")[2] == GENITIVE | NOMINATIVE
+    assert reading("цена бумаги", "бумаги")[2] == GENITIVE
     assert reading("ценные бумаги", "бумаги")[2] == NOMINATIVE
     assert reading("в России", "России")[2] == 0
 

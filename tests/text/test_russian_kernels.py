@@ -89,8 +89,8 @@ def test_candidates_are_well_formed(form):
     assert 1 <= len(candidates) <= 32
     assert np.all((candidates["weights"] > 0) & np.isfinite(candidates["weights"]))
     assert candidates["state"].max() < len(STATES)
-    assert set(candidates["reading"]) == set(range(len(fields) // 3))
-    assert all(bool(lemma) == bool(form) for lemma in fields[::3])
+    assert set(candidates["reading"]) == set(range(len(fields) // 2))
+    assert all(bool(lemma) == bool(form) for lemma in fields[::2])
 
 
 def enumerated_codes(columns, transitions):
@@ -100,16 +100,18 @@ def enumerated_codes(columns, transitions):
         bool((before | after) & 4 if own & 4 else before & 2)
         for before, own, after in zip(traits, traits[1:], traits[2:], strict=False)
     ]
-    totals = np.zeros((len(columns), 3, 2))
+    totals = np.zeros((len(columns), 3, 3))
     for path in product(*columns):
         states = [0, *(candidate["state"] for candidate in path), 0]
         weight = transitions[states[:-1], states[1:]].prod(dtype=float)
         weight *= np.prod([c["weights"][int(p)] for c, p in zip(path, plain, strict=True)])
         for position, candidate in enumerate(path):
-            totals[position, candidate["reading"], candidate["traits"] & 1] += weight
+            case = {0: 0, 1: 1, 8: 2}[candidate["traits"] & 9]
+            totals[position, candidate["reading"], case] += weight
     best = totals.sum(2).argmax(1)
     chosen = totals[np.arange(len(columns)), best]
-    return (2 * best + (chosen[:, 1] > 0.3 * chosen.sum(1))).tolist()
+    shares = chosen / chosen.sum(1, keepdims=True)
+    return (4 * best + 2 * (shares[:, 2] > 0.3) + (shares[:, 1] > 0.3)).tolist()
 
 
 @given(st.integers(0, 10**6), st.sampled_from([1, 3]))
@@ -120,7 +122,7 @@ def test_decoding_matches_enumeration(seed, n_threads):
         form["weights"] = random.uniform(0.01, 1, (len(form), 2))
         form["state"] = random.integers(0, 5, len(form))
         form["reading"] = random.integers(0, len(form), len(form))
-        form["traits"] = random.integers(0, 2, len(form)) | random.choice([0, 2, 4])
+        form["traits"] = random.choice([0, 1, 8], len(form)) | random.choice([0, 2, 4])
     transitions = random.lognormal(0, 2, (5, 5)).astype(np.float32)
     documents = [random.integers(0, 6, size) for size in random.integers(0, 6, 3)]
     tokens = np.concatenate(documents).astype(np.int32)

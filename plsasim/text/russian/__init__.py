@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from plsasim.text import english
 from plsasim.text.language import Language
 from plsasim.text.russian.inflection import nominative_phrase
 from plsasim.text.russian.tagger import RussianTagger
@@ -12,8 +13,11 @@ LANGUAGE = Language(
     code="ru",
     tagger=RussianTagger,
     # Model-labelled: function words, and reporting and discourse words that carry no topic.
-    stop_words=frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf-8").split()),
-    patterns=("ADJ NOUN", "NOUN NOUN:gen", "PROPN PROPN"),
+    # English ones too, for the tweets and quotations that Russian news embeds.
+    stop_words=english.LANGUAGE.stop_words.union(
+        Path(__file__).with_name("stop_words.txt").read_text("utf-8").split()
+    ),
+    patterns=("ADJ NOUN", "NOUN NOUN:gen", "PROPN:nom PROPN:nom"),
     snowball="russian",
     nominative=nominative_phrase,
 )

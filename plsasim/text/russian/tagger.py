@@ -14,7 +14,7 @@ from plsasim.text.russian.lexicon import reader
 
 
 class RussianTagger:
-    """A code is twice the number of the form's reading, plus one if it may be genitive."""
+    """A code is 4 * the form's reading + 2 * (may be nominative) + (may be genitive)."""
 
     def __init__(self) -> None:
         self._candidates = bytearray()
@@ -43,7 +43,7 @@ class RussianTagger:
     def read(self, forms: list[str], codes: NDArray[np.uint8]) -> Readings:
         fields: list = []
         for analysis, code in zip(map(reader().analyse, forms), codes.tolist(), strict=True):
-            start = 1 + 3 * (code >> 1)
-            fields += analysis[start : start + 3]
-        flags = GENITIVE * (codes & 1) | NOMINATIVE * np.array(fields[2::3], np.uint8)
-        return Readings(fields[::3], np.array(fields[1::3], np.uint8), flags)
+            start = 1 + 2 * (code >> 2)
+            fields += analysis[start : start + 2]
+        flags = GENITIVE * (codes & 1) | NOMINATIVE * (codes >> 1 & 1)
+        return Readings(fields[::2], np.array(fields[1::2], np.uint8), flags)
