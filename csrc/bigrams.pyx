@@ -3,7 +3,7 @@
 from cython.parallel cimport prange
 from libc.stdint cimport int32_t, int64_t
 
-from joints cimport Role, adjoins, links
+from joints cimport Role, adjoins, reaches
 
 import numpy as np
 
@@ -15,11 +15,12 @@ def group_partners(
     const Role[::1] roles,
     Py_ssize_t n_terms,
     int n_threads,
+    int reach=2,
 ):
     """(partners, starts): term x is followed by each of partners[starts[x]:starts[x + 1]].
 
-    A counting sort: each block of documents counts its pairs, and then writes them
-    to places that no other block uses.
+    A partner is at most `reach` tokens on. A counting sort: each block of documents counts
+    its pairs, and then writes them to places that no other block uses.
     """
     cdef Py_ssize_t block, term, n_blocks = blocks.shape[0] - 1
     cdef int64_t count, total = 0
@@ -29,7 +30,7 @@ def group_partners(
     for block in prange(n_blocks, nogil=True, num_threads=n_threads):
         scan(
             &tokens[0], &offsets[blocks[block]], blocks[block + 1] - blocks[block], &roles[0],
-            &places[block, 0], NULL,
+            reach, &places[block, 0], NULL,
         )
     for term in range(n_terms):
         for block in range(n_blocks):
@@ -42,23 +43,29 @@ def group_partners(
     for block in prange(n_blocks, nogil=True, num_threads=n_threads):
         scan(
             &tokens[0], &offsets[blocks[block]], blocks[block + 1] - blocks[block], &roles[0],
-            &places[block, 0], &partners[0],
+            reach, &places[block, 0], &partners[0],
         )
     return partners_array[:total], starts_array
 
 
 cdef inline void scan(
     const int32_t* tokens, const int64_t* offsets, int64_t n_documents, const Role* roles,
-    int64_t* places, int32_t* partners,
+    int reach, int64_t* places, int32_t* partners,
 ) noexcept nogil:
     cdef int64_t document, i, end
+    cdef int distance
     for document in range(n_documents):
         end = offsets[document + 1]
         for i in range(offsets[document], end - 1):
             if adjoins(roles, tokens + i):
                 note(roles[tokens[i]].term, roles[tokens[i + 1]].term, places, partners)
-            if i + 2 < end and links(roles, tokens + i):
-                note(roles[tokens[i]].term, roles[tokens[i + 2]].term, places, partners)
+            if roles[tokens[i]].first & roles[tokens[i + 1]].link:
+                for distance in range(2, <int>min(reach, end - 1 - i) + 1):
+                    if reaches(roles, tokens + i, distance):
+                        note(
+                            roles[tokens[i]].term, roles[tokens[i + distance]].term, places,
+                            partners,
+                        )
 
 
 cdef inline void note(

@@ -18,3 +18,14 @@ cdef inline bint adjoins(const Role* roles, const int32_t* tokens) noexcept nogi
 
 cdef inline bint links(const Role* roles, const int32_t* tokens) noexcept nogil:
     return (roles[tokens[0]].first & roles[tokens[1]].link & roles[tokens[2]].linked) != 0
+
+
+cdef inline bint reaches(const Role* roles, const int32_t* tokens, int distance) noexcept nogil:
+    """`adjoins` at distance 1, `links` at 2, and further with more links."""
+    cdef uint32_t fitting = roles[tokens[0]].first
+    cdef int between
+    if distance == 1:
+        return adjoins(roles, tokens)
+    for between in range(1, distance):
+        fitting &= roles[tokens[between]].link
+    return (fitting & roles[tokens[distance]].linked) != 0

@@ -69,7 +69,7 @@ cdef class PhraseMatcher:
                 &trie, &tokens[0], offsets[document], offsets[document + 1], overlapping,
                 &length_at[0],
             )
-        positions_array = np.flatnonzero(lengths_array != 0).astype(np.int64, copy=False)
+        positions_array = (lengths_array != 0).nonzero()[0].astype(np.int64, copy=False)
         phrases_array = np.empty(len(positions_array), np.int32)
         cdef const int64_t[::1] positions = positions_array
         cdef int32_t[::1] phrases = phrases_array
@@ -149,6 +149,48 @@ def number_spellings(
             n_distinct += 1
         numbers[i] = renumbered[numbers[i]]
     return numbers_array, firsts_array[:n_distinct]
+
+
+def spell_spans(
+    const int32_t[::1] tokens, const int64_t[::1] positions, const uint8_t[::1] lengths, list forms
+):
+    """Each span's text. Clitics get no space before them, and a leading "n't" is spelt out."""
+    cdef Py_ssize_t i
+    cdef int64_t k
+    cdef str text
+    cdef list words, texts = []
+    for i in range(positions.shape[0]):
+        words = [forms[tokens[k]] for k in range(positions[i], positions[i] + lengths[i])]
+        text = " ".join(words)
+        if "'" in text:
+            text = text.replace(" '", "'").replace(" n't", "n't")
+            if text.startswith("n't "):
+                text = "not" + text[3:]
+        texts.append(text)
+    return texts
+
+
+def nominative_heads(
+    const int32_t[::1] tokens,
+    const int64_t[::1] positions,
+    const uint8_t[::1] lengths,
+    const uint8_t[::1] is_noun,
+    const uint8_t[::1] is_nominative,
+):
+    """Each span's first noun, if it and all that precedes it can be nominative; otherwise -1."""
+    cdef Py_ssize_t i
+    cdef int64_t k
+    heads_array = np.empty(positions.shape[0], np.int32)
+    cdef int32_t[::1] heads = heads_array
+    for i in range(positions.shape[0]):
+        heads[i] = -1
+        for k in range(positions[i], positions[i] + lengths[i]):
+            if not is_nominative[tokens[k]]:
+                break
+            if is_noun[tokens[k]]:
+                heads[i] = tokens[k]
+                break
+    return heads_array
 
 
 def replace_spans(

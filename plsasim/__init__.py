@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from plsasim.phrases.collocations import collocation_table as collocation_table
     from plsasim.phrases.measures import MEASURES as MEASURES
     from plsasim.phrases.measures import PairCounts as PairCounts
+    from plsasim.phrases.phraser import Phraser as Phraser
     from plsasim.text.analyzer import Analyzer as Analyzer
     from plsasim.text.corpus import Corpus as Corpus
     from plsasim.text.tokens import Token as Token
@@ -27,6 +28,7 @@ _MODULES = {
     "Analyzer": "text.analyzer",
     "Corpus": "text.corpus",
     "Phrase": "phrases.collocations",
+    "Phraser": "phrases.phraser",
     "Token": "text.tokens",
     "TopicModel": "topics.model",
     "analyze": "text.tokens",

@@ -22,7 +22,10 @@ _KINDS = {
     "Corpus": "plsasim.text.corpus",
     "Curation": "plsasim.topics.curation",
     "Lexicon": "plsasim.text.lexicon",
+    "NearestPairs": "plsasim.phrases.significance",
+    "Phraser": "plsasim.phrases.phraser",
     "PhraseSet": "plsasim.phrases.phrase_set",
+    "Segmenter": "plsasim.phrases.topmine",
     "TopicModel": "plsasim.topics.model",
     "Topics": "plsasim.topics.fitted",
 }

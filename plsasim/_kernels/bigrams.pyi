@@ -8,4 +8,5 @@ def group_partners(
     roles: NDArray[np.void],
     n_terms: int,
     n_threads: int,
+    reach: int = 2,
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]: ...

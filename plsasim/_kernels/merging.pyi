@@ -17,6 +17,19 @@ class PhraseMatcher:
 def number_spellings(
     tokens: NDArray[np.int32], positions: NDArray[np.int64], lengths: NDArray[np.uint8]
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]: ...
+def spell_spans(
+    tokens: NDArray[np.int32],
+    positions: NDArray[np.int64],
+    lengths: NDArray[np.uint8],
+    forms: list[str],
+) -> list[str]: ...
+def nominative_heads(
+    tokens: NDArray[np.int32],
+    positions: NDArray[np.int64],
+    lengths: NDArray[np.uint8],
+    is_noun: NDArray[np.uint8],
+    is_nominative: NDArray[np.uint8],
+) -> NDArray[np.int32]: ...
 def replace_spans(
     tokens: NDArray[np.int32],
     positions: NDArray[np.int64],

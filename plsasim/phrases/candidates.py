@@ -6,27 +6,36 @@ from numpy.typing import NDArray
 from plsasim._kernels.bigrams import group_partners
 from plsasim._kernels.counting import count_rows, tally
 from plsasim.phrases.measures import PairCounts
-from plsasim.phrases.patterns import Patterns, pattern_roles
-from plsasim.phrases.written import parse_phrases
+from plsasim.phrases.patterns import Patterns, window_roles
+from plsasim.phrases.written import barred_phrases
 from plsasim.text.corpus import Corpus
 
 TOKENS_PER_THREAD = 100_000
 
 
 class Candidates:
-    """The pairs of different terms that occur at least `min_count` times."""
+    """The pairs of different terms that occur at least `min_count` times.
+
+    With a `window` of 2 or more, the words of a pair may be that many tokens apart.
+    """
 
     def __init__(
-        self, corpus: Corpus, min_count: int, patterns: Patterns | None, n_threads: int
+        self,
+        corpus: Corpus,
+        min_count: int,
+        patterns: Patterns | None,
+        n_threads: int,
+        window: int = 1,
     ) -> None:
         lexicon, totals = corpus.lexicon, corpus.term_counts
         self.terms = lexicon.terms
         n_terms = len(self.terms)
         n_threads = min(n_threads, 1 + len(corpus.tokens) // TOKENS_PER_THREAD)
         blocks = np.searchsorted(corpus.offsets, np.linspace(0, len(corpus.tokens), n_threads + 1))
-        roles = pattern_roles(lexicon, lexicon.term_ids, patterns)
+        roles = window_roles(lexicon, lexicon.term_ids, patterns, window)
+        blocks, reach = blocks.astype(np.int64), max(window, 2)
         partners, starts = group_partners(
-            corpus.tokens, corpus.offsets, blocks.astype(np.int64), roles, n_terms, n_threads
+            corpus.tokens, corpus.offsets, blocks, roles, n_terms, n_threads, reach
         )
         identity = np.arange(n_terms, dtype=np.int32)
         counts, seconds, indptr = count_rows(partners, starts, identity, n_terms, n_threads)
@@ -68,10 +77,10 @@ class Candidates:
 
 def _barred_pairs(corpus: Corpus) -> list[int]:
     """The user's stop phrases, as first * n_terms + second."""
-    written = [entry for entry in corpus.analyzer.stop_words if " " in entry]
-    numbers = corpus.lexicon.term_numbers if written else {}
+    phrases = barred_phrases(corpus)
+    numbers = corpus.lexicon.term_numbers if phrases else {}
     return [
         numbers[phrase[0]] * len(numbers) + numbers[phrase[1]]
-        for phrase in parse_phrases(written, corpus)
+        for phrase in phrases
         if len(phrase) == 2 and all(term in numbers for term in phrase)
     ]

@@ -1,5 +1,6 @@
 """Part-of-speech patterns, such as "ADJ NOUN" and "NOUN of NOUN", as bit masks for the kernels."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_strings
-from plsasim.text.language import GENITIVE, TAG_IDS, TAGS
+from plsasim.text.language import GENITIVE, NOMINATIVE, TAG_IDS, TAGS
 from plsasim.text.lexicon import Lexicon
 
 Patterns = tuple[str, ...]
@@ -18,11 +19,13 @@ PLACES = ("first", "second", "link", "linked")
 ROLE = np.dtype([("term", np.int32), *((place, np.uint32) for place in PLACES)])  # joints.pxd
 ANY_KEPT_WORDS: Patterns = ("* *",)
 
+_CASES = {"": 0, "gen": GENITIVE, "nom": NOMINATIVE}
+_ALL_CASES = GENITIVE | NOMINATIVE
 _CONTENT = [TAG_IDS[tag] for tag in ("NOUN", "PROPN", "ADJ", "VERB")]
 
 
 class _Masks(NamedTuple):
-    by_tag: NDArray[np.uint32]  # tags x genitive x places
+    by_kind: NDArray[np.uint32]  # kept x tags x case flags x places
     by_link_word: dict[str, int]
 
 
@@ -32,7 +35,8 @@ def check_patterns(patterns: Iterable[str] | None) -> Patterns | None:
     checked = check_strings("patterns", patterns)
     if not 1 <= len(checked) <= MAX_PATTERNS:
         raise ValueError(f"give from 1 to {MAX_PATTERNS} patterns, not {len(checked)}")
-    _compile(checked)
+    for language, _ in map(_split_language, checked):
+        _compile(checked, language)
     return checked
 
 
@@ -40,36 +44,49 @@ def pattern_roles(
     lexicon: Lexicon, term_ids: NDArray[np.int32], patterns: Patterns | None = None
 ) -> NDArray[np.void]:
     """Where each analysis can stand in `patterns`, or else in those of its own language."""
-    roles = np.zeros(len(lexicon), ROLE)
-    roles["term"] = term_ids
-    masks = roles.view(np.uint32).reshape(-1, 1 + len(PLACES))[:, 1:]
-    for grammar, (_, own_patterns) in enumerate(lexicon.grammars):
-        by_tag, by_link_word = _compile(patterns or own_patterns)
-        own = np.flatnonzero(lexicon.grammar_ids == grammar)
-        masks[own] = by_tag[lexicon.tags[own], lexicon.flags[own] & GENITIVE]
-        for word, bits in by_link_word.items():
-            roles["link"][own[lexicon.term_ids[own] == lexicon.term_numbers.get(word)]] |= bits
+    grammars = [_compile(patterns or own, code) for code, own in lexicon.grammars]
+    roles = np.empty((len(lexicon), 1 + len(PLACES)), np.uint32)
+    roles[:, 0] = term_ids
+    if grammars:
+        by_kind = np.array([masks.by_kind for masks in grammars])
+        is_kept = lexicon.kept.view(np.uint8)
+        cases = lexicon.flags & _ALL_CASES
+        roles[:, 1:] = by_kind[lexicon.grammar_ids, is_kept, lexicon.tags, cases]
+    for grammar, masks in enumerate(grammars):
+        for word, bits in masks.by_link_word.items():
+            if (term := lexicon.term_numbers.get(word)) is not None:
+                own = (lexicon.term_ids == term) & (lexicon.grammar_ids == grammar)
+                roles[own.nonzero()[0], 1 + PLACES.index("link")] |= bits
+    return roles.view(ROLE)[:, 0]
+
+
+def free_roles(lexicon: Lexicon, term_ids: NDArray[np.int32]) -> NDArray[np.void]:
+    """Any word may follow any other, function words too, directly or across a link word."""
+    roles = pattern_roles(lexicon, term_ids)
+    roles["link"] = roles["link"] != 0
     for place in ("first", "second", "linked"):
-        roles[place] *= lexicon.kept
+        roles[place] = 1
     return roles
 
 
-def free_roles(
-    lexicon: Lexicon, term_ids: NDArray[np.int32], *, links: bool = True
+def window_roles(
+    lexicon: Lexicon, term_ids: NDArray[np.int32], patterns: Patterns | None, window: int
 ) -> NDArray[np.void]:
-    """Any word may follow any other, function words too; with `links`, also across a link word."""
-    roles = pattern_roles(lexicon, term_ids)
-    is_link = (roles["link"] != 0) & links
-    for place in ("first", "second", "linked"):
-        roles[place] = 1
-    roles["link"] = is_link
+    """`pattern_roles`, where in a window of 2 or more anything but punctuation is a link."""
+    roles = pattern_roles(lexicon, term_ids, patterns)
+    if window > 1:
+        roles["link"][lexicon.tags != TAG_IDS["PUNCT"]] = 2**MAX_PATTERNS - 1
+        roles["linked"] |= roles["second"]
     return roles
 
 
 @lru_cache(maxsize=64)
-def _compile(patterns: Patterns) -> _Masks:
-    masks = _Masks(np.zeros((len(TAGS), 2, len(PLACES)), np.uint32), {})
-    for number, pattern in enumerate(patterns[:MAX_PATTERNS]):
+def _compile(patterns: Patterns, language: str) -> _Masks:
+    """Patterns that start with this language's code, as in "ru: ADJ NOUN", replace the rest."""
+    own = [rest for code, rest in map(_split_language, patterns) if code == language]
+    general = [rest for code, rest in map(_split_language, patterns) if not code]
+    masks = _Masks(np.zeros((2, len(TAGS), _ALL_CASES + 1, len(PLACES)), np.uint32), {})
+    for number, pattern in enumerate((own or general)[:MAX_PATTERNS]):
         elements = pattern.split()
         if len(elements) not in (2, 3):
             raise _pattern_error(pattern, f"it has {len(elements)} parts")
@@ -82,17 +99,27 @@ def _compile(patterns: Patterns) -> _Masks:
                 fits = _fitting_tags(choice, pattern)
                 if place == "link" and fits[_CONTENT].any():
                     raise _pattern_error(pattern, f"{choice!r} cannot be a link")
-                masks.by_tag[fits, PLACES.index(place)] |= np.uint32(1 << number)
+                for kept in (0, 1) if place == "link" else (1,):
+                    masks.by_kind[kept, fits, PLACES.index(place)] |= np.uint32(1 << number)
     return masks
+
+
+def _split_language(pattern: str) -> tuple[str, str]:
+    if found := re.match(r"\s*([a-z]{2,3}):\s+(.*)", pattern, re.DOTALL):
+        return found[1], found[2]
+    return "", pattern
 
 
 def _fitting_tags(choice: str, pattern: str) -> NDArray[np.bool_]:
     tag, _, case = choice.partition(":")
-    if (tag != "*" and tag not in TAG_IDS) or case not in ("", "gen"):
-        raise _pattern_error(pattern, f"{choice!r} is none of *, {', '.join(TAGS)}, NOUN:gen")
+    if (tag != "*" and tag not in TAG_IDS) or case not in _CASES:
+        raise _pattern_error(
+            pattern, f"{choice!r} is none of *, {', '.join(TAGS)}, NOUN:gen, NOUN:nom"
+        )
     tags = {"*": set(TAGS) - {"PUNCT"}, "NOUN": {"NOUN", "PROPN"}}.get(tag, {tag})
-    fits = np.zeros((len(TAGS), 2), bool)
-    fits[[TAG_IDS[name] for name in tags], int(case == "gen") :] = True
+    fits = np.zeros((len(TAGS), _ALL_CASES + 1), bool)
+    in_case = np.arange(_ALL_CASES + 1) & _CASES[case] == _CASES[case]
+    fits[[TAG_IDS[name] for name in tags]] = in_case
     return fits
 
 

@@ -2,28 +2,23 @@
 
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, repeat
-from typing import Any
+from itertools import chain
 
 import numpy as np
 
 from plsasim._base.checks import check_strings
 from plsasim._base.storage import State
-from plsasim._kernels.merging import PhraseMatcher, replace_spans
+from plsasim._kernels.merging import PhraseMatcher
 from plsasim._kernels.numbering import number_strings
 from plsasim.phrases.patterns import Patterns, check_patterns, free_roles, pattern_roles
-from plsasim.phrases.spans import Spans, add_phrase_analyses
-from plsasim.text.corpus import Corpus, Merger
-from plsasim.text.display import written_forms
-from plsasim.text.lexicon import LexiconBuilder
-
-MAX_PHRASE_WORDS = 100
+from plsasim.phrases.spans import MAX_PHRASE_WORDS, SpanMerger, Spans, unit_numbers
+from plsasim.text.corpus import Corpus
 
 
 @dataclass(frozen=True, repr=False)
-class PhraseSet(Merger):
+class PhraseSet(SpanMerger):
     """Phrases as tuples of terms. In text, the leftmost match wins, and then the longest.
 
     With `by_pattern`, a phrase matches only where its words fit `patterns` (None means those
@@ -46,35 +41,16 @@ class PhraseSet(Merger):
 
     def find(self, corpus: Corpus, n_threads: int, *, overlapping: bool = False) -> Spans:
         numbers, matcher = self._matcher
-        lexicon = corpus.lexicon
-        component_of = np.fromiter(map(numbers.get, lexicon.terms, repeat(len(numbers))), np.int32)
+        lexicon, tokens = corpus.lexicon, corpus.tokens
         if self.by_pattern:
-            roles = pattern_roles(lexicon, component_of[lexicon.term_ids], self.patterns)
+            roles = pattern_roles(lexicon, unit_numbers(lexicon, numbers), self.patterns)
         else:
-            roles = free_roles(lexicon, component_of[lexicon.term_ids])
-        return Spans(*matcher.find(corpus.tokens, corpus.offsets, roles, overlapping, n_threads))
-
-    def merge(self, corpus: Corpus, n_threads: int) -> Corpus:
-        spans = self.find(corpus, n_threads)
-        lexicon = LexiconBuilder(corpus.lexicon)
-        analyses = add_phrase_analyses(lexicon, corpus.lexicon, corpus.tokens, spans, self.terms)
-        removed = np.concatenate([[0], np.cumsum(spans.lengths - 1, dtype=np.int64)])
-        return replace(
-            corpus,
-            lexicon=lexicon.finish(),
-            tokens=replace_spans(
-                corpus.tokens, spans.positions, spans.lengths, analyses, removed, n_threads
-            ),
-            offsets=corpus.offsets - removed[np.searchsorted(spans.positions, corpus.offsets)],
-            mergers=(*corpus.mergers, self),
-        )
+            roles = free_roles(lexicon, unit_numbers(lexicon, numbers))
+        return Spans(tokens, *matcher.find(tokens, corpus.offsets, roles, overlapping, n_threads))
 
     def written(self, corpus: Corpus, n_threads: int) -> list[str]:
         """Each phrase as `corpus` most often writes it."""
-        spans = self.find(corpus, n_threads, overlapping=True)
-        lexicon = LexiconBuilder(grammars=corpus.lexicon.grammars)
-        analyses = add_phrase_analyses(lexicon, corpus.lexicon, corpus.tokens, spans, self.terms)
-        return written_forms(lexicon.finish(), np.bincount(analyses), self.terms)
+        return self.spellings(corpus, self.find(corpus, n_threads, overlapping=True))
 
     @cached_property
     def _matcher(self) -> tuple[dict[str, int], PhraseMatcher]:
@@ -84,12 +60,6 @@ class PhraseSet(Merger):
         starts = np.cumsum([0, *map(len, self.phrases)], dtype=np.int64)
         # One number more, for the terms that are in no phrase.
         return numbers, PhraseMatcher(np.asarray(components, np.int32), starts, len(numbers) + 1)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.phrases, self.by_pattern, self.patterns)
-
-    def _state(self) -> State:
-        return {"phrases": self.phrases, "by_pattern": self.by_pattern, "patterns": self.patterns}
 
     @classmethod
     def _restore(cls, state: State) -> "PhraseSet":

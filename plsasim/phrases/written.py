@@ -2,31 +2,43 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
-from plsasim.text.language import fold
 from plsasim.text.corpus import Corpus
+from plsasim.text.encoding import encode
+from plsasim.text.language import fold
 from plsasim.text.tokens import split_words
+
+
+def barred_phrases(corpus: Corpus) -> list[tuple[str, ...]]:
+    """The analyzer's stop words that have several words."""
+    return parse_phrases([entry for entry in corpus.analyzer.stop_words if " " in entry], corpus)
 
 
 def parse_phrases(texts: Sequence[str], corpus: Corpus) -> list[tuple[str, ...]]:
     """One tuple of terms for each text: "Rates of Interest" gives ("rate", "interest").
 
     A few words on their own are too little context for a tagger, so each word gets the term
-    that the corpus most often gives it. A word that the corpus lacks stands for itself.
+    that the corpus most often gives it. Only a word that the corpus lacks is analysed anew.
     """
     if not texts:
         return []
     lexicon = corpus.lexicon
     exact = corpus.analyzer.given in ("tokens", "tagged tokens")
-    phrases = [text.split() if exact else fold(split_words(text)) for text in texts]
+    spelt = [text.split() if exact else split_words(text) for text in texts]
+    phrases = spelt if exact else list(map(fold, spelt))
     wanted = {word for phrase in phrases for word in phrase}
     forms = lexicon.forms if exact else fold(lexicon.forms)
     votes: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     for i in np.flatnonzero(np.fromiter(map(wanted.__contains__, forms), bool)).tolist():
         votes[forms[i]][lexicon.terms[lexicon.term_ids[i]]] += corpus.analysis_counts[i]
     term_of = {word: max(terms, key=terms.__getitem__) for word, terms in votes.items()}
+    if not corpus.analyzer.given and not wanted <= term_of.keys():
+        _, own, tokens, _, _ = encode(spelt, corpus.analyzer, n_threads=1)
+        terms = map(own.terms.__getitem__, own.term_ids[tokens].tolist())
+        term_of = dict(zip(chain.from_iterable(phrases), terms, strict=True)) | term_of
     links = {
         rule.split()[1] for _, rules in lexicon.grammars for rule in rules if rule.count(" ") > 1
     }

@@ -1,0 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
+def find_runs(
+    tokens: NDArray[np.int32], offsets: NDArray[np.int64], roles: NDArray[np.void], n_threads: int
+) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.uint8]]: ...

@@ -1,0 +1,99 @@
+"""C-value and NC-value (Frantzi et al. 2000): noun phrases that stand on their own."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._kernels.counting import tally
+from plsasim.phrases.mining import Mined, Settings, as_phrase_set, choose
+from plsasim.phrases.ngrams import Ngrams, Occurrences
+from plsasim.phrases.patterns import Patterns
+from plsasim.text.corpus import Corpus
+from plsasim.text.language import TAGS
+
+# X is an untagged word. In Russian, only the genitive ties a noun to what follows it.
+PATTERNS: Patterns = (
+    "ADJ|NOUN|X ADJ|NOUN|X",
+    "ru: ADJ ADJ|NOUN",
+    "ru: NOUN ADJ:gen|NOUN:gen",
+    "ru: PROPN PROPN",
+    "ru: X X",
+)
+N_CONTEXT_TERMS = 200
+
+_CAN_END = np.isin(TAGS, ("NOUN", "PROPN", "X"))
+_IS_CONTEXT = np.isin(TAGS, ("NOUN", "PROPN", "ADJ", "VERB", "X"))
+
+
+def mine_c_value(corpus: Corpus, settings: Settings) -> Mined:
+    """The best terms by "c_value" or "nc_value"."""
+    patterns, n_threads = settings.patterns or PATTERNS, settings.n_threads
+    ngrams = Ngrams(corpus, patterns, settings.min_count, settings.max_words, n_threads)
+    can_end = _CAN_END[corpus.lexicon.tags] | (settings.patterns is not None)
+    occurrences, counts = [], np.zeros(len(ngrams), np.int64)
+    for found in ngrams.occurrences():
+        whole = can_end[corpus.tokens[found.lasts]]
+        counts += tally(found.grams[whole], len(ngrams))
+        if settings.method == "nc_value":
+            occurrences.append(Occurrences(*(column[whole] for column in found)))
+    is_candidate = counts >= settings.min_count
+    scores = _c_values(ngrams, counts, is_candidate)
+    grams = np.flatnonzero(is_candidate)
+    if settings.method == "nc_value" and len(grams):
+        best = _contenders(grams, scores, N_CONTEXT_TERMS)
+        keys = zip(-scores[best], -counts[best], ngrams.words(best), best, strict=True)
+        best = np.array([key[-1] for key in sorted(keys)[:N_CONTEXT_TERMS]])
+        weights = _context_weights(corpus, occurrences, best, len(ngrams))
+        scores *= (1 + weights) / math.log(corpus.term_counts.sum())
+    if settings.threshold is not None:
+        grams = grams[scores[grams] >= settings.threshold]
+    top = settings.ranked_top()
+    if top and not settings.idf:  # any stop word of several words may bar one of them
+        grams = _contenders(grams, scores, top + len(corpus.analyzer.stop_words))
+    chosen = choose(corpus, ngrams.words(grams), counts[grams], scores[grams], settings, top)
+    return as_phrase_set(corpus, chosen, patterns, n_threads)
+
+
+def _contenders(grams: NDArray[np.intp], scores: NDArray[np.float64], n: int) -> NDArray[np.intp]:
+    """The best n, and those that tie with them."""
+    return grams[scores[grams] >= np.sort(scores[grams])[-n]] if n < len(grams) else grams
+
+
+def _c_values(
+    ngrams: Ngrams, counts: NDArray[np.int64], is_candidate: NDArray[np.bool_]
+) -> NDArray[np.float64]:
+    n_longer, longer_counts = np.zeros(len(ngrams)), np.zeros(len(ngrams))
+    for length, grams in ngrams.by_length():
+        grams = grams[is_candidate[grams]]
+        parts: NDArray[np.integer] = grams[:, None]
+        for _ in range(length - 2):
+            parts = ngrams.shorter(parts)
+            ordered = np.sort(parts, axis=1)
+            is_new = np.diff(ordered, axis=1, prepend=-1) != 0  # "a b a b" holds "a b" once
+            np.add.at(n_longer, ordered[is_new], 1)
+            np.add.at(longer_counts, ordered[is_new], counts[grams[is_new.nonzero()[0]]])
+    return np.log2(ngrams.lengths) * (counts - longer_counts / np.maximum(n_longer, 1))
+
+
+def _context_weights(
+    corpus: Corpus, occurrences: list[Occurrences], best: NDArray[np.intp], n_grams: int
+) -> NDArray[np.float64]:
+    """For each sequence, the summed weights of the distinct words next to it."""
+    lexicon, n_terms = corpus.lexicon, len(corpus.lexicon.terms)
+    context_of = np.where(_IS_CONTEXT[lexicon.tags], lexicon.kept_term_ids, -1)
+    is_edge = np.zeros(len(corpus.tokens) + 1, bool)
+    is_edge[corpus.offsets] = True
+    keys = []
+    for grams, firsts, lasts in occurrences:
+        for neighbours, gaps in ((firsts - 1, firsts), (lasts + 1, lasts + 1)):
+            inside = ~is_edge[gaps]
+            words = context_of[corpus.tokens[neighbours[inside]]]
+            keys.append((grams[inside].astype(np.int64) * n_terms + words)[words >= 0])
+    pairs, pair_counts = np.unique(np.concatenate(keys), return_counts=True)
+    owners, words = np.divmod(pairs, n_terms)
+    of_best = np.isin(owners, best)
+    n_terms_with = np.bincount(words[of_best], minlength=n_terms)
+    n_times = np.bincount(words[of_best], pair_counts[of_best], n_terms)
+    weights = (n_terms_with / len(best) + n_times / np.maximum(corpus.term_counts, 1)) / 2
+    return np.bincount(owners, weights[words], n_grams).astype(float)
