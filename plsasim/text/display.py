@@ -34,8 +34,8 @@ def written_forms(lexicon: Lexicon, counts: NDArray[np.int64], terms: Sequence[s
     # One spelling may have several analyses, which pool their counts.
     weights = counts[analyses] * np.where(is_lemma, DICTIONARY_FORM_WEIGHT, 1)
     weights *= np.where(np.array(list(map(str.islower, forms)), bool), LOWER_CASE_WEIGHT, 1)
-    numbers: dict[tuple[int, str], int] = {}
-    keys = zip(places.tolist(), forms, strict=True)
+    numbers: dict[tuple[int, str, bool], int] = {}
+    keys = zip(places.tolist(), forms, is_oblique.tolist(), strict=True)
     spellings = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
     order = np.lexsort((-np.bincount(spellings, weights)[spellings], is_oblique, places))
 
