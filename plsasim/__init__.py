@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from plsasim._base.simd import instruction_set as instruction_set
     from plsasim._base.storage import load as load
+    from plsasim.evaluation.coherence import coherence as coherence
+    from plsasim.evaluation.coherence import coherence_table as coherence_table
     from plsasim.phrases.collocations import Phrase as Phrase
     from plsasim.phrases.collocations import collocations as collocations
     from plsasim.phrases.collocations import collocation_table as collocation_table
@@ -32,6 +34,8 @@ _MODULES = {
     "Token": "text.tokens",
     "TopicModel": "topics.model",
     "analyze": "text.tokens",
+    "coherence": "evaluation.coherence",
+    "coherence_table": "evaluation.coherence",
     "collocations": "phrases.collocations",
     "instruction_set": "_base.simd",
     "load": "_base.storage",

@@ -1,0 +1,1 @@
+"""Judging topics: coherence, stability, the number of topics and human ratings."""
