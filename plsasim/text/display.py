@@ -39,13 +39,19 @@ def written_forms(lexicon: Lexicon, counts: NDArray[np.int64], terms: Sequence[s
     spellings = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
     order = np.lexsort((-np.bincount(spellings, weights)[spellings], is_oblique, places))
 
+    starts_lower = np.array([form[:1].islower() for form in forms], bool)
+    case_votes = np.bincount(
+        places, counts[analyses] * np.where(starts_lower, LOWER_CASE_WEIGHT, -1)
+    )
+
     written = list(terms)
     for i in order[np.unique(places[order], return_index=True)[1]].tolist():
-        decline = decliners[grammars[i]]
-        if not (decline and is_oblique[i]):
-            written[places[i]] = forms[i]
-        elif is_phrase[i]:
-            written[places[i]] = " ".join(decline(forms[i].split(" ")))
-        else:
-            written[places[i]] = lexicon.lemmas[analyses[i]]
+        text = forms[i]
+        if decline := decliners[grammars[i]]:
+            if is_oblique[i]:
+                words = decline(text.split(" ")) if is_phrase[i] else [lexicon.lemmas[analyses[i]]]
+                text = " ".join(words)
+            if case_votes[places[i]] > 0:  # nominatives are what sentences start with
+                text = text[:1].lower() + text[1:] if text[1:2].islower() else text
+        written[places[i]] = text
     return written

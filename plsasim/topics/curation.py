@@ -12,7 +12,7 @@ from plsasim._base.storage import State, Storable, stored
 from plsasim.text.language import fold
 from plsasim.topics.fitted import Topics
 from plsasim.topics.inference import normalized
-from plsasim.topics.rows import new_counters
+from plsasim.topics.rows import copied, new_counters
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,8 +37,7 @@ class Curation(Storable):
         """What inference uses: every trained topic, less its barred terms."""
         if not self.barred:
             return self.trained
-        phi = new_counters(len(self.trained.terms), self.trained.n_topics)
-        phi[:] = self.trained.phi
+        phi = copied(self.trained.phi)
         for topic in range(self.trained.n_topics):
             host = self.merged_into.get(topic, topic)
             if columns := [column for barred, column in self.barred if barred == host]:

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from plsasim._base.progress import progress
-from plsasim.topics.rows import Counters, Rows, new_counters, padded
+from plsasim.topics.rows import Counters, Rows, copied, new_counters, padded
 from plsasim.topics.start import first_counters
 
-# LDA overshoots each update, which about halves the iterations but leaves the counters of
-# frequent terms oscillating. A few calmer iterations at the end let them settle.
-RELAXATION = 2.5
+# LDA overshoots each update. Above 2 the counters of frequent terms swing back and forth, which
+# shakes EM out of poor optima as well as speeding it up; so the overshoot eases off with time,
+# and a few calm iterations at the end let them settle.
+RELAXATION_AT = {40: 2.5, 70: 1.8}  # by iteration, and linear in between
 CALM_RELAXATION = 1.5
 CALM_SHARE = 0.12
 MOST_CALM_ITERATIONS = 10
@@ -23,7 +24,7 @@ MOST_CALM_ITERATIONS = 10
 # the one token. This reaches a given held-out perplexity sooner on short documents.
 HELD_OUT_OF_TERMS = 1.5
 
-CHECK_EVERY = 10  # iterations; even, so that the oscillation does not look like progress
+CHECK_EVERY = 10  # iterations
 DEAD_TOPIC = 1e-20  # tokens
 
 
@@ -70,15 +71,9 @@ class Engine:
             self.documents if self.is_lda else new_counters(len(self.lengths), n_topics)
         )
 
-    def iterate(self, relaxation: float = 1.0, *, last: bool = False, score: bool = False) -> float:
-        """With `score`, return the mean log-probability of a token before this iteration."""
-        alpha, beta, n_topics = self.settings.alpha, self.settings.beta, self.settings.n_topics
-        scales = np.divide(1, self.totals, out=np.zeros(n_topics), where=self.totals > DEAD_TOPIC)
-        offset = math.nan
-        if score:  # the kernel scores p(w|d) times the sum of the document's counters
-            sums = np.einsum("dt->d", self.documents[:, :n_topics])
-            offset = (self.lengths * np.log(np.maximum(sums, 1e-30))).sum()
-        total_score = self.by_document.update(
+    def iterate(self, relaxation: float = 1.0, *, last: bool = False) -> None:
+        alpha, beta, scales = self.settings.alpha, self.settings.beta, _inverse(self.totals)
+        self.by_document.update(
             self.documents,
             self.terms,
             scales,
@@ -87,8 +82,7 @@ class Engine:
             other_prior=beta,
             held_out=float(self.is_lda),
             relaxation=relaxation,
-            score=score,
-        ).score
+        )
         self.totals = self.by_term.update(
             self.terms,
             self.documents,
@@ -99,7 +93,19 @@ class Engine:
             relaxation=1 if last else relaxation,  # topics are read from a plain step
         ).totals
         self.documents, self.next_documents = self.next_documents, self.documents
-        return float((total_score - offset) / self.lengths.sum())
+
+    def iterate_and_score(self, relaxation: float = 1.0, *, last: bool = False) -> float:
+        """Iterate, and return a token's mean log-probability halfway, where the swings cancel."""
+        documents, terms, totals = copied(self.documents), copied(self.terms), self.totals
+        self.iterate(relaxation, last=last)
+        documents += self.documents
+        terms += self.terms
+        sums = np.einsum("dt->d", documents[:, : len(totals)])
+        # The kernel scores p(w|d) times the sum of the document's counters.
+        scales = _inverse(totals + self.totals)
+        score = self.by_document.update(documents, terms, scales, score=True).score
+        score -= (self.lengths * np.log(np.maximum(sums, 1e-30))).sum()
+        return float(score / self.lengths.sum())
 
     def topics(self) -> tuple[Counters, NDArray[np.float64]]:
         """phi and the topics' sizes, largest first."""
@@ -118,26 +124,37 @@ def train(counts: csr_matrix, settings: Settings) -> Solution:
     history: list[tuple[int, float]] = []
     iteration, end, previous = 0, settings.max_iter, -math.inf
     n_calm = min(math.ceil(CALM_SHARE * end), MOST_CALM_ITERATIONS) if engine.is_lda else 0
+    # EM can be slow to leave its start, and LDA is not done while it still swings.
+    first_stop = max(RELAXATION_AT) if engine.is_lda else 2 * CHECK_EVERY
     with progress("Fitting topics", end, show=settings.show_progress) as report:
         while iteration < end:
             iteration += 1
-            relaxation = CALM_RELAXATION if iteration > end - n_calm else RELAXATION
-            check = settings.tol > 0 and iteration % CHECK_EVERY == 1
-            score = engine.iterate(
-                relaxation if engine.is_lda else 1, last=iteration == end, score=check
-            )
-            if check:
+            relaxation = _relaxation(iteration, iteration > end - n_calm) if engine.is_lda else 1
+            if settings.tol > 0 and iteration % CHECK_EVERY == 0:
+                score = engine.iterate_and_score(relaxation, last=iteration == end)
                 history.append((iteration, math.exp(-score)))
-                # EM can be slow to leave its start, so the first change never counts.
-                if len(history) > 2 and score - previous <= CHECK_EVERY * settings.tol * -score:
+                gain = (score - previous) / CHECK_EVERY
+                if iteration >= first_stop and gain <= settings.tol * abs(score):
                     end = min(end, iteration + n_calm)
                 previous = score
+            else:
+                engine.iterate(relaxation, last=iteration == end)
             report(iteration)
     return Solution(*engine.topics(), iteration, history)
 
 
+def _relaxation(iteration: int, calm: bool) -> float:
+    if calm:
+        return CALM_RELAXATION
+    return float(np.interp(iteration, list(RELAXATION_AT), list(RELAXATION_AT.values())))
+
+
+def _inverse(totals: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.divide(1, totals, out=np.zeros(len(totals)), where=totals > DEAD_TOPIC)
+
+
 def _check_memory(counts: csr_matrix, n_topics: int) -> None:
-    needed = 8 * padded(n_topics) * sum(counts.shape)
+    needed = 12 * padded(n_topics) * sum(counts.shape)
     if hasattr(os, "sysconf") and needed > os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"):
         raise ValueError(
             f"{n_topics:,} topics on {counts.shape[0]:,} documents and {counts.shape[1]:,} terms "

@@ -31,6 +31,12 @@ def new_counters(n_rows: int, n_topics: int) -> Counters:
     return memory[start : start + n_rows * stride].reshape(n_rows, stride)
 
 
+def copied(counters: Counters) -> Counters:
+    copy = new_counters(*counters.shape)
+    copy[:] = counters
+    return copy
+
+
 class Pass(NamedTuple):
     totals: NDArray[np.float64]  # the new counters' sum for each topic
     score: float
