@@ -25,6 +25,7 @@ from plsasim.topics.curation import Curation
 from plsasim.topics.em import Settings
 from plsasim.topics.fitted import Topics
 from plsasim.topics.inference import complete_documents, fold_in
+from plsasim.topics.sampling import Sample, draw_documents
 from plsasim.topics.training import PhraseSettings, Trained, train_on_corpus, train_on_counts
 
 MAX_TOPICS = 100_000
@@ -180,6 +181,18 @@ class TopicModel(TransformerMixin, Estimator):
     def score(self, X: Any, y: None = None) -> float:
         """The mean held-out log-probability of a term, for scikit-learn's model selection."""
         return -float(np.log(self.perplexity(X)))
+
+    def sample(
+        self,
+        n_documents: int,
+        length: int | Sequence[int] = 100,
+        *,
+        alpha: float = 0.1,
+        random_state: int | None = 0,
+    ) -> Sample:
+        """Draw documents from the topics. A smaller `alpha` gives each document fewer topics."""
+        topics = self.components_, self.topic_sizes_, self.terms_
+        return draw_documents(*topics, n_documents, length, alpha, random_state)
 
     def top_terms(self, n: int = 10, *, distinct: bool = True) -> list[list[str]]:
         """Each topic's most probable terms, as people write them.

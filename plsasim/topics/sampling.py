@@ -1,0 +1,71 @@
+"""Drawing documents from topics, by the process that a topic model assumes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from plsasim._base.checks import check_integer, check_number
+
+MAX_TOKENS = 10**9
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sample:
+    counts: csr_matrix  # documents x terms, ready for `fit`, `transform` and `perplexity`
+    shares: NDArray[np.float64]  # documents x topics: what each document was drawn from
+    terms: Sequence[str]
+    _seed: int
+
+    def token_lists(self) -> list[list[str]]:
+        """Each document's terms, in random order."""
+        rng, counts = np.random.default_rng(self._seed), self.counts
+        tokens = np.array(self.terms, object)[np.repeat(counts.indices, counts.data)]
+        offsets = np.concatenate([[0], counts.data.cumsum()])[counts.indptr]
+        return [rng.permutation(tokens[start:end]).tolist() for start, end in pairwise(offsets)]
+
+    def __repr__(self) -> str:
+        return f"<Sample of {len(self.shares):,} documents, {self.counts.sum():,} tokens>"
+
+
+def draw_documents(
+    components: NDArray[np.float64],
+    sizes: NDArray[np.float64],
+    terms: Sequence[str],
+    n_documents: int,
+    length: Any,
+    alpha: float,
+    random_state: int | None,
+) -> Sample:
+    """Shares come from a Dirichlet whose parameters follow `sizes` and average `alpha`."""
+    lengths = _check_lengths(length, check_integer("n_documents", n_documents, 1, MAX_TOKENS))
+    prior = check_number("alpha", alpha, 1e-6, 1e6) * len(sizes) * sizes
+    if random_state is not None:
+        check_integer("random_state", random_state, 0)
+    rng = np.random.default_rng(random_state)
+    shares = rng.dirichlet(np.maximum(prior, 1e-12), n_documents)
+    shares /= shares.sum(axis=1, keepdims=True)
+    by_topic = rng.multinomial(lengths, shares).T
+    documents = np.concatenate([np.repeat(np.arange(n_documents), n) for n in by_topic])
+    columns = np.concatenate(
+        [rng.choice(len(p), n.sum(), p=p) for p, n in zip(components, by_topic, strict=True)]
+    )
+    ones = np.ones(len(columns), np.int64)
+    counts = csr_matrix((ones, (documents, columns)), (n_documents, len(terms)))
+    return Sample(counts, shares, terms, int(rng.integers(2**63)))
+
+
+def _check_lengths(length: Any, n_documents: int) -> NDArray[np.int64]:
+    lengths = np.asarray(length)
+    if lengths.dtype.kind not in "iu":
+        raise TypeError(f"length must be an integer, or one for each document, not {length!r:.60}")
+    if lengths.shape not in ((), (n_documents,)) or lengths.min() < 0:
+        raise ValueError(f"length must be one number, or {n_documents:,} of them, none negative")
+    lengths = np.broadcast_to(lengths, n_documents)
+    if lengths.sum(dtype=float) > MAX_TOKENS:
+        raise ValueError(f"a sample holds at most {MAX_TOKENS:,} tokens: draw several")
+    return lengths.astype(np.int64)
