@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+DOCS = Path(__file__).resolve().parents[1] / "docs"
 THREADS = 2
 CORPORA = {
     "20 Newsgroups": "20newsgroups.jsonl.xz",
@@ -69,3 +70,12 @@ def hardware() -> str:
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def update_section(page: str, name: str, text: str) -> None:
+    """Print `text`, and put it between <!-- name --> and <!-- /name --> in a page of the docs."""
+    print(text, end="\n\n")
+    path = DOCS / page
+    before, opening, rest = path.read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
+    after = rest[rest.index(f"<!-- /{name} -->") :]
+    path.write_text(f"{before}{opening}{text}\n{after}", encoding="utf-8")
