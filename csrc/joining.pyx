@@ -45,6 +45,20 @@ cdef class PairJoiner:
     def __dealloc__(self):
         pairs_free(&self.pairs)
 
+    def cut_runs(
+        self,
+        const int32_t[::1] words,
+        uint8_t[::1] goes_on,
+        const int32_t[::1] first_of,
+        const int32_t[::1] last_of,
+        int n_threads,
+    ):
+        """End the runs at each x, y for which (last_of[x], first_of[y]) is not listed."""
+        cdef Py_ssize_t i
+        for i in prange(words.shape[0], nogil=True, num_threads=n_threads):
+            if goes_on[i]:
+                goes_on[i] = pairs_find(&self.pairs, last_of[words[i]], first_of[words[i + 1]]) >= 0
+
     def join_strongest(
         self,
         const int64_t[::1] positions,
@@ -61,13 +75,12 @@ cdef class PairJoiner:
         """
         cdef Rules rules = Rules(&self.pairs, &results[0], &strengths[0], &phrase_of[0])
         cdef int64_t[::1] starts = np.empty(words.shape[0] // 2 + 1, np.int64)
-        cdef Py_ssize_t i, n_runs = 0, longest = 1
-        starts[0] = 0
-        for i in range(words.shape[0]):
-            if not goes_on[i]:
-                longest = max(longest, i + 1 - starts[n_runs])
-                n_runs += 1
-                starts[n_runs] = i + 1
+        cdef Py_ssize_t i, n_runs = 0, size = 1, longest = 1
+        for i in range(words.shape[0]):  # without branches, which would be mispredicted
+            starts[n_runs] = i
+            n_runs += goes_on[i] & (size == 1)
+            size = size * goes_on[i] + 1
+            longest = max(longest, size)
         # Padded, so that threads share no cache line.
         cdef int64_t[:, ::1] scratch = np.empty((n_threads, CELLS_PER_WORD * longest + 8), np.int64)
         phrases_array = np.empty(words.shape[0], np.int32)
@@ -78,7 +91,7 @@ cdef class PairJoiner:
             n_runs, nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=1024
         ):
             join_run(
-                &rules, &positions[starts[i]], &words[starts[i]], starts[i + 1] - starts[i],
+                &rules, &positions[starts[i]], &words[starts[i]], &goes_on[starts[i]],
                 &scratch[threadid(), 0], &phrase_at[starts[i]], &length_at[starts[i]],
             )
         found = (lengths_array != 0).nonzero()[0]
@@ -120,9 +133,12 @@ cdef class PairJoiner:
 
 
 cdef void join_run(
-    const Rules* rules, const int64_t* positions, const int32_t* words, int64_t size,
+    const Rules* rules, const int64_t* positions, const int32_t* words, const uint8_t* goes_on,
     int64_t* cells, int32_t* phrase_at, uint8_t* length_at,
 ) noexcept nogil:
+    cdef int64_t size = 1
+    while goes_on[size - 1]:
+        size += 1
     cdef Run run = Run(
         size, cells, cells + size, cells + 2 * size, cells + 3 * size, cells + 4 * size
     )

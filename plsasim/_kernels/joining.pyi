@@ -3,6 +3,14 @@ from numpy.typing import NDArray
 
 class PairJoiner:
     def __init__(self, lefts: NDArray[np.int32], rights: NDArray[np.int32]) -> None: ...
+    def cut_runs(
+        self,
+        words: NDArray[np.int32],
+        goes_on: NDArray[np.uint8],
+        first_of: NDArray[np.int32],
+        last_of: NDArray[np.int32],
+        n_threads: int,
+    ) -> None: ...
     def join_strongest(
         self,
         positions: NDArray[np.int64],

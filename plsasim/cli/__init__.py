@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import plsasim as ps
-from plsasim.cli import curation, demo, topics
+from plsasim.cli import curation, demo, phrases, topics
 
 app = typer.Typer(
     add_completion=False,
@@ -18,7 +18,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo.demo, topics.fit, topics.topics, topics.infer, curation.curate):
+for command in (
+    demo.demo,
+    topics.fit,
+    topics.topics,
+    topics.infer,
+    phrases.phrases,
+    curation.curate,
+):
     app.command()(command)
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Table = dict[str, list[Any]]
 
+DEFAULT_MEASURE = "log_likelihood"
 _TEXT_COLUMNS = ("group", "phrase", "lemmas")
 
 
@@ -24,10 +25,11 @@ _TEXT_COLUMNS = ("group", "phrase", "lemmas")
 class MiningOptions:
     method: Annotated[
         str | None,
-        Option(help="topmine, c_value, nc_value or significance.  [default: c_value]"),
+        Option(help="Find longer phrases: topmine, c_value, nc_value or significance."),
     ] = None
     measure: Annotated[
-        str | None, Option(help="Rank bigrams instead, by tf, mi, t_score, dice...")
+        str | None,
+        Option(help=f"How bigrams are ranked: tf, mi, dice...  [default: {DEFAULT_MEASURE}]"),
     ] = None
     all_measures: Annotated[
         bool, Option("--all-measures", help="List bigrams with all 17 measures.")
@@ -46,8 +48,8 @@ class MiningOptions:
 
         if self.method and (self.measure or self.all_measures):
             raise ValueError("measures rank bigrams, in place of a method: leave out --method")
-        measure = self.measure or ("tf" if self.all_measures else None)
         phraser = ps.Phraser(
+            self.method or check_measure(self.measure or DEFAULT_MEASURE),
             threshold=self.threshold,
             min_count=self.min_count,
             patterns=self.pattern or None,
@@ -55,8 +57,7 @@ class MiningOptions:
             window=self.window,
             n_threads=n_threads,
         )
-        phraser.method = check_measure(measure) if measure else self.method or phraser.method
-        # These two list fewer phrases than they merge: cutting them short would alter the counts.
+        # These two build phrases from phrases, so cutting them short would alter their counts.
         if phraser.check_parameters().method not in ("topmine", "significance"):
             phraser.top = self.top or sys.maxsize // 2
         return phraser

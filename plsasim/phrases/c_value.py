@@ -8,18 +8,11 @@ from numpy.typing import NDArray
 from plsasim._kernels.counting import tally
 from plsasim.phrases.mining import Mined, Settings, as_phrase_set, choose
 from plsasim.phrases.ngrams import Ngrams, Occurrences
-from plsasim.phrases.patterns import Patterns
+from plsasim.phrases.patterns import RUSSIAN_NOUN_RUNS, Patterns
 from plsasim.text.corpus import Corpus
 from plsasim.text.language import TAGS
 
-# X is an untagged word. In Russian, only the genitive ties a noun to what follows it.
-PATTERNS: Patterns = (
-    "ADJ|NOUN|X ADJ|NOUN|X",
-    "ru: ADJ ADJ|NOUN",
-    "ru: NOUN ADJ:gen|NOUN:gen",
-    "ru: PROPN PROPN",
-    "ru: X X",
-)
+PATTERNS: Patterns = ("ADJ|NOUN|X ADJ|NOUN|X", *RUSSIAN_NOUN_RUNS)  # X is an untagged word
 N_CONTEXT_TERMS = 200
 
 _CAN_END = np.isin(TAGS, ("NOUN", "PROPN", "X"))

@@ -3,14 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._kernels.bigrams import group_partners
-from plsasim._kernels.counting import count_rows, tally
+from plsasim._kernels.bigrams import count_pairs
 from plsasim.phrases.measures import PairCounts
 from plsasim.phrases.patterns import Patterns, window_roles
 from plsasim.phrases.written import barred_phrases
 from plsasim.text.corpus import Corpus
 
 TOKENS_PER_THREAD = 100_000
+# Each batch of pairs costs a pass over the corpus, and bounds the scratch memory.
+MOST_BATCHES = 5
+SMALLEST_BATCH = 1_000_000
 
 
 class Candidates:
@@ -30,29 +32,28 @@ class Candidates:
         lexicon, totals = corpus.lexicon, corpus.term_counts
         self.terms = lexicon.terms
         n_terms = len(self.terms)
-        n_threads = min(n_threads, 1 + len(corpus.tokens) // TOKENS_PER_THREAD)
-        blocks = np.searchsorted(corpus.offsets, np.linspace(0, len(corpus.tokens), n_threads + 1))
-        roles = window_roles(lexicon, lexicon.term_ids, patterns, window)
-        blocks, reach = blocks.astype(np.int64), max(window, 2)
-        partners, starts = group_partners(
-            corpus.tokens, corpus.offsets, blocks, roles, n_terms, n_threads, reach
+        n_tokens = len(corpus.tokens)
+        firsts, seconds, counts, n_after, n_before = count_pairs(
+            corpus.tokens,
+            corpus.offsets,
+            window_roles(lexicon, lexicon.term_ids, patterns, window),
+            n_terms,
+            max(window, 2),
+            min_count,
+            max(SMALLEST_BATCH, n_tokens * window // MOST_BATCHES),
+            min(n_threads, 1 + n_tokens // TOKENS_PER_THREAD),
         )
-        identity = np.arange(n_terms, dtype=np.int32)
-        counts, seconds, indptr = count_rows(partners, starts, identity, n_terms, n_threads)
-        frequent = np.flatnonzero(counts >= min_count)
-        firsts = np.searchsorted(indptr, frequent, "right") - 1
         if barred := _barred_pairs(corpus):
-            allowed = ~np.isin(firsts * n_terms + seconds[frequent], barred)
-            frequent, firsts = frequent[allowed], firsts[allowed]
-        self.firsts, self.seconds = firsts, seconds[frequent]
-        self.counts = counts[frequent]
+            allowed = ~np.isin(firsts.astype(np.int64) * n_terms + seconds, barred)
+            firsts, seconds, counts = firsts[allowed], seconds[allowed], counts[allowed]
+        self.firsts, self.seconds, self.counts = firsts, seconds, counts
         self.table = PairCounts(
             self.counts.astype(float),
             totals[self.firsts].astype(float),
             totals[self.seconds].astype(float),
             float(totals.sum()),
-            np.diff(indptr)[self.firsts].astype(float),
-            tally(seconds, n_terms)[self.seconds].astype(float),
+            n_after[self.firsts].astype(float),
+            n_before[self.seconds].astype(float),
         )
 
     def __len__(self) -> int:

@@ -18,6 +18,10 @@ MAX_PATTERNS = 32
 PLACES = ("first", "second", "link", "linked")
 ROLE = np.dtype([("term", np.int32), *((place, np.uint32) for place in PLACES)])  # joints.pxd
 ANY_KEPT_WORDS: Patterns = ("* *",)
+# Word order is free, so only the genitive ties a noun to what follows it.
+RUSSIAN_NOUN_RUNS: Patterns = (
+    "ru: ADJ ADJ|NOUN", "ru: NOUN ADJ:gen|NOUN:gen", "ru: PROPN PROPN", "ru: X X",
+)  # fmt: skip
 
 _CASES = {"": 0, "gen": GENITIVE, "nom": NOMINATIVE}
 _ALL_CASES = GENITIVE | NOMINATIVE

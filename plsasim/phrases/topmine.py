@@ -1,29 +1,49 @@
 """TopMine (El-Kishky et al. 2014): join neighbours, the most significant first."""
 
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plsasim._base.checks import check_number, check_strings
 from plsasim._base.storage import State, expect, stored_strings
 from plsasim._kernels.counting import tally
 from plsasim._kernels.joining import PairJoiner
-from plsasim._kernels.numbering import number_strings
+from plsasim._kernels.numbering import PairNumbers
 from plsasim._kernels.runs import find_runs
 from plsasim.phrases.mining import Mined, Settings, choose, with_texts
 from plsasim.phrases.ngrams import Ngrams
-from plsasim.phrases.patterns import Patterns, check_patterns, pattern_roles
+from plsasim.phrases.patterns import RUSSIAN_NOUN_RUNS, Patterns, check_patterns, pattern_roles
 from plsasim.phrases.spans import MAX_PHRASE_WORDS, SpanMerger, Spans, unit_numbers
 from plsasim.text.corpus import Corpus
 
 DEFAULT_THRESHOLD = 5.0
-PATTERNS: Patterns = ("* *", "NOUN of NOUN|ADJ")
+PATTERNS: Patterns = ("* *", "NOUN of NOUN|ADJ", *RUSSIAN_NOUN_RUNS)
 
 Rule = tuple[str, str, float]  # two units, and the significance of their standing together
+
+
+class _Tables:
+    """Rules and phrases as numbers, for the kernel."""
+
+    def __init__(self, rules: Sequence[Rule], phrases: list[str]) -> None:
+        self.numbers: dict[str, int] = {}
+        units = _number([unit for x, y, _ in rules for unit in (x, y, f"{x} {y}")], self.numbers)
+        lefts, rights, self.results = units.reshape(-1, 3).T.copy()
+        self.joiner = PairJoiner(lefts, rights)
+        self.strengths = np.array([strength for *_, strength in rules], float)
+        listed = _number(phrases, self.numbers)
+        self.phrase_of = np.full(len(self.numbers), -1, np.int32)
+        self.phrase_of[listed] = np.arange(len(phrases))
+        # Most neighbours meet in no rule, and cutting runs there leaves little to do.
+        names, words = [*self.numbers, ""], dict[str, int]()  # "" is any other term
+        self.first_of = _number([name.partition(" ")[0] for name in names], words)
+        self.last_of = _number([name.rpartition(" ")[2] for name in names], words)
+        seams = PairNumbers()
+        seams.number(self.last_of[lefts], self.first_of[rights])
+        self.seams = PairJoiner(*seams.pairs().T.copy())
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,22 +59,19 @@ class Segmenter(SpanMerger):
         return list(self.phrases)
 
     def find(self, corpus: Corpus, n_threads: int) -> Spans:
-        numbers, joiner, tables = self._compiled
-        roles = pattern_roles(corpus.lexicon, unit_numbers(corpus.lexicon, numbers), self.patterns)
-        runs = find_runs(corpus.tokens, corpus.offsets, roles, n_threads)
-        return Spans(corpus.tokens, *joiner.join_strongest(*runs, *tables, n_threads))
+        tables = self._tables
+        units = unit_numbers(corpus.lexicon, tables.numbers)
+        roles = pattern_roles(corpus.lexicon, units, self.patterns)
+        positions, words, goes_on = find_runs(corpus.tokens, corpus.offsets, roles, n_threads)
+        tables.seams.cut_runs(words, goes_on, tables.first_of, tables.last_of, n_threads)
+        found = tables.joiner.join_strongest(
+            positions, words, goes_on, tables.results, tables.strengths, tables.phrase_of, n_threads
+        )
+        return Spans(corpus.tokens, *found)
 
     @cached_property
-    def _compiled(self) -> tuple[dict[str, int], PairJoiner, tuple[Any, Any, Any]]:
-        numbers: dict[str, int] = {}
-        units = array("i")
-        names = [unit for x, y, _ in self.rules for unit in (x, y, f"{x} {y}")]
-        number_strings(names + self.terms, numbers, [], units)
-        lefts, rights, results = np.asarray(units[: len(names)], np.int32).reshape(-1, 3).T.copy()
-        phrase_of = np.full(len(numbers), -1, np.int32)
-        phrase_of[units[len(names) :]] = np.arange(len(self.terms))
-        strengths = np.array([strength for *_, strength in self.rules], float)
-        return numbers, PairJoiner(lefts, rights), (results, strengths, phrase_of)
+    def _tables(self) -> _Tables:
+        return _Tables(self.rules, self.terms)
 
     @classmethod
     def _restore(cls, state: State) -> "Segmenter":
@@ -111,6 +128,10 @@ def _rules(
                 strengths[" ".join(words[:cut]), " ".join(words[cut:])] = strength
                 words_of[" ".join(words)] = words
     return sorted((*pair, strength) for pair, strength in strengths.items()), words_of
+
+
+def _number(names: list[str], numbers: dict[str, int]) -> NDArray[np.int32]:
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int32)
 
 
 def _fits_a_span(phrase: str) -> bool:
