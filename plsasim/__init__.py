@@ -8,6 +8,14 @@ if TYPE_CHECKING:
     from plsasim._base.storage import load as load
     from plsasim.evaluation.coherence import coherence as coherence
     from plsasim.evaluation.coherence import coherence_table as coherence_table
+    from plsasim.evaluation.perplexity import word_perplexity as word_perplexity
+    from plsasim.evaluation.ratings import read_ratings as read_ratings
+    from plsasim.evaluation.ratings import write_rating_sheet as write_rating_sheet
+    from plsasim.evaluation.summary import evaluate as evaluate
+    from plsasim.evaluation.sweep import choose_n_topics as choose_n_topics
+    from plsasim.evaluation.variety import agreement as agreement
+    from plsasim.evaluation.variety import diversity as diversity
+    from plsasim.evaluation.variety import stability as stability
     from plsasim.phrases.collocations import Phrase as Phrase
     from plsasim.phrases.collocations import collocations as collocations
     from plsasim.phrases.collocations import collocation_table as collocation_table
@@ -36,6 +44,14 @@ _MODULES = {
     "analyze": "text.tokens",
     "coherence": "evaluation.coherence",
     "coherence_table": "evaluation.coherence",
+    "agreement": "evaluation.variety",
+    "choose_n_topics": "evaluation.sweep",
+    "diversity": "evaluation.variety",
+    "evaluate": "evaluation.summary",
+    "read_ratings": "evaluation.ratings",
+    "stability": "evaluation.variety",
+    "word_perplexity": "evaluation.perplexity",
+    "write_rating_sheet": "evaluation.ratings",
     "collocations": "phrases.collocations",
     "instruction_set": "_base.simd",
     "load": "_base.storage",

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import plsasim as ps
-from plsasim.cli import curation, demo, phrases, topics
+from plsasim.cli import curation, demo, evaluation, phrases, topics
 
 app = typer.Typer(
     add_completion=False,
@@ -25,6 +25,10 @@ for command in (
     topics.infer,
     phrases.phrases,
     curation.curate,
+    evaluation.evaluate,
+    evaluation.sweep,
+    evaluation.rating_sheet,
+    evaluation.ratings,
 ):
     app.command()(command)
 

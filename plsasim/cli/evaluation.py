@@ -1,0 +1,211 @@
+"""The commands that judge topics: by numbers, across sizes, and by people."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import plsasim as ps
+from plsasim.cli.options import FileOptions, Files, ModelFile, TextOptions, with_option_groups
+from plsasim.cli.printing import describe, remark
+from plsasim.cli.topics import ModelOptions, check_output, load_model, read_for
+
+if TYPE_CHECKING:
+    from plsasim import Corpus, TopicModel
+    from plsasim.evaluation.summary import Evaluation
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+
+@with_option_groups
+def evaluate(
+    model_file: ModelFile,
+    files: Files,
+    *,
+    reference: Annotated[
+        list[str] | None, Option(help="Count coherence in this text; repeat it for more files.")
+    ] = None,
+    against: Annotated[
+        list[Path] | None, Option(help="Another model to compare with; repeat it for more.")
+    ] = None,
+    seeds: Annotated[int, Option(min=0, help="Refits that measure stability; 0 skips it.")] = 2,
+    top: Annotated[int, Option(min=2, help="Terms to score in each topic.")] = 10,
+    as_json: AsJson = False,
+    reading: FileOptions,
+) -> None:
+    """Print a model's perplexity, coherence, diversity and stability on some documents."""
+    paths = list(dict.fromkeys([model_file, *(against or ())]))
+    models = [load_model(path).set_params(n_threads=reading.threads) for path in paths]
+    model = models[0]
+    corpus = read_for(model, files, reading)
+    outside = read_for(model, reference, reading) if reference else corpus
+    result = ps.evaluate(model, corpus, reference=outside, top=top)
+    try:
+        if seeds:
+            result = replace(result, stability=ps.stability(model, corpus, n_seeds=seeds, top=top))
+    except ValueError as error:
+        remark(f"Stability is left out, as the model cannot be refitted to these files: {error}")
+    compared = _compare(paths, models, corpus, outside, top) if len(models) > 1 else []
+    if as_json:
+        _print_json(result.to_dict() | ({"comparison": compared} if compared else {}))
+        return
+    _print_evaluation(result, len(model.terms_), seeds)
+    if compared:
+        print()
+        _print_table(list(compared[0]), [list(row.values()) for row in compared])
+
+
+def _compare(
+    paths: list[Path], models: list["TopicModel"], corpus: "Corpus", reference: "Corpus", top: int
+) -> list[dict[str, Any]]:
+    perplexities: Sequence[float | None] = [None] * len(models)
+    try:
+        perplexities = ps.word_perplexity(models, corpus, n_threads=models[0].n_threads)[0]
+    except ValueError as error:
+        remark(f"Word perplexity is left out: {error}")
+    rows = []
+    for path, model, perplexity in zip(paths, models, perplexities, strict=True):
+        # Written terms suit the reference even where it was not analysed as this model's text was.
+        topics = model if model.analyzer_ == reference.analyzer else model.top_terms(top)
+        scores = ps.coherence_table(
+            topics, reference, ["npmi", "c_v"], top=top, n_threads=model.n_threads
+        ).scores
+        rows.append(
+            {
+                "model": str(path),
+                "topics": len(model.topic_ids_),
+                "word_perplexity": perplexity,
+                **{name: float(values.mean()) for name, values in scores.items()},
+                "diversity": ps.diversity(model),
+                "agreement": float(ps.agreement(models[0], model, top).mean()),
+            }
+        )
+    return rows
+
+
+def _print_evaluation(result: "Evaluation", n_terms: int, n_seeds: int) -> None:
+    from plsasim.evaluation.measures import MEASURES
+
+    scores = result.topic_scores()
+    titles = [MEASURES[name].title if name in MEASURES else name for name in scores]
+    rows = zip(result.topic_ids, *scores.values(), result.topic_names, strict=True)
+    means = ["mean", *(values.mean() for values in scores.values()), ""]
+    _print_table(["topic", *titles, "name"], [*rows, means])
+    perplexity, n_scored, n_floored = result.completion
+    lines = [
+        f"Perplexity  {perplexity:,.1f} on {n_scored:,.0f} tokens, {n_floored:,.0f} of them floored",
+        f"            It compares only models with the same {n_terms:,} terms; see --against.",
+    ]
+    if result.is_training_text:
+        lines.append("            These are the training documents, so it is not held out.")
+    lines.append(f"Diversity   {result.diversity:.0%} of the topics' top 25 terms are distinct")
+    if result.stability is not None:
+        lines.append(
+            f"Stability   {result.stability.mean():.0%} of the top terms recur when these "
+            f"documents are fitted with other seeds ({n_seeds})"
+        )
+    if absent := list(dict.fromkeys(term for topic in result.coherence.absent for term in topic)):
+        more = ", ..." * (len(absent) > 5)
+        lines.append(f"Absent      {len(absent)} top terms: {', '.join(absent[:5])}{more}")
+    print("", *lines, sep="\n")
+
+
+@with_option_groups
+def sweep(
+    files: Files,
+    *,
+    topics: Annotated[
+        str | None,
+        Option("--topics", "-t", help="A list (5,10,20) or a range (10-200).  [default: 2-100]"),
+    ] = None,
+    plot: Annotated[Path | None, Option(help="Draw the chart in this .svg file.")] = None,
+    as_json: AsJson = False,
+    reading: FileOptions,
+    text: TextOptions,
+    training: ModelOptions,
+) -> None:
+    """Fit several numbers of topics, chart their quality, and recommend one."""
+    from plsasim.evaluation.sweep import check_candidates, check_chart_path
+
+    candidates = None if topics is None else check_candidates(_numbers_of_topics(topics))
+    if plot:
+        check_output(check_chart_path(plot), files)
+    model = training.model(2, reading.threads)
+    corpus = reading.read(files, text.analyzer())
+    if len(corpus):
+        remark(f"Read {describe(corpus)}.")
+    result = ps.choose_n_topics(corpus, candidates, model=model)
+    if plot:
+        result.plot(plot)
+    if as_json:
+        _print_json(result.to_dict())
+    else:
+        print(result)
+
+
+def _numbers_of_topics(text: str) -> list[int]:
+    """A range is covered in eight steps of equal ratio."""
+    try:
+        if "-" not in text:
+            return list(map(int, text.split(",")))
+        low, high = map(int, text.split("-"))
+        return [round(low * (high / low) ** (step / 8)) for step in range(9)]
+    except (ValueError, ArithmeticError):
+        raise ValueError(
+            f"--topics takes numbers such as 5,10,20 or 10-200, not {text!r}"
+        ) from None
+
+
+def rating_sheet(
+    model_files: Annotated[list[Path], Argument(metavar="MODEL...", help="Models to compare.")],
+    output: Annotated[Path, Option("--output", "-o", help="The sheet: a .xlsx or .csv file.")],
+    key: Annotated[Path, Option(help="A .csv file that says whose each topic is.")],
+    top: Annotated[int, Option(min=1, help="Terms to show for each topic.")] = 10,
+    seed: Annotated[int, Option(help="Decides the order of the topics.")] = 0,
+) -> None:
+    """Write a blind, shuffled sheet of topics for people to name or reject."""
+    models = {str(path): load_model(path) for path in model_files}
+    ps.write_rating_sheet(models, output, key, top=top, random_state=seed)
+    remark(f"Give each rater a copy of {output}. Keep {key} to yourself, for `plsasim ratings`.")
+
+
+def ratings(
+    sheets: Annotated[list[Path], Argument(metavar="SHEET...", help="One filled sheet a rater.")],
+    key: Annotated[Path, Option(help="The key that `rating-sheet` wrote.")],
+    encoding: Annotated[str | None, Option(help="Of the sheets.  [default: detected]")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count the topics that each rater accepted in each model, and how far raters agree."""
+    result = ps.read_ratings(sheets, key, encoding=encoding)
+    counts = result.counts()
+    kappas = {pair: None if math.isnan(k) else k for pair, k in result.kappas().items()}
+    if as_json:
+        agreement = [{"raters": pair, "kappa": kappa} for pair, kappa in kappas.items()]
+        _print_json({"counts": counts, "agreement": agreement})
+        return
+    rows = [[m, rater, *n.values()] for m, raters in counts.items() for rater, n in raters.items()]
+    _print_table(["model", "rater", "accepted", "rejected", "unrated"], rows)
+    for (first, second), kappa in kappas.items():
+        value = "undefined: their shared marks are all alike" if kappa is None else f"{kappa:.2f}"
+        print(f"Cohen's kappa of {first} and {second}: {value}")
+
+
+def _print_json(value: Any) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def _print_table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    columns = []
+    for title, *values in zip(header, *rows, strict=True):
+        largest = max((abs(value) for value in values if isinstance(value, float)), default=0)
+        style = ".3f" if largest < 30 else ",.1f"
+        cells = [format(v, style) if isinstance(v, float) else v for v in (title, *values)]
+        cells = ["none" if cell is None else str(cell) for cell in cells]
+        align = str.ljust if isinstance(values[0], str) else str.rjust
+        columns.append([align(cell, max(map(len, cells))) for cell in cells])
+    for line in zip(*columns, strict=True):
+        print("  ".join(line).rstrip())

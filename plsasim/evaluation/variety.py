@@ -1,0 +1,64 @@
+"""How topics differ: from each other (diversity) and from one seed to the next (stability)."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.checks import check_integer
+from plsasim._base.threads import resolve_threads
+from plsasim.evaluation.term_lists import is_model, term_lists
+from plsasim.text.corpus import as_corpus
+from plsasim.topics.counts import is_matrix
+
+if TYPE_CHECKING:
+    from plsasim.topics.model import TopicModel
+
+
+def diversity(topics: Any, top: int = 25) -> float:
+    """The share of distinct terms in all the topics' top lists: 1 if no two topics share one."""
+    lists = term_lists(topics, check_integer("top", top, 1), distinct=False)
+    return len(set(chain(*lists))) / sum(map(len, lists))
+
+
+def agreement(topics: Any, others: Any, top: int = 10) -> NDArray[np.float64]:
+    """For each topic, the share of its top terms that its partner among `others` has too.
+
+    Each side is a model or lists of terms. Topics pair one to one, so as to share the most
+    terms in all, and a topic left without a partner scores 0.
+    """
+    from scipy.optimize import linear_sum_assignment
+
+    top = check_integer("top", top, 1)
+    own, theirs = (list(map(set, term_lists(t, top, distinct=False))) for t in (topics, others))
+    shared = np.array([[len(a & b) / len(a) for b in theirs] for a in own])
+    rows, partners = linear_sum_assignment(shared, maximize=True)
+    return np.bincount(rows, shared[rows, partners], len(own))
+
+
+def stability(
+    model: "TopicModel", X: Any, *, n_seeds: int = 2, top: int = 10
+) -> NDArray[np.float64]:
+    """Each topic's mean `agreement` with fits to X that have the same settings and other seeds.
+
+    Pass the training text to see what the seed alone changes.
+    """
+    if not is_model(model):
+        raise TypeError("stability refits a TopicModel; compare lists of terms with agreement")
+    check_integer("top", top, 1)
+    refits = _refits(model, X, check_integer("n_seeds", n_seeds, 1))
+    return np.mean([agreement(model, other, top) for other in refits], axis=0)
+
+
+def _refits(model: "TopicModel", X: Any, n_seeds: int) -> Iterable["TopicModel"]:
+    from sklearn.base import clone
+
+    terms = model.terms_
+    if not is_matrix(X):
+        X = as_corpus(X, model.analyzer_, resolve_threads(model.n_threads))
+    seed = model.check_parameters()[0].seed
+    for step in range(1, n_seeds + 1):
+        other = clone(model).set_params(random_state=(seed + step) % 2**63)
+        yield other.fit(X, terms=terms if is_matrix(X) else None)
