@@ -94,7 +94,7 @@ cdef class PairJoiner:
                 &rules, &positions[starts[i]], &words[starts[i]], &goes_on[starts[i]],
                 &scratch[threadid(), 0], &phrase_at[starts[i]], &length_at[starts[i]],
             )
-        found = (lengths_array != 0).nonzero()[0]
+        found = lengths_array.view(np.bool_).nonzero()[0]
         return np.asarray(positions)[found], lengths_array[found], phrases_array[found]
 
     def join_nearest(

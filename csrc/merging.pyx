@@ -69,7 +69,7 @@ cdef class PhraseMatcher:
                 &trie, &tokens[0], offsets[document], offsets[document + 1], overlapping,
                 &length_at[0],
             )
-        positions_array = (lengths_array != 0).nonzero()[0].astype(np.int64, copy=False)
+        positions_array = lengths_array.view(np.bool_).nonzero()[0].astype(np.int64, copy=False)
         phrases_array = np.empty(len(positions_array), np.int32)
         cdef const int64_t[::1] positions = positions_array
         cdef int32_t[::1] phrases = phrases_array

@@ -11,8 +11,8 @@ from plsasim.text.corpus import Corpus
 
 TOKENS_PER_THREAD = 100_000
 # Each batch of pairs costs a pass over the corpus, and bounds the scratch memory.
-MOST_BATCHES = 5
-SMALLEST_BATCH = 1_000_000
+MOST_BATCHES = 8
+SMALLEST_BATCH = 500_000
 
 
 class Candidates:

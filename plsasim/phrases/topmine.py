@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ from plsasim.phrases.spans import MAX_PHRASE_WORDS, SpanMerger, Spans, unit_numb
 from plsasim.text.corpus import Corpus
 
 DEFAULT_THRESHOLD = 5.0
+BATCH_TOKENS = 500_000  # bounds the scratch memory
 PATTERNS: Patterns = ("* *", "NOUN of NOUN|ADJ", *RUSSIAN_NOUN_RUNS)
 
 Rule = tuple[str, str, float]  # two units, and the significance of their standing together
@@ -45,6 +47,18 @@ class _Tables:
         seams.number(self.last_of[lefts], self.first_of[rights])
         self.seams = PairJoiner(*seams.pairs().T.copy())
 
+    def segment(
+        self,
+        positions: NDArray[np.int64],
+        words: NDArray[np.int32],
+        goes_on: NDArray[np.uint8],
+        n_threads: int,
+    ) -> tuple[NDArray[np.int64], NDArray[np.uint8], NDArray[np.int32]]:
+        self.seams.cut_runs(words, goes_on, self.first_of, self.last_of, n_threads)
+        return self.joiner.join_strongest(
+            positions, words, goes_on, self.results, self.strengths, self.phrase_of, n_threads
+        )
+
 
 @dataclass(frozen=True, repr=False)
 class Segmenter(SpanMerger):
@@ -62,12 +76,13 @@ class Segmenter(SpanMerger):
         tables = self._tables
         units = unit_numbers(corpus.lexicon, tables.numbers)
         roles = pattern_roles(corpus.lexicon, units, self.patterns)
-        positions, words, goes_on = find_runs(corpus.tokens, corpus.offsets, roles, n_threads)
-        tables.seams.cut_runs(words, goes_on, tables.first_of, tables.last_of, n_threads)
-        found = tables.joiner.join_strongest(
-            positions, words, goes_on, tables.results, tables.strengths, tables.phrase_of, n_threads
-        )
-        return Spans(corpus.tokens, *found)
+        tokens, offsets = corpus.tokens, corpus.offsets
+        cuts = [*offsets.searchsorted(range(0, len(tokens) + 1, BATCH_TOKENS)), len(corpus)]
+        batches = [
+            tables.segment(*find_runs(tokens, offsets[a : b + 1], roles, n_threads), n_threads)
+            for a, b in pairwise(cuts)
+        ]
+        return Spans(tokens, *map(np.concatenate, zip(*batches, strict=True)))
 
     @cached_property
     def _tables(self) -> _Tables:

@@ -1,0 +1,178 @@
+"""Phrase mining against NLTK and gensim, and against publishers' tags.
+
+python benchmarks/phrases.py DATA bigrams|apply|topmine|keywords [--corpus NAME] [--only PROGRAM]
+"""
+
+import argparse
+import ctypes
+import gc
+import json
+import re
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from harness import CORPORA, THREADS, best_time, corpus_files, hardware, markdown_table, run
+
+import plsasim as ps
+from plsasim.phrases.written import parse_phrases
+from plsasim.text.files import read_documents
+
+MIN_COUNT, TOP = 5, 1000
+Work = Callable[[], Any]
+Documents = list[list[str]]
+
+
+def token_lists(files: list[Path]) -> Documents:
+    """The same lower-cased words for every program, with one string object a word."""
+    texts = read_documents(files, text_column="text")
+    return [list(map(sys.intern, re.findall(r"\w+", text.lower()))) for text in texts]
+
+
+def rank(corpus: ps.Corpus) -> Any:
+    return ps.collocations(corpus, "mi", TOP, MIN_COUNT, n_threads=THREADS)
+
+
+def rank_encoded(documents: Documents) -> Work:
+    corpus = ps.Corpus.from_tokens(documents)
+    return lambda: rank(corpus)
+
+
+def rank_tokens(documents: Documents) -> Work:
+    return lambda: rank(ps.Corpus.from_tokens(documents))
+
+
+def rank_nltk(documents: Documents) -> Work:
+    from nltk.collocations import BigramAssocMeasures, BigramCollocationFinder
+
+    def work() -> Any:
+        finder = BigramCollocationFinder.from_documents(documents)
+        finder.apply_freq_filter(MIN_COUNT)
+        return finder.nbest(BigramAssocMeasures.pmi, TOP)
+
+    return work
+
+
+def count_gensim(documents: Documents) -> Work:
+    """Counting only: `export_phrases`, which scores, would add to gensim's time."""
+    from gensim.models.phrases import Phrases
+
+    return lambda: Phrases(documents, min_count=MIN_COUNT)
+
+
+def apply_gensim(documents: Documents) -> Work:
+    frozen = count_gensim(documents)().freeze()
+    print(f"{len(frozen.phrasegrams):,} phrases", end="")
+    return lambda: [frozen[document] for document in documents]
+
+
+def applying(method: str, *, encoded: bool = False) -> Callable[[Documents], Work]:
+    def prepare(documents: Documents) -> Work:
+        corpus = ps.Corpus.from_tokens(documents)
+        options = {"threshold": 5} if method == "mi" else {}
+        phraser = ps.Phraser(method, n_threads=THREADS, **options).fit(corpus)
+        phraser.transform(documents[:1])  # builds the look-up tables, as gensim's freeze does
+        print(f"{len(phraser.phrases_):,} phrases", end="")
+        return lambda: phraser.transform(corpus if encoded else documents)
+
+    return prepare
+
+
+def fit_topmine(documents: Documents) -> Work:
+    phraser = ps.Phraser("topmine", n_threads=THREADS)
+    return lambda: phraser.fit(documents)
+
+
+def fit_topmine_on_text(files: list[Path]) -> Work:
+    phraser = ps.Phraser("topmine", n_threads=THREADS)
+    texts = list(read_documents(files, text_column="text"))
+    return lambda: phraser.fit(texts)
+
+
+PROGRAMS: dict[str, dict[str, Callable[[Any], Work]]] = {
+    "bigrams": {
+        "plsasim, encoded corpus": rank_encoded,
+        "plsasim, token lists": rank_tokens,
+        "gensim": count_gensim,
+        "NLTK": rank_nltk,
+    },
+    "apply": {
+        "plsasim mi, encoded corpus": applying("mi", encoded=True),
+        "plsasim mi, token lists": applying("mi"),
+        "plsasim topmine, token lists": applying("topmine"),
+        "gensim": apply_gensim,
+    },
+    "topmine": {"plsasim, token lists": fit_topmine, "plsasim, raw text": fit_topmine_on_text},
+}
+
+
+def megabytes(field: str) -> float:
+    status = Path("/proc/self/status").read_text(encoding="utf-8")
+    return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) / 1024
+
+
+def measure(prepare: Callable[[Any], Work], files: list[Path]) -> None:
+    """Print the time of one cold run, and the memory that it needs beyond its input (Linux)."""
+    ps.collocations([["load", "modules"]])
+    work = prepare(files if prepare is fit_topmine_on_text else token_lists(files))
+    gc.collect()
+    gc.freeze()  # or collections would walk the input, at the expense of whoever sets one off
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5", encoding="utf-8")  # resets the peak
+    before, seconds = megabytes("VmRSS"), best_time(work)
+    print("\n" + json.dumps([f"{seconds:.3f}", f"{megabytes('VmHWM') - before:,.0f}"]))
+
+
+def keywords(data: Path) -> None:
+    corpus = ps.Corpus.read(corpus_files(data, "Russian news"), "text")
+    written = sorted({tag for tags in corpus.columns["keywords"] for tag in tags})
+    tags = {tag for tag in parse_phrases(written, corpus) if len(tag) > 1}
+    settings: list[dict[str, Any]] = [
+        *({"method": method} for method in ("topmine", "c_value", "nc_value", "significance")),
+        *({"method": "topmine", "threshold": threshold} for threshold in (3, 8)),
+        {"method": "topmine", "patterns": ["* *"]},
+        *({"method": "significance", "window": window} for window in (2, 3)),
+        *({"method": measure} for measure in ps.MEASURES),
+    ]
+    rows = []
+    for options in settings:
+        shares = []
+        for idf in (False, True):
+            start = time.perf_counter()
+            phraser = ps.Phraser(**options, idf=idf, n_threads=THREADS).fit(corpus)
+            seconds = time.perf_counter() - start
+            top = [phrase.lemmas for phrase in phraser.phrases_[:TOP]]
+            shares += [f"{sum(map(tags.__contains__, top)) / len(top):.1%}", f"{seconds:.2f}"]
+        label = ", ".join(f"{k}={v}" if k != "method" else v for k, v in options.items())
+        rows.append([label, shares[0], shares[2], shares[1]])
+    print(f"{len(tags):,} distinct tags of several words\n")
+    print(markdown_table(["Method", "Tags in the top 1000", "With idf=True", "Fit, s"], rows))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("task", choices=[*PROGRAMS, "keywords"])
+    parser.add_argument("--corpus", choices=CORPORA, default="20 Newsgroups")
+    parser.add_argument("--only", default="", help="programs whose names start like this")
+    parser.add_argument("--child", help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    if args.child:
+        measure(PROGRAMS[args.task][args.child], corpus_files(args.data, args.corpus))
+        return
+    print(hardware(), end="\n\n", flush=True)
+    if args.task == "keywords":
+        keywords(args.data)
+        return
+    rows = []
+    for name in PROGRAMS[args.task]:
+        if name.startswith(args.only):
+            note, result = run([sys.executable, *sys.argv, "--child", name]).output.splitlines()
+            rows.append([name, *json.loads(result), note])
+    print(markdown_table([args.corpus, "Seconds", "Added peak MB", ""], rows))
+
+
+if __name__ == "__main__":
+    main()
