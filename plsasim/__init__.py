@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from plsasim.phrases.measures import MEASURES as MEASURES
     from plsasim.phrases.measures import PairCounts as PairCounts
     from plsasim.phrases.phraser import Phraser as Phraser
+    from plsasim.report.rendering import write_report as write_report
     from plsasim.text.analyzer import Analyzer as Analyzer
     from plsasim.text.corpus import Corpus as Corpus
     from plsasim.text.tokens import Token as Token
@@ -55,6 +56,7 @@ _MODULES = {
     "collocations": "phrases.collocations",
     "instruction_set": "_base.simd",
     "load": "_base.storage",
+    "write_report": "report.rendering",
 }
 __all__ = list(_MODULES)
 

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import plsasim as ps
-from plsasim.cli import curation, demo, evaluation, phrases, topics
+from plsasim.cli import curation, demo, evaluation, phrases, report, topics
 
 app = typer.Typer(
     add_completion=False,
@@ -23,6 +23,7 @@ for command in (
     topics.fit,
     topics.topics,
     topics.infer,
+    report.report,
     phrases.phrases,
     curation.curate,
     evaluation.evaluate,

@@ -19,6 +19,9 @@ Files = Annotated[
     Argument(metavar="FILE...", help="Files, folders or globs; - is standard input."),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model that `fit` saved.")]
+NoExcerpts = Annotated[
+    bool, Option("--no-excerpts", help="Keep document text and ids out of the report.")
+]
 Threads = Annotated[int | None, Option(help="Threads to use.  [default: the usable cores]")]
 
 

@@ -16,6 +16,7 @@ from plsasim.cli.options import (
     FileOptions,
     Files,
     ModelFile,
+    NoExcerpts,
     TextOptions,
     or_none,
     with_option_groups,
@@ -69,6 +70,8 @@ def fit(
     *,
     topics: Annotated[int, Option("--topics", "-t", help="The number of topics.")] = 20,
     output: Annotated[Path | None, Option("--output", "-o", help="Save the model here.")] = None,
+    report: Annotated[Path | None, Option(help="Write an HTML report here.")] = None,
+    no_excerpts: NoExcerpts = False,
     reading: FileOptions,
     text: TextOptions,
     training: ModelOptions,
@@ -76,6 +79,9 @@ def fit(
     """Find the topics of some documents, print them, and save the model."""
     start = time.monotonic()
     check_output(output, files)
+    check_output(report, files, "--report")
+    if output and report and check_destination(output) == check_destination(report):
+        raise ValueError("--output and --report name the same file: choose another for one")
     model = training.model(topics, reading.threads)
     corpus = reading.read(files, text.analyzer())
     if len(corpus):
@@ -84,6 +90,9 @@ def fit(
     if output:
         model.save(output)
     print_topics(model)
+    if report:
+        ps.write_report(model, corpus, report, excerpts=not no_excerpts)
+        remark(f"Wrote {report}.")
     remark(
         f"{topics} topics over {len(model.terms_):,} terms in {time.monotonic() - start:.1f} s "
         f"({model.n_iter_} iterations, {ps.instruction_set()}). "
@@ -159,8 +168,10 @@ def read_for(model: "TopicModel", files: list[str], reading: FileOptions, **more
     return reading.read(files, model.analyzer_, **more)
 
 
-def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:
+def check_output(
+    output: Path | None, inputs: Iterable[str | Path], option: str = "--output"
+) -> None:
     if output and check_destination(output).exists():
         for name in inputs:
             if Path(name).exists() and output.samefile(name):
-                raise ValueError(f"--output would overwrite the input {name}: choose another name")
+                raise ValueError(f"{option} would overwrite the input {name}: choose another name")

@@ -208,6 +208,12 @@ class TopicModel(TransformerMixin, Estimator):
         choose = topics.readable if distinct else topics.ranking
         return [choose(topic, n) for topic in range(topics.n_topics)]
 
+    def to_pyldavis(self, X: Any) -> dict[str, Any]:
+        """Arguments for pyLDAvis: `pyLDAvis.prepare(**model.to_pyldavis(corpus))`."""
+        from plsasim.report.export import pyldavis_arguments
+
+        return pyldavis_arguments(self, X)
+
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         return np.array([f"topic_{t}" for t in self.topic_ids_], object)
 
@@ -335,6 +341,16 @@ class TopicModel(TransformerMixin, Estimator):
         n_threads = resolve_threads(self.n_threads)
         corpus = apply_mergers(as_corpus(X, self.analyzer_, n_threads), self.mergers_, n_threads)
         return count_terms(corpus, topics.columns, n_threads), corpus.lengths()
+
+    def _repr_html_inner(self) -> str:
+        """Notebooks show the topics; before `fit`, scikit-learn's diagram."""
+        from plsasim.report.rendering import notebook_table
+
+        return notebook_table(self) if "curation_" in vars(self) else super()._repr_html_inner()
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        page = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
+        return {"text/plain": repr(self), **page}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

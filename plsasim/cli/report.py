@@ -1,0 +1,33 @@
+"""The command that writes the HTML report."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import plsasim as ps
+from plsasim.cli.options import FileOptions, ModelFile, NoExcerpts, with_option_groups
+from plsasim.cli.printing import remark
+from plsasim.cli.topics import check_output, load_model, read_for
+
+
+@with_option_groups
+def report(
+    model_file: ModelFile,
+    files: Annotated[
+        list[str] | None,
+        Argument(metavar="[FILE]...", help="Documents, for coherence, excerpts and columns."),
+    ] = None,
+    *,
+    output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
+    title: Annotated[str | None, Option(help="The report's heading.")] = None,
+    no_excerpts: NoExcerpts = False,
+    reading: FileOptions,
+) -> None:
+    """Write a model's topics as one HTML page that works offline."""
+    check_output(output, [model_file, *(files or [])])
+    model = load_model(model_file).set_params(n_threads=reading.threads)
+    corpus = read_for(model, files, reading) if files else None
+    ps.write_report(model, corpus, output, title=title, excerpts=not no_excerpts)
+    hint = "" if files else " Name the documents too, for coherence, excerpts and columns."
+    remark(f"Wrote {output}.{hint}")

@@ -1,0 +1,71 @@
+"""Everything that the report shows, as data for its page."""
+
+from typing import Any
+
+import numpy as np
+
+from plsasim.evaluation.coherence import coherence_table
+from plsasim.report import layout
+from plsasim.report.columns import caption, gather_columns
+from plsasim.report.documents import Documents
+from plsasim.report.excerpts import Excerpts
+from plsasim.report.prevalence import breakdowns
+from plsasim.report.terms import SHOWN, TopicTerms
+from plsasim.text.files.values import rounded
+from plsasim.topics.fitted import MOST_TERMS_WITH_ONE_WORD
+from plsasim.topics.model import TopicModel
+
+
+def report_content(model: TopicModel, X: Any, excerpts: bool, columns: Any) -> dict[str, Any]:
+    """Topics refer to each other by row. Only `id` is ever shown."""
+    terms = TopicTerms(model)
+    vocabulary, pools = terms.index()
+    places = layout.place_topics(terms.components, terms.sizes)
+    topics = [
+        {
+            "id": id_,
+            "label": label,
+            "size": float(terms.sizes[row]),
+            "summary": [model.written_terms_[column] for column in terms.shown[row][:8]],
+            "place": places[row]._asdict() if row in places else None,
+            "terms": pools[row]["terms"],
+            "probabilities": rounded(pools[row]["probabilities"]),
+            "ownership": rounded(pools[row]["ownership"]),
+        }
+        for row, (id_, label) in enumerate(zip(model.topic_ids_, terms.labels(), strict=True))
+    ]
+    content = {
+        "topics": topics,
+        "vocabulary": vocabulary,
+        "map": {"width": layout.WIDTH, "height": layout.HEIGHT},
+        "shown": SHOWN,
+        "mostTermsWithOneWord": MOST_TERMS_WITH_ONE_WORD,
+        "history": [point for point in model.history_ if np.isfinite(point[1])],
+        "breakdowns": [],
+    }
+    if X is None:
+        if columns is not None:
+            raise ValueError("columns describe documents, so the report needs the corpus too")
+        return content
+
+    documents = Documents(model, X)
+    columns = gather_columns(documents, columns)
+    reference = documents.counts if documents.given is None else documents.given
+    coherence = coherence_table(model, reference, ["npmi"], n_threads=model.n_threads)
+    leaders = documents.shares.argmax(axis=1)[documents.lengths > 0]
+    led = np.bincount(leaders, minlength=len(topics))
+    for topic, score, n_led in zip(topics, coherence.scores["npmi"], led, strict=True):
+        topic |= {"coherence": round(float(score), 4), "documents": int(n_led)}
+    if excerpts and documents.corpus is not None:
+        finder = Excerpts(documents.corpus, documents, terms)
+        for row, topic in enumerate(topics):
+            topic["excerpts"] = [
+                excerpt._asdict() | {"caption": caption(columns, excerpt.document)}
+                for excerpt in finder.of_topic(row)
+            ]
+    return content | {
+        "documents": len(documents),
+        "language": documents.given.language if documents.given else None,
+        "means": documents.shares.mean(axis=0, dtype=float, where=documents.lengths[:, None] > 0),
+        "breakdowns": breakdowns(columns, documents, private=not excerpts),
+    }

@@ -1,0 +1,110 @@
+"""Each topic's typical documents, and the passage of each that shows the topic best."""
+
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim.report.documents import Documents
+from plsasim.report.prose import spaced
+from plsasim.report.terms import TopicTerms
+from plsasim.text.corpus import Corpus
+
+PER_TOPIC = 4
+CANDIDATES = 16
+PASSAGE_TOKENS = 80
+FEWEST_TERMS = 10  # unless most documents have fewer
+LONGEST_FORM = 60
+MOST_TERMS_IN_COMMON = 0.7
+_SENTENCE_ENDS = frozenset((".", "!", "?", "…", "\n"))
+
+
+class Excerpt(NamedTuple):
+    document: int
+    share: float
+    pieces: list[str]  # plain and highlighted text in turn
+
+
+class Excerpts:
+    def __init__(self, corpus: Corpus, documents: Documents, terms: TopicTerms) -> None:
+        self._corpus, self._shares, self._terms = corpus, documents.shares, terms
+        lexicon, columns = corpus.lexicon, terms.model.topics_.columns
+        column_of_term = np.array([*map(columns.get, lexicon.terms, repeat(-1)), -1], np.int32)
+        self._column_of = column_of_term[lexicon.kept_term_ids]
+        self._ends_sentence = np.fromiter(map(_SENTENCE_ENDS.__contains__, lexicon.forms), bool)
+        self._weights = _document_weights(documents)
+
+    def of_topic(self, row: int) -> list[Excerpt]:
+        marked = np.zeros(len(self._terms.marginal) + 1, bool)  # the last is for column -1
+        marked[self._terms.marked(row)] = True
+        excerpts: list[Excerpt] = []
+        seen: list[set[int]] = []
+        for document in self._candidates(row):
+            start, end = self._corpus.offsets[document : document + 2]
+            tokens = self._corpus.tokens[start:end]
+            first, last = self._densest(row, tokens, marked)
+            columns = self._column_of[tokens[first:last]]
+            used = set(columns.tolist()) - {-1}
+            if any(len(used & old) > MOST_TERMS_IN_COMMON * len(used | old) for old in seen):
+                continue
+            seen.append(used)
+            pieces = self._pieces(tokens[first:last], marked[columns])
+            pieces[0] = "… " * (first > 0) + pieces[0]
+            pieces[-1] += " …" * (last < len(tokens))
+            excerpts.append(Excerpt(document, float(self._shares[document, row]), pieces))
+            if len(excerpts) == PER_TOPIC:
+                break
+        return sorted(excerpts, key=lambda excerpt: -excerpt.share)
+
+    def _candidates(self, row: int) -> list[int]:
+        scores = self._shares[:, row] * self._weights
+        best = np.flatnonzero(scores > scores.max() / 4)
+        if len(best) > CANDIDATES:
+            best = best[scores[best] >= np.partition(scores[best], -CANDIDATES)[-CANDIDATES]]
+        return best[np.argsort(-scores[best], kind="stable")[:CANDIDATES]].tolist()
+
+    def _densest(
+        self, row: int, tokens: NDArray[np.int32], marked: NDArray[np.bool_]
+    ) -> tuple[int, int]:
+        """The bounds of the window with most of the topic's terms, in whole sentences if it can."""
+        if len(tokens) <= PASSAGE_TOKENS:
+            return 0, len(tokens)
+        columns = self._column_of[tokens]
+        hits = np.flatnonzero(marked[columns])
+        hits = hits[np.argsort(columns[hits], kind="stable")]
+        weights = np.zeros(len(tokens) + 1)
+        weights[hits + 1] = 0.5 + self._terms.ownership(row, columns[hits])
+        repeated = (np.diff(columns[hits]) == 0) & (np.diff(hits) < PASSAGE_TOKENS)
+        weights[hits[1:][repeated] + 1] *= 0.2  # or tables and lists would beat prose
+        totals = weights.cumsum()
+        sentences = np.append(0, np.flatnonzero(self._ends_sentence[tokens]) + 1)
+        starts = np.append(sentences, np.arange(0, len(tokens), PASSAGE_TOKENS // 4))
+        scores = totals[np.minimum(starts + PASSAGE_TOKENS, len(tokens))] - totals[starts]
+        scores[len(sentences) :] /= 2
+        first = int(starts[scores.argmax()])
+        limit = min(first + PASSAGE_TOKENS, len(tokens))
+        ends = sentences[(limit - 20 <= sentences) & (sentences <= limit + 20)]
+        return first, int(ends[-1]) if len(ends) and limit < len(tokens) else limit
+
+    def _pieces(self, tokens: NDArray[np.int32], marks: NDArray[np.bool_]) -> list[str]:
+        forms = map(self._corpus.lexicon.forms.__getitem__, tokens.tolist())
+        words = spaced(f if len(f) <= LONGEST_FORM else f[:LONGEST_FORM] + "…" for f in forms)
+        pieces, done = [], 0
+        for place in np.flatnonzero(marks).tolist():
+            term = words[place].lstrip(" ")
+            pieces += ["".join(words[done:place]) + words[place].removesuffix(term), term]
+            done = place + 1
+        return [*pieces, "".join(words[done:])]
+
+
+def _document_weights(documents: Documents) -> NDArray[np.float32]:
+    """Less for short documents, whose shares are noisy; 0 for the shortest and for copies."""
+    counts, lengths = documents.counts, documents.lengths
+    variety = np.diff(counts.indptr)
+    usual = np.median(variety[variety > 0])
+    fingerprints = counts @ np.random.default_rng(0).random(counts.shape[1])
+    weights = np.zeros(len(lengths), np.float32)
+    originals = np.unique(fingerprints, return_index=True)[1]
+    weights[originals] = (variety / (variety + min(usual / 4, 20)))[originals]
+    return weights * documents.on_show * (variety >= min(FEWEST_TERMS, usual / 2))

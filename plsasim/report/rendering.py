@@ -1,0 +1,91 @@
+"""Rendering the report and the notebook table."""
+
+import hashlib
+import json
+from base64 import b64encode
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined, Template
+from markupsafe import Markup
+
+from plsasim import __version__
+from plsasim._base.atomic import PathLike, check_destination, replacing
+from plsasim.report.content import report_content
+from plsasim.text.files.values import encodable
+from plsasim.topics.model import TopicModel
+
+SCRIPTS = "elements.js", "terms.js", "charts.js", "map.js", "topic.js", "overview.js", "main.js"
+NOTEBOOK_ROWS = 50
+
+
+def write_report(
+    model: TopicModel,
+    corpus: Any,
+    path: PathLike,
+    *,
+    title: str | None = None,
+    excerpts: bool = True,
+    columns: Any = None,
+) -> None:
+    """Write one HTML file that shows a model's topics and works offline.
+
+    Parameters
+    ----------
+    model : TopicModel
+    corpus : Corpus, raw texts, counts in the model's columns, or None
+        The source of coherence, typical documents and columns. Counts give no excerpts.
+    path : str or Path
+    title : str
+    excerpts : bool
+        False keeps all document text and ids out of the file.
+    columns : mapping of name to values, or a data frame
+        One value a document, to show prevalence by, beside the corpus's own columns.
+    """
+    if not isinstance(model, TopicModel):
+        raise TypeError(f"a report needs a TopicModel, not {type(model).__name__}")
+    if not isinstance(title, str | None):
+        raise TypeError(f"title must be a string, not {title!r}")
+    check_destination(path)
+    content = report_content(model, corpus, excerpts, columns)
+    data = json.dumps(content, ensure_ascii=False, separators=(",", ":"), default=_listed)
+    script = '"use strict";\n' + "\n".join(map(_source, SCRIPTS))
+    page = _template("report.html").render(
+        content=content,
+        model=model,
+        title=title or "Topic report",
+        version=__version__,
+        # Inside a script element only "<" can start markup, and JSON has it only in strings.
+        data=Markup(data.replace("<", "\\u003c")),
+        style=Markup(_source("report.css")),
+        script=Markup(script),
+        script_hash=Markup(b64encode(hashlib.sha256(script.encode()).digest()).decode()),
+    )
+    with replacing(path) as temporary:
+        temporary.write_bytes(page.encode(errors="backslashreplace"))
+
+
+def notebook_table(model: TopicModel) -> str:
+    """The topics as a table without scripts, which any notebook shows."""
+    rows = zip(model.topic_ids_, model.topic_sizes_, model.top_terms(), strict=True)
+    table = _template("notebook.html").render(model=model, rows=list(rows), limit=NOTEBOOK_ROWS)
+    return encodable(table)
+
+
+def _listed(array: Any) -> Any:
+    return array.tolist()
+
+
+def _source(name: str) -> str:
+    return (files("plsasim.report") / "page" / name).read_text(encoding="utf-8")
+
+
+@cache
+def _template(name: str) -> Template:
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["grouped"] = "{:,}".format
+    environment.filters["percent"] = "{:.1%}".format
+    return environment.from_string(_source(name))

@@ -1,0 +1,104 @@
+"""Each topic's terms and label, and the index that the search box reads."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim.topics.model import TopicModel
+
+SHOWN = 15
+POOL = 200  # the terms of a topic that the slider reorders; further down, high lift is noise
+SEARCHED = 10_000  # the commonest terms, searchable even if they are in no pool
+TOPICS_OF_A_TERM = 6
+SMALLEST_SHARE_OF_A_TERM = 0.02
+BALANCED_RELEVANCE = 0.6
+MARKED = 30
+
+
+class TopicTerms:
+    """Rows are topics, in the order of `components_`."""
+
+    def __init__(self, model: TopicModel) -> None:
+        self.model = model
+        self.components = model.components_
+        self.sizes = model.topic_sizes_
+        # SIM inflates phrases, so raw counts would make every phrase look distinctive.
+        self.marginal = np.maximum(self.sizes @ self.components, 1e-300)
+        self.shown = model.top_columns(SHOWN)
+        self.pools = list(map(_pool, self.components, self.shown))
+
+    def ownership(self, row: int, columns: Any) -> NDArray[np.float64]:
+        """P(topic | term)."""
+        return self.sizes[row] * self.components[row, columns] / self.marginal[columns]
+
+    def relevance(self, row: int, columns: Any) -> NDArray[np.float64]:
+        """The exponential of Sievert and Shirley's relevance, with weight on both sides."""
+        return self.components[row, columns] / self.marginal[columns] ** (1 - BALANCED_RELEVANCE)
+
+    def marked(self, row: int) -> list[int]:
+        """The columns to highlight in the topic's documents."""
+        pool = self.pools[row]
+        return [*self.shown[row], *pool[np.argsort(-self.relevance(row, pool))[:MARKED]].tolist()]
+
+    def labels(self) -> list[str]:
+        """The user's name; else the most relevant leading phrase; else the top terms.
+
+        A phrase labels one topic only: that to which it is most relevant.
+        """
+        model, terms, written = self.model, self.model.terms_, self.model.written_terms_
+        offers = [
+            (-score, row, written[column])
+            for row, shown in enumerate(self.shown)
+            for column, score in zip(shown[:10], self.relevance(row, shown[:10]), strict=True)
+            if " " in terms[column]
+        ]
+        named = model.custom_names_
+        labels = {row: named[id_] for row, id_ in enumerate(model.topic_ids_) if id_ in named}
+        taken = set(labels.values())
+        for _, row, phrase in sorted(offers):
+            if row not in labels and phrase not in taken:
+                labels[row] = phrase
+                taken.add(phrase)
+        return [labels.get(row, name) for row, name in enumerate(model.topic_names_)]
+
+    def index(self) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+        """The page's vocabulary, and each topic's pool as places in it."""
+        counts = self.model.topics_.term_counts
+        commonest = np.argsort(-counts, kind="stable")[:SEARCHED]
+        columns = np.unique(np.concatenate([commonest, *self.pools]))
+        shares = self.components[:, columns] * self.sizes[:, None] / self.marginal[columns]
+        rows, places = np.nonzero(shares >= SMALLEST_SHARE_OF_A_TERM)
+        order = np.lexsort((-shares[rows, places], places))
+        rows, places = rows[order], places[order]
+        leading = np.arange(len(places)) - np.searchsorted(places, places) < TOPICS_OF_A_TERM
+        rows, places = rows[leading], places[leading]
+        terms = [self.model.terms_[column] for column in columns.tolist()]
+        written = [self.model.written_terms_[column] for column in columns.tolist()]
+        vocabulary = {
+            "written": written,
+            "lemmas": [
+                "" if term == form else term for term, form in zip(terms, written, strict=True)
+            ],
+            "counts": counts[columns].round().astype(np.int64),
+            "starts": np.searchsorted(places, np.arange(len(columns) + 1)),
+            "rows": rows,
+            "percents": (100 * shares[rows, places]).round().astype(np.int64),
+        }
+        return vocabulary, [
+            {
+                "terms": np.searchsorted(columns, pool),
+                "probabilities": self.components[row, pool],
+                "ownership": self.ownership(row, pool),
+            }
+            for row, pool in enumerate(self.pools)
+        ]
+
+
+def _pool(probabilities: NDArray[np.float64], shown: list[int]) -> NDArray[np.intp]:
+    """The most probable columns in order, down to the last one shown at least."""
+    depth = min(POOL, len(probabilities))
+    floor = probabilities[shown].min(initial=np.partition(probabilities, -depth)[-depth])
+    columns = np.flatnonzero((probabilities >= floor) & (probabilities > 0))
+    columns = columns[np.argsort(-probabilities[columns], kind="stable")]
+    return columns[: np.flatnonzero(np.isin(columns, shown)).max(initial=depth - 1) + 1]
