@@ -2,8 +2,9 @@
 
 python topic_peers.py PEER TOPICS THREADS SEED PASSES SECONDS
 
-It runs in the peers' environment, in a folder with train.npz, and prints one JSON line for each saved matrix. Only training is
-timed: not loading the counts into the peer's format, and not reading its topics out.
+It runs in the peers' environment, in a folder with train.npz, and prints one JSON line for each
+saved matrix. Only training is timed: not loading the counts into the peer's format, and not
+reading its topics out.
 """
 
 import json

@@ -18,7 +18,7 @@ class Estimator(BaseEstimator, Storable):
             raise NotFittedError(f"this {type(self).__name__} is not trained yet: call fit first")
 
     def _stored_parameters(self) -> State:
-        """The constructor's arguments as data. The thread count belongs to a machine, not a file."""
+        """The constructor's arguments as data. The thread count belongs to the machine."""
         parameters = self.get_params(deep=False)
         return {name: _as_data(value) for name, value in parameters.items() if name != "n_threads"}
 

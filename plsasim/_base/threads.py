@@ -25,6 +25,11 @@ def _usable_cores() -> int:
     return int(cpu_count())
 
 
+def worth_threads(n_threads: int, work: int, least_each: int = 50_000) -> int:
+    """Fewer threads for a small job: on a busy machine, waiting for one can take milliseconds."""
+    return max(1, min(n_threads, work // least_each))
+
+
 def resolve_threads(n_threads: int | None) -> int:
     """The number to pass to a kernel. None and -1 mean the cores that this process may use."""
     if n_threads is None or n_threads == -1:

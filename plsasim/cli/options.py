@@ -27,7 +27,8 @@ Threads = Annotated[int | None, Option(help="Threads to use.  [default: the usab
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each dataclass parameter in place of that parameter."""
-    groups, parameters = {}, []
+    groups = {}
+    parameters: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(command).parameters.items():
         if is_dataclass(parameter.annotation) and isinstance(parameter.annotation, type):
             members = inspect.signature(parameter.annotation).parameters

@@ -172,6 +172,10 @@ def check_output(
     output: Path | None, inputs: Iterable[str | Path], option: str = "--output"
 ) -> None:
     if output and check_destination(output).exists():
-        for name in inputs:
-            if Path(name).exists() and output.samefile(name):
-                raise ValueError(f"{option} would overwrite the input {name}: choose another name")
+        from plsasim.text.files.sources import find_sources
+
+        for source in find_sources(inputs):
+            if source.path and output.samefile(source.path):
+                raise ValueError(
+                    f"{option} would overwrite the input {source}: choose another name"
+                )

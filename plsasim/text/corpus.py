@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -13,13 +12,20 @@ from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_integer
 from plsasim._base.progress import progress
 from plsasim._base.storage import State, Storable, expect, stored, stored_array
-from plsasim._base.threads import resolve_threads
+from plsasim._base.threads import resolve_threads, worth_threads
 from plsasim._kernels.counting import count_rows, tally
 from plsasim.text.analyzer import Analyzer, choose_analyzer
 from plsasim.text.encoding import encode
 from plsasim.text.files import Columns, read_documents
 from plsasim.text.given import encode_spacy, encode_tokens
-from plsasim.text.inputs import each_document, is_missing, texts_of, token_lists
+from plsasim.text.inputs import (
+    each_document,
+    each_token_list,
+    is_spacy_doc,
+    peek,
+    texts_of,
+    token_lists,
+)
 from plsasim.text.lexicon import Lexicon
 from plsasim.text.mail import RepeatedLines, strip_replies
 from plsasim.text.vocabulary import count_terms, select_vocabulary
@@ -77,6 +83,9 @@ class Corpus(Storable):
         named = {} if language is None else {"language": language}
         analyzer = choose_analyzer(analyzer, named | options)
         n_threads = resolve_threads(n_threads)
+        first, texts = peek(each_document(texts))
+        if is_spacy_doc(first):
+            return cls.from_spacy(texts, analyzer=analyzer)
         with progress("Reading documents") as report:
             documents = texts_of(texts)
             if analyzer.mail:
@@ -126,6 +135,9 @@ class Corpus(Storable):
         With `tags` (Universal Dependencies or Penn Treebank, one a token), phrases follow
         part-of-speech patterns. Without them, any two adjacent words may form one.
         """
+        first, documents = peek(each_token_list(documents))
+        if is_spacy_doc(first) and tags is None:
+            return cls.from_spacy(documents)
         return cls(*encode_tokens(documents, tags, Analyzer(language, max_df=1.0)))
 
     @classmethod
@@ -229,16 +241,11 @@ def as_corpus(documents: Any, analyzer: Analyzer | None, n_threads: int) -> Corp
     """A corpus from whatever an estimator was given: texts, token lists or spaCy Docs."""
     if isinstance(documents, Corpus):
         return documents
-    rest, head = each_document(documents, "X"), []
-    for first in rest:
-        head.append(first)
-        if not is_missing(first):
-            break
-    documents, first = chain(head, rest), head[-1] if head else None
+    first, documents = peek(each_document(documents, "X"))
     given = analyzer.given if analyzer else None
-    if hasattr(first, "to_array"):
+    if is_spacy_doc(first):
         return Corpus.from_spacy(documents, analyzer=analyzer)
-    if given in ("spaCy", "tagged tokens") and not is_missing(first):
+    if given in ("spaCy", "tagged tokens") and first is not None:
         maker = "from_spacy(docs)" if given == "spaCy" else "from_tokens(tokens, tags=tags)"
         raise TypeError(f"training used {given}, so analyse new text alike: pass Corpus.{maker}")
     if isinstance(first, Iterable) and not isinstance(first, str | bytes):
@@ -259,7 +266,7 @@ def apply_mergers(corpus: Corpus, mergers: Sequence[Merger], n_threads: int) -> 
             "pass it as it was before Phraser.transform"
         )
     for merger in mergers[done:]:
-        corpus = merger.merge(corpus, n_threads)
+        corpus = merger.merge(corpus, worth_threads(n_threads, len(corpus.tokens)))
     return corpus
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.threads import worth_threads
 from plsasim._kernels.numbering import PairNumbers, number_strings
 from plsasim._kernels.tokenizer import Tokenizer, normalize_form
 from plsasim.text.analyzer import Analyzer
@@ -115,7 +116,8 @@ class _Encoder:
             self.taggers[code] = language.tagger()
         tagger, forms = self.taggers[code], self.tokenizer.forms
         grammar = self.lexicon.grammar_id((code, language.patterns))
-        readings_chosen = tagger.tag(forms, tokens, offsets, self.n_threads).astype(np.int32)
+        n_threads = worth_threads(self.n_threads, len(tokens), least_each=5_000)
+        readings_chosen = tagger.tag(forms, tokens, offsets, n_threads).astype(np.int32)
         readings_chosen += grammar * 256
         n_known = len(self.analyses)
         numbers = self.analyses.number(tokens, readings_chosen)

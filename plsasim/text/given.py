@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from plsasim._kernels.numbering import PairNumbers, number_strings
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.encoding import Encoded
-from plsasim.text.inputs import token_lists
+from plsasim.text.inputs import is_spacy_doc, token_lists
 from plsasim.text.language import GENITIVE, NOMINATIVE, TAG_IDS, TAGS, Readings
 from plsasim.text.languages import TAGGED, find_language
 from plsasim.text.lexicon import LexiconBuilder
@@ -67,7 +67,7 @@ def encode_spacy(docs: Iterable[Any], analyzer: Analyzer) -> Encoded:
     new: dict[tuple[str, bool], list[tuple[str, str, str]]] = {}
     tokens, offsets, owners = array("i"), array("q", [0]), []
     for position, doc in enumerate(docs):
-        if not hasattr(doc, "to_array"):
+        if not is_spacy_doc(doc):
             raise TypeError(f"document {position} is a {type(doc).__name__}, not a spaCy Doc")
         owner = resolve_code(doc.lang_ if doc.lang_ != "xx" else "und"), doc.has_annotation("POS")
         known, found = numbers.setdefault(owner, {}), new.setdefault(owner, [])

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 _TEXTS = "a list of strings, such as ['first text', 'second text']"
@@ -23,6 +24,20 @@ def each_document(documents: Any, name: str = "texts", shape: str = _TEXTS) -> I
     return iter(documents)
 
 
+def peek(documents: Iterator[Any]) -> tuple[Any, Iterator[Any]]:
+    """The first document that is not missing, or None; and all the documents, still unread."""
+    head = []
+    for document in documents:
+        head.append(document)
+        if not is_missing(document):
+            return document, chain(head, documents)
+    return None, iter(head)
+
+
+def is_spacy_doc(document: Any) -> bool:
+    return hasattr(document, "has_annotation")
+
+
 def texts_of(documents: Any) -> Iterator[str]:
     """Each text, with "" for a missing value."""
     for position, text in enumerate(each_document(documents)):
@@ -37,9 +52,13 @@ def texts_of(documents: Any) -> Iterator[str]:
             )
 
 
+def each_token_list(documents: Any, name: str = "documents") -> Iterator[Any]:
+    return each_document(documents, name, _TOKENS)
+
+
 def token_lists(documents: Any, name: str = "documents") -> Iterator[Iterable[str]]:
     """Each list of tokens, with [] for a missing value."""
-    for position, tokens in enumerate(each_document(documents, name, _TOKENS)):
+    for position, tokens in enumerate(each_token_list(documents, name)):
         if is_missing(tokens):
             yield []
         elif isinstance(tokens, str | bytes | Mapping) or not isinstance(tokens, Iterable):

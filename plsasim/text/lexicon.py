@@ -71,7 +71,8 @@ class Lexicon(Storable):
         }
         for name, dtype in _ARRAYS.items():
             stored_array(state, name, dtype, (size,), limits.get(name))
-        return cls(**state | {"grammars": grammars})
+        state["grammars"] = grammars
+        return cls(**state)
 
 
 class LexiconBuilder:

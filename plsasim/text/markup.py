@@ -1,4 +1,4 @@
-"""Removing HTML, while leaving alone the < and & of ordinary prose."""
+"""Removing HTML, scripts and uuencoded files, while leaving alone the < and & of ordinary prose."""
 
 import html
 import re
@@ -15,11 +15,14 @@ _HIDDEN_END = {
 }
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 _ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2}))")
+_UUENCODED = re.compile(r"M[ -`]{60}\r?\n(?:M[ -`]{60}\r?\n)+(?:[!-L][ -`]{1,60}\r?\n`?\s*end\b)?")
 _FUNCTION = re.compile(r"function ?\w{0,60} ?\([\w, ]{0,100}\) ?\{")
 _INLINE = {"a", "abbr", "b", "code", "em", "font", "i", "mark", "small", "span", "strong", "u"}
 
 
 def strip_markup(text: str) -> str:
+    if "\nM" in text:
+        text = _UUENCODED.sub("\n\n", text)
     if "&" in text:  # first, because exports often hold HTML that is escaped once more
         text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
     if "\\" in text:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.threads import worth_threads
 from plsasim._kernels.counting import count_rows, tally
 from plsasim.text.language import fold
 
@@ -70,6 +71,7 @@ def count_terms(corpus: "Corpus", columns: Mapping[str, int], n_threads: int) ->
     lexicon = corpus.lexicon
     # The -1 at the end is what the analyses that are not kept look up.
     column_of = np.array([*map(columns.get, lexicon.terms, repeat(-1)), -1], np.int32)
+    n_threads = worth_threads(n_threads, len(corpus.tokens))
     arrays = count_rows(
         corpus.tokens, corpus.offsets, column_of[lexicon.kept_term_ids], len(columns), n_threads
     )

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.simd import load_kernel
+from plsasim._base.threads import worth_threads
 
 kernel = load_kernel("em")
 
@@ -16,6 +17,7 @@ ByTopic = NDArray[np.floating] | float
 ROW_ALIGNMENT = 16  # floats: a cache line, and the widest vector
 BLOCK_CELLS = 2048  # what a thread takes at a time
 ROW_COST = 4  # in cells
+THREAD_WORK = 2**21  # cells x topics that make one more thread worthwhile
 CALL_WORK = 2**28  # cells x topics in one kernel call, so that Ctrl-C is seen soon
 
 
@@ -53,7 +55,7 @@ class Rows:
         n_rows = len(self.indptr) - 1
         work = (self.indptr[:-1] + ROW_COST * np.arange(n_rows)) // BLOCK_CELLS
         self.blocks = np.append(np.flatnonzero(np.diff(work, prepend=-1)), n_rows).astype(np.int64)
-        self.n_threads = max(1, min(n_threads, len(self.blocks) - 1))
+        self.n_threads = min(n_threads, len(self.blocks))
         scratch = new_counters(self.n_threads * kernel.SCRATCH_ROWS, n_topics)
         self.scratch = scratch.reshape(self.n_threads, kernel.SCRATCH_ROWS, -1)
 
@@ -83,6 +85,8 @@ class Rows:
         for row, values in zip(by_topic, (scales, own_prior, other_prior), strict=True):
             row[: self.n_topics] = values
         step = max(CALL_WORK // (BLOCK_CELLS * own.shape[1] * n_steps), 4 * self.n_threads)
+        work = len(self.counts) * own.shape[1] * n_steps
+        n_threads = worth_threads(self.n_threads, work, THREAD_WORK)
         block_totals = new_counters(n_blocks, self.n_topics)
         block_scores = np.zeros(n_blocks)
         for first, end in pairwise([*range(0, n_blocks, step), n_blocks]):
@@ -103,7 +107,7 @@ class Rows:
                 relaxation=relaxation,
                 n_steps=n_steps,
                 score=score,
-                n_threads=self.n_threads,
+                n_threads=n_threads,
             )
         totals = block_totals[:, : self.n_topics].sum(axis=0, dtype=np.float64)
         return Pass(totals, float(block_scores.sum()))

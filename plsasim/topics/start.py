@@ -44,7 +44,7 @@ def _varied_documents(
     rng: np.random.Generator,
 ) -> NDArray[np.intp]:
     """From a sample, take one by one the document most like those that none so far resembles."""
-    n_filled = np.count_nonzero(lengths)
+    n_filled = int(np.count_nonzero(lengths))
     size = min(max(SAMPLE_PER_TOPIC * n_topics, SMALLEST_SAMPLE), LARGEST_SAMPLE)
     size = min(max(size, n_topics), n_filled)
     sample = rng.choice(len(lengths), size, replace=False, p=lengths / lengths.sum())

@@ -130,5 +130,5 @@ def _boosted(
 def _train(matrix: TermMatrix, weighted: csr_matrix, settings: Settings) -> Trained:
     phi, sizes, n_iter, history = train(weighted, settings)
     term_counts = np.bincount(matrix.counts.indices, matrix.counts.data, len(matrix.terms))
-    topics = Topics(phi, sizes, matrix.terms, matrix.written, term_counts)
+    topics = Topics(phi, sizes, matrix.terms, matrix.written, term_counts.astype(float))
     return Trained(topics, matrix.mergers, [], n_iter, history)

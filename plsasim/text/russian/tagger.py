@@ -46,4 +46,4 @@ class RussianTagger:
             start = 1 + 2 * (code >> 2)
             fields += analysis[start : start + 2]
         flags = GENITIVE * (codes & 1) | NOMINATIVE * (codes >> 1 & 1)
-        return Readings(fields[::2], np.array(fields[1::2], np.uint8), flags)
+        return Readings(fields[::2], np.array(fields[1::2], np.uint8), flags.astype(np.uint8))

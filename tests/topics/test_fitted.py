@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+from plsasim.topics.fitted import Topics, without_repeats
+from plsasim.topics.rows import new_counters
+
+
+@pytest.mark.parametrize(
+    ("ranking", "expected"),
+    [
+        ("bank, central bank, central, loan", "central bank, loan"),
+        ("bank, loan, central, central bank, rate", "central bank, loan, rate"),
+        ("oil price, oil field, oil well, gas, oil", "oil price, oil field, gas"),
+        ("neural machine, text, neural machine translation", "neural machine translation, text"),
+        ("rate interest, interest rate, loan", "rate interest, loan"),
+        ("a, b, c, d, a e", "a, b, c, d"),
+    ],
+)
+def test_near_repeats_give_way(ranking, expected):
+    terms = ranking.split(", ")
+    chosen = without_repeats(list(range(len(terms))), terms, 4)
+    assert ", ".join(terms[column] for column in chosen) == expected
+
+
+def test_a_phrase_that_is_everywhere_is_listed_where_it_is_likeliest():
+    terms = ["united nation", "peace", *(f"word{t}" for t in range(6))]
+    phi = new_counters(len(terms), 6)
+    phi[0, :6] = np.linspace(0.6, 0.5, 6)
+    phi[1, :6] = 0.3
+    phi[2:, :6] = np.diag(0.7 - phi[0, :6])
+    topics = Topics(phi, np.full(6, 1 / 6), terms, terms, np.ones(len(terms)))
+    assert [topics.readable(t, 2) for t in range(6)] == [[0, 1]] * 3 + [[1, 5], [1, 6], [1, 7]]
+    assert topics.ranking(5, 9) == [0, 1, 7]

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy.sparse import csr_matrix
+
+import plsasim as ps
+from plsasim.topics.inference import complete_documents, split_halves
+from tests.samples import planted
+from tests.topics import reference
+
+
+@pytest.fixture(scope="module", params=["lda", "plsa"])
+def model(request):
+    return ps.TopicModel(5, algorithm=request.param).fit(planted()[1][:250])
+
+
+def test_transform_is_the_fold_in(model):
+    counts = planted()[1][250:]
+    expected = reference.fold_in(counts.toarray(), model.components_.T, model.alpha_)
+    np.testing.assert_allclose(model.transform(counts), expected, atol=1e-4)
+
+
+def test_perplexity_is_document_completion(model):
+    counts = planted()[1][250:]
+    first, second = (half.toarray() for half in split_halves(counts, 0))
+    p = reference.fold_in(first, model.components_.T, 0.05) @ model.components_
+    expected = np.exp(-(second * np.log(np.maximum(p, 1e-12))).sum() / second.sum())
+    assert model.perplexity(counts) == pytest.approx(expected, rel=1e-4)
+    assert expected < 0.5 * ps.TopicModel(1).fit(counts).perplexity(counts)
+
+
+def test_impossible_tokens_are_floored_and_counted():
+    topics = ps.TopicModel(1, algorithm="plsa").fit(csr_matrix([[4, 0]])).topics_
+    result = complete_documents(csr_matrix([[0, 6]]), topics.phi, 1, 1)
+    assert result == (pytest.approx(1e12), 3, 3)
+
+
+def test_perplexity_needs_two_tokens(model):
+    with pytest.raises(ValueError, match="at least 2 terms"):
+        model.perplexity(csr_matrix(([1], ([0], [0])), (2, 200)))
+
+
+@given(arrays(np.int64, (4, 6), elements=st.integers(0, 9)), st.integers(0, 100))
+def test_halves_add_up_and_the_first_is_rounded_down(counts, seed):
+    first, second = split_halves(csr_matrix(counts), seed)
+    assert ((first + second).toarray() == counts).all()
+    assert first.min() >= 0
+    assert second.min() >= 0
+    assert (np.ravel(first.sum(axis=1)) == counts.sum(axis=1) // 2).all()
+
+
+def test_every_cell_has_the_same_chance():
+    first, _ = split_halves(csr_matrix(np.tile([1, 5, 1, 1], (4000, 1))), 0)
+    np.testing.assert_allclose(np.ravel(first.mean(axis=0)), [0.5, 2.5, 0.5, 0.5], rtol=0.06)
+
+
+def test_huge_and_fractional_counts_split():
+    counts = csr_matrix([[2**40, 0.5, 3.25], [1.5, 2, 0]])
+    first, second = split_halves(counts, 0)
+    assert (first + second != counts).nnz == 0
+    assert first[0, 0] == pytest.approx(2**39, rel=1e-4)

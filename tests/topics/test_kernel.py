@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import csr_matrix
+
+from plsasim._base.simd import load_kernel
+from plsasim._kernels.cpu import instruction_sets
+from plsasim.topics import rows
+from plsasim.topics.rows import Rows, copied, new_counters
+from tests.topics import reference
+
+
+@pytest.fixture(scope="module", params=instruction_sets(), autouse=True)
+def each_instruction_set(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rows, "kernel", load_kernel("em", request.param))
+        yield
+
+
+def problem(seed, n_topics, n_rows=7, n_columns=90):
+    rng = np.random.default_rng(seed)
+    counts = rng.choice([0.3, 1, 2, 17], (n_rows, n_columns))
+    counts *= rng.random(counts.shape) < rng.choice([0, 0.03, 0.4, 1], (n_rows, 1))
+    own, others = new_counters(n_rows, n_topics), new_counters(n_columns, n_topics)
+    own[:, :n_topics] = 0.05 + rng.gamma(0.5, 3, (n_rows, n_topics))
+    others[:, :n_topics] = 0.02 + rng.gamma(0.5, 3, (n_columns, n_topics))
+    return counts, own, others, 1 / rng.uniform(50, 500, n_topics)
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    n_topics=st.sampled_from([1, 2, 3, 4, 7, 15, 16, 17, 33, 100, 257]),
+    held_out=st.sampled_from([0, 1, 1.5]),
+    relaxation=st.sampled_from([1, 2.5]),
+)
+def test_update_follows_the_formulas(seed, n_topics, held_out, relaxation):
+    counts, own, others, scales = problem(seed, n_topics)
+    options = {"own_prior": 0.05, "other_prior": 0.02, "held_out": held_out}
+    options["relaxation"] = relaxation
+    expected = reference.update(counts, own[:, :n_topics], others[:, :n_topics], scales, **options)
+    result = Rows(csr_matrix(counts), n_topics, 1).update(own, others, scales, **options)
+    np.testing.assert_allclose(own[:, :n_topics], expected, rtol=2e-4, atol=1e-5)
+    np.testing.assert_allclose(result.totals, expected.sum(axis=0), rtol=2e-4)
+
+
+def test_score_is_the_log_likelihood():
+    counts, own, others, scales = problem(1, 20)
+    expected = (counts * np.log(own[:, :20] * scales @ others[:, :20].T)).sum()
+    result = Rows(csr_matrix(counts), 20, 1).update(own, others, scales, score=True)
+    assert result.score == pytest.approx(expected, rel=1e-5)
+
+
+def test_one_step_of_the_worked_example():
+    phi, theta = new_counters(6, 2), new_counters(1, 2)
+    phi[:, :2] = np.transpose([[0.1, 0.3, 0.1, 0.1, 0.3, 0.1], [0.1, 0.1, 0.3, 0.2, 0.1, 0.2]])
+    theta[:] = 0.5
+    Rows(csr_matrix([[0, 5, 3, 1, 5, 7]]), 2, 1).update(theta, phi, 1.0)
+    np.testing.assert_allclose(theta[0, :2], [10.9167, 10.0833], rtol=1e-5)
+
+
+def test_threads_and_call_size_change_nothing(monkeypatch):
+    counts, own, others, scales = problem(2, 40, n_rows=3000)
+    monkeypatch.setattr(rows, "THREAD_WORK", 1)
+
+    def run(n_threads):
+        out = copied(own)
+        result = Rows(csr_matrix(counts), 40, n_threads).update(
+            out, others, scales, own_prior=0.05, other_prior=0.02, held_out=1, score=True
+        )
+        return out.tobytes(), result.totals.tobytes(), result.score
+
+    expected = run(1)
+    assert run(2) == run(8) == expected
+    monkeypatch.setattr(rows, "CALL_WORK", 1)
+    assert run(2) == expected
+
+
+def test_a_cell_that_no_topic_explains_adds_nothing():
+    own, others = new_counters(1, 2), new_counters(2, 2)
+    own[0, :2], others[0, :2] = 1, [3, 1]
+    Rows(csr_matrix([[4, 1e15]]), 2, 1).update(own, others, 1.0)
+    np.testing.assert_allclose(own[0, :2], [3, 1], rtol=1e-6)
+
+
+def test_the_callers_float_mode_is_restored():
+    counts, own, others, scales = problem(3, 5)
+    Rows(csr_matrix(counts), 5, 2).update(own, others, scales)
+    assert np.float32(1e-38) / np.float32(100) > 0
