@@ -40,8 +40,8 @@ def caption(columns: Mapping[str, list[Any]], document: int) -> list[tuple[str, 
 def _values(name: Any, values: Any, n_documents: int) -> list[Any]:
     if isinstance(values, str | bytes | Mapping | set) or not isinstance(values, Iterable):
         raise TypeError(f"column {name!r} must be a list with one value for each document")
-    if hasattr(values, "notna"):  # pandas has several missing values of its own
-        values = values.astype(object).where(values.notna(), None)
+    if hasattr(values, "isna"):  # pandas has several missing values of its own
+        values = [None if gap else value for value, gap in zip(values, values.isna(), strict=True)]
     elif isinstance(values, np.ndarray):
         is_dates = values.dtype.kind == "M"
         values = (values.astype("M8[D]") if is_dates else values).tolist()

@@ -50,8 +50,10 @@ class Excerpts:
                 continue
             seen.append(used)
             pieces = self._pieces(tokens[first:last], marked[columns])
-            pieces[0] = "… " * (first > 0) + pieces[0]
-            pieces[-1] += " …" * (last < len(tokens))
+            if first > 0 and not self._ends_sentence[tokens[first - 1]]:
+                pieces[0] = "… " + pieces[0]
+            if last < len(tokens) and not self._ends_sentence[tokens[last - 1]]:
+                pieces[-1] += " …"
             excerpts.append(Excerpt(document, float(self._shares[document, row]), pieces))
             if len(excerpts) == PER_TOPIC:
                 break

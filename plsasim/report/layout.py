@@ -8,8 +8,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 WIDTH, HEIGHT = 1000, 620
-MOST_CIRCLES = 300
-FILLED = 0.42  # of the map's area
+MOST_CIRCLES = 200
+FILLED = 0.5  # of the map's area
 LARGEST_RADIUS = 130
 GAP = 4
 MOST_FAMILIES = 8  # the stylesheet has a colour for each
@@ -24,14 +24,14 @@ class Place(NamedTuple):
     y: float
     radius: float
     family: int
-    similar: list[tuple[int, float]]  # rows, and their overlap from 0 to 1
+    similar: list[int]  # rows, nearest first
 
 
 def place_topics(components: NDArray[np.float64], sizes: NDArray[np.float64]) -> dict[int, Place]:
     """The place of each of the largest topics, by row."""
     rows = np.argsort(-sizes, kind="stable")[:MOST_CIRCLES]
     roots = np.sqrt(components, dtype=np.float32)[rows]
-    overlaps = (roots @ roots.T).astype(float).clip(0, 1)  # Bhattacharyya coefficients
+    overlaps = roots @ roots.T  # Bhattacharyya coefficients
     np.fill_diagonal(overlaps, -1)
     nearest = np.argsort(-overlaps, axis=1, kind="stable")
     weights = sizes[rows] + 1e-12
@@ -45,7 +45,7 @@ def place_topics(components: NDArray[np.float64], sizes: NDArray[np.float64]) ->
             points[i].imag,
             radii[i],
             families[i],
-            [(int(rows[j]), overlaps[i, j]) for j in nearest[i, :-1][:NEIGHBOURS]],
+            rows[nearest[i, :-1][:NEIGHBOURS]].tolist(),
         )
         for i, row in enumerate(rows.tolist())
     }
@@ -76,12 +76,16 @@ def _embedded(nearest: NDArray[np.intp]) -> Points:
 
 def _packed(points: Points, radii: NDArray[np.float64]) -> Points:
     """Stretch the points over the map, then push circles apart until none overlap."""
-    spread = np.sqrt((radii**2).sum() * np.pi / FILLED / (WIDTH * HEIGHT)) * 0.23
+    spread = np.sqrt((radii**2).sum() * np.pi / FILLED / (WIDTH * HEIGHT)) * 0.25
     x, y = (axis / max(axis.std(), 1e-6) for axis in (points.real, points.imag))
     points = spread * (WIDTH * x + 1j * HEIGHT * y)
     points += 0.1 * np.exp(1j * _GOLDEN_ANGLE * np.arange(len(points)))  # parts equal points
+    half_width, half_height = WIDTH / 2 - radii - GAP, HEIGHT / 2 - radii - GAP
     first, second = np.triu_indices(len(points), 1)
     for step in range(600):
+        if step < 120:  # after that, overlap matters more than the frame
+            points.real = points.real.clip(-half_width, half_width)
+            points.imag = points.imag.clip(-half_height, half_height)
         if step % 20 == 0:  # only circles that are close now can meet soon
             near = abs(points[first] - points[second]) < 2 * (radii[first] + radii[second] + GAP)
             a, b = first[near], second[near]

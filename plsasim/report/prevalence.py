@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,7 +79,9 @@ class Column:
         return 2 * np.count_nonzero(self.counts == 1) > len(self.codes)
 
     def _years(self) -> NDArray[np.datetime64] | None:
-        if len(self.texts) > 700:
+        # A few documents with a year each are a series; many are serial numbers.
+        is_serial = self._names_documents() and len(self.codes) > MOST_DISTINCT_NUMBERS
+        if is_serial and not re.search("year|год", self.name, re.IGNORECASE):
             return None
         years = [text[:4] if _YEAR.fullmatch(text) else "NaT" for text in self.texts]
         dates = np.array(years, "M8[Y]")
@@ -104,15 +106,16 @@ class Column:
         numbers = np.array(self.texts, float)
         if self._names_documents() and (numbers % 1 == 0).all():
             return
-        if len(numbers) <= MOST_DISTINCT_NUMBERS:
-            order = np.argsort(numbers)
-            labels = [self.texts[i].removesuffix(".0") for i in order]
-            yield Grouping(self.name, "ordered", labels, np.argsort(order))
-            return
-        edges = np.unique(np.quantile(numbers[self.codes], np.linspace(0, 1, RANGES + 1)))
-        short = [f"{edge:,.0f}" if abs(edge) >= 1000 else f"{edge:.4g}" for edge in edges]
-        labels = [f"{low} to {high}" for low, high in pairwise(short)]
-        yield Grouping(self.name, "ordered", labels, np.searchsorted(edges[1:-1], numbers, "right"))
+        used = np.sort(numbers[self.codes])
+        lows = np.unique(used)
+        if len(lows) > MOST_DISTINCT_NUMBERS:
+            lows = np.unique(used[np.arange(RANGES) * len(used) // RANGES])
+        highs = np.append(used[np.searchsorted(used, lows[1:]) - 1], used[-1])
+        labels = [
+            " to ".join(f"{end:,.0f}" if abs(end) >= 1e5 else f"{end:g}" for end in sorted({*ends}))
+            for ends in zip(lows, highs, strict=True)
+        ]
+        yield Grouping(self.name, "ordered", labels, np.searchsorted(lows, numbers, "right") - 1)
 
     def _categories(self, most_groups: int, fewest: int) -> Grouping:
         if np.count_nonzero(self.counts >= FEW_DOCUMENTS) >= PLENTY_OF_GROUPS:

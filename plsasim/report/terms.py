@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim.topics.fitted import Topics
 from plsasim.topics.model import TopicModel
 
 SHOWN = 15
@@ -14,6 +15,7 @@ TOPICS_OF_A_TERM = 6
 SMALLEST_SHARE_OF_A_TERM = 0.02
 BALANCED_RELEVANCE = 0.6
 MARKED = 30
+LEAST_MERIT_OF_A_LABEL = 0.15  # against that of the topic's best term
 
 
 class TopicTerms:
@@ -26,7 +28,7 @@ class TopicTerms:
         # SIM inflates phrases, so raw counts would make every phrase look distinctive.
         self.marginal = np.maximum(self.sizes @ self.components, 1e-300)
         self.shown = model.top_columns(SHOWN)
-        self.pools = list(map(_pool, self.components, self.shown))
+        self.pools = [_pool(model.topics_, row, shown) for row, shown in enumerate(self.shown)]
 
     def ownership(self, row: int, columns: Any) -> NDArray[np.float64]:
         """P(topic | term)."""
@@ -42,17 +44,20 @@ class TopicTerms:
         return [*self.shown[row], *pool[np.argsort(-self.relevance(row, pool))[:MARKED]].tolist()]
 
     def labels(self) -> list[str]:
-        """The user's name; else the most relevant leading phrase; else the top terms.
+        """The user's name; else the best phrase among the terms shown; else the top terms.
 
-        A phrase labels one topic only: that to which it is most relevant.
+        A phrase labels one topic only: that for which it is best.
         """
-        model, terms, written = self.model, self.model.terms_, self.model.written_terms_
-        offers = [
-            (-score, row, written[column])
-            for row, shown in enumerate(self.shown)
-            for column, score in zip(shown[:10], self.relevance(row, shown[:10]), strict=True)
-            if " " in terms[column]
-        ]
+        model, written = self.model, self.model.written_terms_
+        offers = []
+        for row, shown in enumerate(self.shown):
+            # Real counts, for SIM lifts a rare phrase that only shares a word with the topic.
+            merits = model.topics_.term_counts[shown] * self.ownership(row, shown) ** 1.5
+            offers += [
+                (-merit, row, written[column])
+                for column, merit in zip(shown, merits, strict=True)
+                if " " in model.terms_[column] and merit >= LEAST_MERIT_OF_A_LABEL * merits.max()
+            ]
         named = model.custom_names_
         labels = {row: named[id_] for row, id_ in enumerate(model.topic_ids_) if id_ in named}
         taken = set(labels.values())
@@ -95,10 +100,9 @@ class TopicTerms:
         ]
 
 
-def _pool(probabilities: NDArray[np.float64], shown: list[int]) -> NDArray[np.intp]:
-    """The most probable columns in order, down to the last one shown at least."""
-    depth = min(POOL, len(probabilities))
-    floor = probabilities[shown].min(initial=np.partition(probabilities, -depth)[-depth])
-    columns = np.flatnonzero((probabilities >= floor) & (probabilities > 0))
-    columns = columns[np.argsort(-probabilities[columns], kind="stable")]
-    return columns[: np.flatnonzero(np.isin(columns, shown)).max(initial=depth - 1) + 1]
+def _pool(topics: Topics, row: int, shown: list[int]) -> NDArray[np.intp]:
+    """The most probable columns that the topic may list, down to the last one shown at least."""
+    depth = POOL
+    while not set(shown).issubset(ranking := topics.ranking(row, depth)):
+        depth *= 2
+    return np.array(topics._telling(row, ranking) or shown)

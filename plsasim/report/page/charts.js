@@ -64,9 +64,9 @@ function lineChart({ xs, ys, labels, format, tip, description, fromZero }) {
 }
 
 // Each row has a name, a bar for its value, and two figures.
-function barTable(headings, rows) {
+function barTable(headings, rows, nameWidth) {
   const longest = largest(rows.map((row) => row.value)) || 1;
-  const widths = ["42%", "auto", "3.7em", "4.9em"].map((w) => html("col", { style: `width: ${w}` }));
+  const widths = [`${nameWidth}%`, "auto", "3.7em", "5.3em"].map((w) => html("col", { style: `width: ${w}` }));
   const head = headings.map(([text, title], i) => html("th", { title, colspan: i === 1 ? 2 : 1 }, text));
   const body = rows.map(({ name, value, figures, matched }) => {
     const bar = html("span", { class: "bar" }, html("i", { style: `width: ${percent(value / longest)}` }));

@@ -21,7 +21,7 @@ function allTrends(table) {
 function allMixtures(table) {
   const mixture = (label, group) => {
     const share = (topic) => table.basisPoints[topic.row][group] / 1e4;
-    const parts = ranked(topics, share).slice(0, 8).filter((topic) => share(topic) >= 0.015);
+    const parts = ranked(topics, share).slice(0, 12).filter((topic) => share(topic) >= 0.02);
     const part = (topic, i) => {
       const attributes = {
         class: `name ${family(topic)}`,
@@ -30,7 +30,7 @@ function allMixtures(table) {
         style: `width: ${percent(share(topic))}`,
         "data-tip": `${topic.id}  ${topic.label}\n${percent(share(topic))} in ${label}`,
       };
-      return html("a", attributes, share(topic) >= 0.06 ? `${topic.id} ${topic.label}` : topic.id);
+      return html("a", attributes, share(topic) >= 0.07 ? `${topic.id} ${topic.label}` : topic.id);
     };
     const tip = `${label}\n${counted(table.counts[group], "document")}`;
     const name = html("span", { class: "name", "data-tip": tip }, label);

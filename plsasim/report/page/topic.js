@@ -15,7 +15,7 @@ function facts(topic) {
     fact(percent(topic.size), "of the text"),
     report.documents && [
       fact(counted(topic.documents, "document"), "with this as main topic"),
-      fact(topic.coherence.toFixed(2), `coherence, rank ${rank} of ${topics.length}`),
+      fact(topic.coherence.toFixed(2).replace("-", "−"), `coherence, rank ${rank} of ${topics.length}`),
     ],
   );
 }
@@ -34,13 +34,13 @@ function termsPanel(topic, matches) {
   });
   const many = Math.min(40, topic.terms.length);
   const table = expandable(report.shown, many, "Show more terms", (n) =>
-    barTable(headings, relevantTerms(topic, relevanceWeight, n).map(row)),
+    barTable(headings, relevantTerms(topic, relevanceWeight, n).map(row), 45),
   );
   function input() {
     relevanceWeight = 1 - slider.value;
     explanation.textContent =
       relevanceWeight === 1
-        ? "The most frequent first. Slide to favour the topic’s own terms."
+        ? "The most frequent first; a phrase takes the place of its words."
         : `By relevance (λ = ${relevanceWeight.toFixed(2)}): terms rare in other topics rise.`;
     table.redraw();
   }
@@ -77,10 +77,11 @@ function groupBars(table, topic, few) {
     value: shares[i],
     figures: [percent(shares[i]), grouped(table.counts[i])],
   }));
+  const nameWidth = Math.min(45, 12 + 1.8 * largest(table.labels.map((label) => label.length)));
   const inOrder = table.kind === "ordered";
   const order = inOrder ? rows : ranked(rows, (row) => row.value);
   const bars = expandable(inOrder ? rows.length : few, rows.length, `Show all ${rows.length}`, (n) =>
-    barTable([[table.name], ["Mean share"], ["Documents"]], order.slice(0, n)),
+    barTable([[table.name], ["Mean share"], ["Documents"]], order.slice(0, n), nameWidth),
   );
   return [note(`Across all documents, ${percent(report.means[topic.row])}.${omissions(table)}`), bars];
 }
@@ -117,7 +118,7 @@ function excerptFigure({ document, share, pieces, caption }) {
 }
 
 function similarPanel(topic) {
-  const cards = (topic.place?.similar ?? []).map(([row]) =>
+  const cards = (topic.place?.similar ?? []).map((row) =>
     card(topics[row], note(topics[row].summary.slice(0, 5).join(", "))),
   );
   const heading = [html("h3", {}, "Nearest topics"), note("Those whose terms overlap most with this one’s.")];
