@@ -9,7 +9,6 @@ import gc
 import json
 import re
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -140,15 +139,13 @@ def keywords(data: Path) -> None:
     for options in settings:
         shares = []
         for idf in (False, True):
-            start = time.perf_counter()
             phraser = ps.Phraser(**options, idf=idf, n_threads=THREADS).fit(corpus)
-            seconds = time.perf_counter() - start
             top = [phrase.lemmas for phrase in phraser.phrases_[:TOP]]
-            shares += [f"{sum(map(tags.__contains__, top)) / len(top):.1%}", f"{seconds:.2f}"]
+            shares.append(f"{sum(map(tags.__contains__, top)) / len(top):.1%}")
         label = ", ".join(f"{k}={v}" if k != "method" else v for k, v in options.items())
-        rows.append([label, shares[0], shares[2], shares[1]])
+        rows.append([label, *shares])
     print(f"{len(tags):,} distinct tags of several words\n")
-    print(markdown_table(["Method", "Tags in the top 1000", "With idf=True", "Fit, s"], rows))
+    print(markdown_table(["Method", "Tags in the top 1000", "With idf=True"], rows))
 
 
 def main() -> None:

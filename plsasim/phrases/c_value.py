@@ -29,7 +29,7 @@ def mine_c_value(corpus: Corpus, settings: Settings) -> Mined:
         whole = can_end[corpus.tokens[found.lasts]]
         counts += tally(found.grams[whole], len(ngrams))
         if settings.method == "nc_value":
-            occurrences.append(Occurrences(*(column[whole] for column in found)))
+            occurrences.append(Occurrences._make(column[whole] for column in found))
     is_candidate = counts >= settings.min_count
     scores = _c_values(ngrams, counts, is_candidate)
     grams = np.flatnonzero(is_candidate)

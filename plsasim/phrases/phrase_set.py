@@ -13,7 +13,7 @@ from plsasim._base.storage import State
 from plsasim._kernels.merging import PhraseMatcher
 from plsasim._kernels.numbering import number_strings
 from plsasim.phrases.patterns import Patterns, check_patterns, free_roles, pattern_roles
-from plsasim.phrases.spans import MAX_PHRASE_WORDS, SpanMerger, Spans, unit_numbers
+from plsasim.phrases.spans import MAX_PHRASE_WORDS, SpanMerger, Spans, find_in_batches, unit_numbers
 from plsasim.text.corpus import Corpus
 
 
@@ -41,12 +41,14 @@ class PhraseSet(SpanMerger):
 
     def find(self, corpus: Corpus, n_threads: int, *, overlapping: bool = False) -> Spans:
         numbers, matcher = self._matcher
-        lexicon, tokens = corpus.lexicon, corpus.tokens
+        lexicon = corpus.lexicon
         if self.by_pattern:
             roles = pattern_roles(lexicon, unit_numbers(lexicon, numbers), self.patterns)
         else:
             roles = free_roles(lexicon, unit_numbers(lexicon, numbers))
-        return Spans(tokens, *matcher.find(tokens, corpus.offsets, roles, overlapping, n_threads))
+        return find_in_batches(
+            corpus, lambda *batch: matcher.find(*batch, roles, overlapping, n_threads)
+        )
 
     def written(self, corpus: Corpus, n_threads: int) -> list[str]:
         """Each phrase as `corpus` most often writes it."""

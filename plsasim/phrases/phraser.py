@@ -33,7 +33,7 @@ MINERS = {
 }
 
 
-class Phraser(TransformerMixin, Estimator, auto_wrap_output_keys=None):
+class Phraser(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Learns phrases, and turns documents into a `Corpus` in which each is one term.
 
     Parameters
@@ -136,7 +136,7 @@ class Phraser(TransformerMixin, Estimator, auto_wrap_output_keys=None):
             counts = merged.term_counts
             made = np.unique(merged.lexicon.term_ids[len(part.lexicon) :])
             share = counts[made].sum() / max(counts.sum(), 1)
-            distinct = np.count_nonzero(counts[made]) / max(np.count_nonzero(counts), 1)
+            distinct = (counts[made] > 0).sum() / max((counts > 0).sum(), 1)
             mined[label] = PhraseGroup(rows, phraser, float(share), float(distinct))
         return mined
 

@@ -1,8 +1,8 @@
 """Occurrences of phrases, and the analyses that stand for them once they are merged."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from plsasim.text.language import DICTIONARY_FORM, NOMINATIVE, TAG_IDS, TAGS, Re
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
 
 MAX_PHRASE_WORDS = 100  # with a link between each two, a span's length still fits a byte
+BATCH_TOKENS = 500_000  # bounds the scratch memory of a search
 
 _IS_NOUN = np.isin(TAGS, ("NOUN", "PROPN")).astype(np.uint8)
 
@@ -69,6 +70,22 @@ class SpanMerger(Merger):
         return type(self), tuple(self._state().values())
 
 
+def find_in_batches(
+    corpus: Corpus, find: Callable[[NDArray[np.int32], NDArray[np.int64]], tuple[Any, Any, Any]]
+) -> Spans:
+    """Collect `find(tokens, offsets)`, which gives (positions, lengths, phrases)."""
+    tokens, offsets = corpus.tokens, corpus.offsets
+    if len(tokens) <= BATCH_TOKENS:
+        return Spans(tokens, *find(tokens, offsets))
+    cuts = np.unique([*offsets.searchsorted(range(0, len(tokens), BATCH_TOKENS)), len(corpus)])
+    batches = []
+    for first, end in pairwise(cuts):
+        start = offsets[first]
+        positions, *rest = find(tokens[start : offsets[end]], offsets[first : end + 1] - start)
+        batches.append((positions + start, *rest))
+    return Spans(tokens, *map(np.concatenate, zip(*batches, strict=True)))
+
+
 def unit_numbers(lexicon: Lexicon, numbers: Mapping[str, int]) -> NDArray[np.int32]:
     """The number of each analysis's term, or `len(numbers)` if it has none."""
     found = map(numbers.get, lexicon.terms, repeat(len(numbers)))
@@ -82,7 +99,7 @@ def _add_analyses(
     spellings, examples = number_spellings(spans.tokens, spans.positions, spans.lengths)
     positions, lengths = spans.positions[examples], spans.lengths[examples]
     forms = spell_spans(spans.tokens, positions, lengths, lexicon.forms)
-    is_noun, is_nominative = _IS_NOUN[lexicon.tags], lexicon.flags & NOMINATIVE
+    is_noun, is_nominative = _IS_NOUN[lexicon.tags], lexicon.flags & np.uint8(NOMINATIVE)
     heads = nominative_heads(spans.tokens, positions, lengths, is_noun, is_nominative)
     flags = np.zeros(len(examples), np.uint8)
     if (rows := (heads >= 0).nonzero()[0]).size:

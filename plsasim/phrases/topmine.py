@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +16,10 @@ from plsasim._kernels.runs import find_runs
 from plsasim.phrases.mining import Mined, Settings, choose, with_texts
 from plsasim.phrases.ngrams import Ngrams
 from plsasim.phrases.patterns import RUSSIAN_NOUN_RUNS, Patterns, check_patterns, pattern_roles
-from plsasim.phrases.spans import MAX_PHRASE_WORDS, SpanMerger, Spans, unit_numbers
+from plsasim.phrases.spans import MAX_PHRASE_WORDS, SpanMerger, Spans, find_in_batches, unit_numbers
 from plsasim.text.corpus import Corpus
 
 DEFAULT_THRESHOLD = 5.0
-BATCH_TOKENS = 500_000  # bounds the scratch memory
 PATTERNS: Patterns = ("* *", "NOUN of NOUN|ADJ", *RUSSIAN_NOUN_RUNS)
 
 Rule = tuple[str, str, float]  # two units, and the significance of their standing together
@@ -49,11 +47,12 @@ class _Tables:
 
     def segment(
         self,
-        positions: NDArray[np.int64],
-        words: NDArray[np.int32],
-        goes_on: NDArray[np.uint8],
+        tokens: NDArray[np.int32],
+        offsets: NDArray[np.int64],
+        roles: NDArray[np.void],
         n_threads: int,
     ) -> tuple[NDArray[np.int64], NDArray[np.uint8], NDArray[np.int32]]:
+        positions, words, goes_on = find_runs(tokens, offsets, roles, n_threads)
         self.seams.cut_runs(words, goes_on, self.first_of, self.last_of, n_threads)
         return self.joiner.join_strongest(
             positions, words, goes_on, self.results, self.strengths, self.phrase_of, n_threads
@@ -76,13 +75,7 @@ class Segmenter(SpanMerger):
         tables = self._tables
         units = unit_numbers(corpus.lexicon, tables.numbers)
         roles = pattern_roles(corpus.lexicon, units, self.patterns)
-        tokens, offsets = corpus.tokens, corpus.offsets
-        cuts = [*offsets.searchsorted(range(0, len(tokens) + 1, BATCH_TOKENS)), len(corpus)]
-        batches = [
-            tables.segment(*find_runs(tokens, offsets[a : b + 1], roles, n_threads), n_threads)
-            for a, b in pairwise(cuts)
-        ]
-        return Spans(tokens, *map(np.concatenate, zip(*batches, strict=True)))
+        return find_in_batches(corpus, lambda *batch: tables.segment(*batch, roles, n_threads))
 
     @cached_property
     def _tables(self) -> _Tables:

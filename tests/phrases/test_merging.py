@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plsasim as ps
+from plsasim.phrases import spans
 from plsasim.phrases.phrase_set import PhraseSet
 from tests.phrases import reference
 
@@ -12,7 +13,9 @@ phrase_lists = st.lists(st.lists(st.sampled_from(reference.WORDS[:3]), min_size=
 @given(reference.documents, phrase_lists, st.booleans())
 def test_leftmost_longest_match_wins(docs, phrases, by_pattern):
     phrases = list(set(map(tuple, phrases)))
-    merged = PhraseSet(phrases, by_pattern).merge(ps.Corpus.from_tokens(docs), 2)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(spans, "BATCH_TOKENS", 30)
+        merged = PhraseSet(phrases, by_pattern).merge(ps.Corpus.from_tokens(docs), 2)
     assert list(merged) == [reference.merge_longest(doc, phrases) for doc in docs]
 
 

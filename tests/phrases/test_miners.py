@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plsasim as ps
-from plsasim.phrases import c_value, topmine
+from plsasim.phrases import c_value, spans
 from tests.phrases import reference
 
 min_counts, max_words = st.integers(1, 3), st.integers(2, 6)
@@ -22,7 +22,7 @@ def test_topmine_matches_the_reference(docs, min_count, threshold, max_words):
     phraser = ps.Phraser("topmine", min_count=min_count, threshold=threshold, max_words=max_words)
     expected = reference.topmine(docs, min_count, threshold, max_words)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(topmine, "BATCH_TOKENS", 30)
+        patch.setattr(spans, "BATCH_TOKENS", 30)
         assert list(phraser.fit_transform(ps.Corpus.from_tokens(docs))) == expected
     units = Counter(unit for doc in expected for unit in doc if " " in unit)
     assert {phrase.text: phrase.count for phrase in phraser.phrases_} == units
@@ -48,7 +48,8 @@ def test_nc_value_matches_the_reference(docs, min_count, n_top):
 
 
 def test_c_value_takes_adjectives_and_nouns_that_end_in_a_noun():
-    words, tags = ["buy", "soft", "contact", "lens", "cheap"], ["VERB", "ADJ", "NOUN", "NOUN", "ADJ"]
+    words = ["buy", "soft", "contact", "lens", "cheap"]
+    tags = ["VERB", "ADJ", "NOUN", "NOUN", "ADJ"]
     corpus = ps.Corpus.from_tokens([words] * 5, [tags] * 5)
     assert [(p.text, p.score) for p in ps.Phraser("c_value").fit(corpus).phrases_] == [
         ("soft contact lens", pytest.approx(5 * math.log2(3))),
