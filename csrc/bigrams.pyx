@@ -44,10 +44,14 @@ def count_pairs(
     cdef int32_t[:, ::1] n_before = np.zeros((n_threads, n_terms), np.int32)
     cdef int32_t[::1] n_after = np.zeros(n_terms, np.int32)
     cdef int64_t[::1] starts = np.empty(n_terms + 1, np.int64)
-    cdef int64_t[::1] counts
-    cdef int32_t[::1] partners, seconds
     cdef Scan scan = Scan(&tokens[0], &roles[0], reach, 0, <uint32_t>n_terms, NULL)
     scan_blocks(&scan, offsets, blocks, places)
+    sizes = np.sum(places, axis=0)
+    capacity = int(min(batch_size + sizes.max(initial=0), sizes.sum()))
+    cdef int32_t[::1] partners = np.empty(capacity + 1, np.int32)
+    # A term with n partners has at most n // min_count frequent ones.
+    cdef int64_t[::1] counts = np.empty(capacity // min_count + 1, np.int64)
+    cdef int32_t[::1] seconds = np.empty(capacity // min_count + 1, np.int32)
     found = [(np.zeros(0, np.intp), np.zeros(0, np.int32), np.zeros(0, np.int64))]
     while low < n_terms:
         high, total = low, 0
@@ -59,12 +63,9 @@ def count_pairs(
                 total += count
             high += 1
         starts[high] = total
-        partners = np.empty(total + 1, np.int32)
         scan.low, scan.width, scan.partners = <int32_t>low, <uint32_t>(high - low), &partners[0]
         scan_blocks(&scan, offsets, blocks, places)
-        # A term with n partners has at most n // min_count frequent ones.
-        counts = np.zeros(total // min_count + 1, np.int64)
-        seconds = np.empty(total // min_count + 1, np.int32)
+        counts[: total // min_count + 1] = 0
         for term in prange(
             low, high, nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=8
         ):
@@ -73,11 +74,9 @@ def count_pairs(
                 &totals[threadid(), 0], &n_before[threadid(), 0],
                 &seconds[starts[term] // min_count], &counts[starts[term] // min_count],
             )
-        cells = np.flatnonzero(counts)
+        cells = np.flatnonzero(counts[: total // min_count + 1])
         firsts = np.searchsorted(np.asarray(starts[low:high]) // min_count, cells, "right")
         found.append((firsts + (low - 1), np.take(seconds, cells), np.take(counts, cells)))
-        partners = seconds = None
-        counts = None
         low = high
     return (*map(np.concatenate, zip(*found)), np.asarray(n_after), np.sum(n_before, axis=0))
 
