@@ -97,7 +97,7 @@ def _print_evaluation(result: "Evaluation", n_terms: int, n_seeds: int) -> None:
     _print_table(["topic", *titles, "name"], [*rows, means])
     perplexity, n_scored, n_floored = result.completion
     lines = [
-        f"Perplexity  {perplexity:,.1f} on {n_scored:,.0f} tokens, {n_floored:,.0f} of them floored",
+        f"Perplexity  {perplexity:,.1f} on {n_scored:,.0f} tokens, {n_floored:,.0f} floored",
         f"            It compares only models with the same {n_terms:,} terms; see --against.",
     ]
     if result.is_training_text:

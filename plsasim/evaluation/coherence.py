@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_choice, check_integer, check_strings
 from plsasim._base.threads import resolve_threads
 from plsasim.evaluation.cooccurrence import WHOLE_DOCUMENT, Occurrences, Words
+from plsasim.evaluation.matching import match_terms
 from plsasim.evaluation.measures import MEASURES, Measure
 from plsasim.evaluation.term_lists import (
     check_term_lists,
     dissimilar,
     dissimilar_terms,
     is_model,
-    match_terms,
     term_lists,
 )
 from plsasim.text.corpus import Corpus, as_corpus
@@ -101,7 +101,7 @@ def coherence_table(
     width = _check_window(window, has_order=not is_matrix(corpus))
     topics = topics if is_model(topics) else check_term_lists(topics)
     corpus = _reference(corpus, topics, n_threads)
-    lists, words = _choose_terms(topics, corpus, names, top, distinct)
+    lists, words = _choose_terms(topics, corpus, names, top, distinct, n_threads)
 
     terms = list(dict.fromkeys([_NO_TERM, *words.values()]))
     numbers = {term: number for number, term in enumerate(terms)}
@@ -118,12 +118,17 @@ def coherence_table(
         scores[name] = np.array([MEASURES[name].formula(joint, total) for joint in joints])
 
     scored = [dict.fromkeys(chain(*versions)) for versions in zip(*lists.values(), strict=True)]
-    absent = [[e for e in topic if not occurrences.present[numbers[words[e]]]] for topic in scored]
+    absent = [[e for e in topic if not occurrences.counts[numbers[words[e]]]] for topic in scored]
     return Coherence(scores, absent, 1 - sum(map(len, absent)) / sum(map(len, scored)))
 
 
 def _choose_terms(
-    topics: Any, corpus: Corpus, names: Iterable[str], top: int | None, distinct: bool
+    topics: Any,
+    corpus: Corpus,
+    names: Iterable[str],
+    top: int | None,
+    distinct: bool,
+    n_threads: int,
 ) -> tuple[dict[str, list[list[str]]], dict[str, Words]]:
     """The entries that each measure scores, and the corpus's terms for each entry."""
     measures: dict[str, Measure] = {name: MEASURES[name] for name in names}
@@ -133,8 +138,9 @@ def _choose_terms(
             name: dissimilar_terms(topics, top or TOP) if measure.dissimilar else usual
             for name, measure in measures.items()
         }
-        return lists, match_terms(dict.fromkeys(chain(*chain(*lists.values()))), corpus)
-    words = match_terms(dict.fromkeys(chain(*topics)), corpus)
+        lemmas = dict.fromkeys(chain(*chain(*lists.values())))
+        return lists, match_terms(lemmas, corpus, n_threads, are_lemmas=True)
+    words = match_terms(dict.fromkeys(chain(*topics)), corpus, n_threads)
     lists = {}
     for name, measure in measures.items():
         rankings = [dissimilar(topic, words) if measure.dissimilar else topic for topic in topics]
@@ -155,12 +161,13 @@ def _check_window(window: int | str | None, has_order: bool) -> int | None:
 
 
 def _reference(documents: Any, topics: Any, n_threads: int) -> Corpus:
+    terms = topics.terms_ if is_model(topics) else []  # an untrained model stops here
     if is_matrix(documents):
         counts = check_counts(documents)
-        if not is_model(topics) or counts.shape[1] != len(topics.terms_):
+        if not terms or counts.shape[1] != len(terms):
             raise ValueError("counts serve as a reference only for a model with the same columns")
         tokens, offsets = counts.indices.astype(np.int32), counts.indptr.astype(np.int64)
-        corpus = replace(Corpus.from_tokens([topics.terms_]), tokens=tokens, offsets=offsets)
+        corpus = replace(Corpus.from_tokens([terms]), tokens=tokens, offsets=offsets)
     else:
         corpus = as_corpus(documents, topics.analyzer_ if is_model(topics) else None, n_threads)
     if not len(corpus.tokens):

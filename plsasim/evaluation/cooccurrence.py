@@ -29,13 +29,13 @@ class Occurrences:
         if len(found) > 1:
             order = np.argsort(self._positions, kind="stable")
             self._positions, self._terms = self._positions[order], self._terms[order]
-        self.present = np.bincount(self._terms, minlength=len(terms)) > 0
+        self.counts = np.bincount(self._terms, minlength=len(terms))
 
     def joint_counts(
         self, topics: Sequence[Sequence[int]], width: int, forgetful: bool
     ) -> tuple[list[NDArray[np.int64]], int]:
         """For each topic, the windows that hold its terms i and j; and the number of windows."""
-        corpus, n_threads, n_terms = self._corpus, self._n_threads, len(self.present)
+        corpus, n_threads, n_terms = self._corpus, self._n_threads, len(self.counts)
         kept = corpus.lexicon.kept.view(np.uint8)
         ranges, n_windows = window_ranges(
             corpus.tokens, corpus.offsets, kept, self._positions, width, n_threads

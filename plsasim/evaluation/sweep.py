@@ -17,9 +17,9 @@ from plsasim.evaluation.charts import svg_chart, text_chart
 from plsasim.evaluation.coherence import coherence_table
 from plsasim.evaluation.redundancy import count_distinct_topics
 from plsasim.evaluation.variety import diversity
-from plsasim.phrases.similarity import boost_similar, term_components
 from plsasim.text.corpus import as_corpus
-from plsasim.topics.counts import is_matrix
+from plsasim.topics.counts import check_counts, is_matrix
+from plsasim.topics.matrices import choose_words
 from plsasim.topics.model import MAX_TOPICS, TopicModel
 
 CANDIDATES = (2, 5, 10, 15, 20, 30, 50, 75, 100)
@@ -66,8 +66,8 @@ def choose_n_topics(
 ) -> Sweep:
     """Fit each of `candidates` (by default 2 to 100) and recommend a number within their range.
 
-    X is whatever `TopicModel.fit` takes, and `model` supplies the other settings. Every fit has
-    the same terms and held-out documents, so `phrases="iter"` is tried as "sim".
+    X is whatever `TopicModel.fit` takes, and `model` supplies the other settings. The fits are
+    on words alone: under SIM's weights, topics that the text lacks would seem to predict it.
     """
     if not isinstance(model := TopicModel() if model is None else model, TopicModel):
         raise TypeError(f"model must be a TopicModel with the settings to use, not {model!r}")
@@ -75,15 +75,15 @@ def choose_n_topics(
     model = clone(model)
     settings, _ = model.check_parameters()
     model.set_params(random_state=settings.seed, n_threads=settings.n_threads, verbose=False)
-    counts, weighted, terms = _matrices(X, model)
+    counts, terms = _word_counts(X, model)
     training, held_out = _split(counts, settings.seed)
     if candidates is None:
-        sizes = [size for size in sizes if size <= min(len(training), max(len(terms), 5))]
-    weighted, held_out_counts = weighted[training], counts[held_out]
+        sizes = [size for size in sizes if size <= min(len(training), max(counts.shape[1], 5))]
+    training_counts, held_out_counts = counts[training], counts[held_out]
     trials: list[Trial] = []
     with progress("Topics fitted", sum(sizes), show=settings.show_progress) as report:
         for size in sizes:
-            model.set_params(n_topics=size).fit(weighted, terms=terms)
+            model.set_params(n_topics=size).fit(training_counts, terms=terms)
             trials.append(_score(model, counts, held_out_counts, settings.n_threads))
             report(sum(trial.n_topics for trial in trials))
     return Sweep(*recommend(trials), trials)
@@ -133,18 +133,13 @@ def check_candidates(candidates: Iterable[int]) -> list[int]:
     return sizes
 
 
-def _matrices(X: Any, model: TopicModel) -> tuple[csr_matrix, csr_matrix, list[str]]:
-    """The raw counts, the counts to train on, and their terms."""
+def _word_counts(X: Any, model: TopicModel) -> tuple[csr_matrix, list[str] | None]:
+    if is_matrix(X):
+        return check_counts(X), None
     settings, phrases = model.check_parameters()
-    mode = "sim" if phrases.mode == "iter" else phrases.mode
-    if not is_matrix(X):
-        X = as_corpus(X, model.analyzer, settings.n_threads)
-    vocabulary = clone(model).set_params(phrases=mode, n_topics=1, max_iter=1).fit(X)
-    counts, terms = vocabulary._counts(X)[0], vocabulary.terms_
-    if mode != "sim" or is_matrix(X):
-        return counts, counts, terms
-    components = term_components(terms, phrases.sim_stemmer, X.language)
-    return counts, boost_similar(counts, components, phrases.sim_weight, settings.n_threads), terms
+    corpus = as_corpus(X, model.analyzer, settings.n_threads)
+    words = choose_words(corpus, phrases.min_count, settings.n_threads)
+    return corpus.to_matrix(terms=words, n_threads=settings.n_threads)
 
 
 def _split(counts: csr_matrix, seed: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

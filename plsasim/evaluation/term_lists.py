@@ -1,13 +1,11 @@
-"""Topics as lists of terms, and the terms of a reference corpus that those stand for."""
+"""Topics as lists of terms, whether they come from a model or from another library."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from plsasim._base.checks import check_strings
 from plsasim.evaluation.cooccurrence import Words
-from plsasim.phrases.written import parse_phrases
-from plsasim.text.corpus import Corpus
 
 if TYPE_CHECKING:
     from plsasim.topics.model import TopicModel
@@ -62,23 +60,3 @@ def dissimilar_terms(model: "TopicModel", top: int) -> list[list[str]]:
         if min(map(len, chosen)) == top or depth >= len(model.terms_):
             return chosen
         depth *= 4
-
-
-def match_terms(entries: Collection[str], corpus: Corpus) -> dict[str, Words]:
-    """An entry that is not made of the corpus's own terms is read as written text."""
-    matched = {entry: words for entry in entries if (words := _as_terms(entry, corpus))}
-    written = [entry for entry in entries if entry not in matched]
-    parsed = parse_phrases([entry.replace("_", " ") for entry in written], corpus)
-    return matched | {e: words or (e,) for e, words in zip(written, parsed, strict=True)}
-
-
-def _as_terms(entry: str, corpus: Corpus) -> Words | None:
-    def are_terms(words: Sequence[str]) -> bool:
-        numbers = map(corpus.lexicon.term_numbers.get, words)
-        return all(number is not None and corpus.term_counts[number] for number in numbers)
-
-    words = entry.replace("_", " ").split()
-    ways = [entry], ["_".join(words)], entry.split(), words
-    if corpus.mergers:  # the phrase may be merged in some places and not in others
-        ways = entry.split(), *ways
-    return next((tuple(way) for way in ways if way and are_terms(way)), None)

@@ -35,7 +35,9 @@ def agreement(topics: Any, others: Any, top: int = 10) -> NDArray[np.float64]:
     own, theirs = (list(map(set, term_lists(t, top, distinct=False))) for t in (topics, others))
     shared = np.array([[len(a & b) / len(a) for b in theirs] for a in own])
     rows, partners = linear_sum_assignment(shared, maximize=True)
-    return np.bincount(rows, shared[rows, partners], len(own))
+    scores = np.zeros(len(own))
+    scores[rows] = shared[rows, partners]
+    return scores
 
 
 def stability(
