@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from plsasim._base.progress import progress
+from plsasim.topics import priors
 from plsasim.topics.rows import Counters, Rows, copied, new_counters, padded
 from plsasim.topics.start import first_counters
 
@@ -24,6 +25,7 @@ MOST_CALM_ITERATIONS = 10
 # the one token. This reaches a given held-out perplexity sooner on short documents.
 HELD_OUT_OF_TERMS = 1.5
 
+LEARN_ALPHA_AT = range(41, 72, 5)  # once the topics have formed, and before they settle
 CHECK_EVERY = 10  # iterations
 DEAD_TOPIC = 1e-20  # tokens
 
@@ -39,6 +41,7 @@ class Settings:
     seed: int
     n_threads: int
     show_progress: bool = False
+    learn_alpha: bool = False
 
 
 class Solution(NamedTuple):
@@ -65,6 +68,7 @@ class Engine:
         rng = np.random.default_rng(settings.seed)
         self.terms = first_counters(counts, self.lengths, self.by_term.sums(), n_topics, rng)
         self.terms += settings.beta
+        self.alpha = np.full(n_topics, settings.alpha)
         self.totals = self.terms[:, :n_topics].sum(axis=0, dtype=np.float64)
         # PLSA updates both sides from one E-step. LDA's terms see the documents' new counters.
         self.next_documents = (
@@ -72,7 +76,7 @@ class Engine:
         )
 
     def iterate(self, relaxation: float = 1.0, *, last: bool = False) -> None:
-        alpha, beta, scales = self.settings.alpha, self.settings.beta, _inverse(self.totals)
+        alpha, beta, scales = self.alpha, self.settings.beta, _inverse(self.totals)
         self.by_document.update(
             self.documents,
             self.terms,
@@ -107,6 +111,13 @@ class Engine:
         score -= (self.lengths * np.log(np.maximum(sums, 1e-30))).sum()
         return float(score / self.lengths.sum())
 
+    def learn_alpha(self) -> None:
+        counters = self.documents[:, : len(self.alpha)]
+        alpha = priors.learn_alpha(counters, self.lengths, self.alpha)
+        counters += (alpha - self.alpha).astype(np.float32)
+        np.maximum(counters, alpha.astype(np.float32), out=counters)
+        self.alpha = alpha
+
     def topics(self) -> tuple[Counters, NDArray[np.float64]]:
         """phi and the topics' sizes, largest first."""
         order = np.argsort(-self.totals, kind="stable")
@@ -126,9 +137,12 @@ def train(counts: csr_matrix, settings: Settings) -> Solution:
     n_calm = min(math.ceil(CALM_SHARE * end), MOST_CALM_ITERATIONS) if engine.is_lda else 0
     # EM can be slow to leave its start, and LDA is not done while it still swings.
     first_stop = max(RELAXATION_AT) if engine.is_lda else 2 * CHECK_EVERY
+    learning = settings.learn_alpha and counts.shape[0] >= priors.FEWEST_DOCUMENTS
     with progress("Fitting topics", end, show=settings.show_progress) as report:
         while iteration < end:
             iteration += 1
+            if learning and iteration in LEARN_ALPHA_AT:
+                engine.learn_alpha()
             relaxation = _relaxation(iteration, iteration > end - n_calm) if engine.is_lda else 1
             if settings.tol > 0 and iteration % CHECK_EVERY == 0:
                 score = engine.iterate_and_score(relaxation, last=iteration == end)

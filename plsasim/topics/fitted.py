@@ -1,6 +1,7 @@
 """What training produces: the topics, their terms, and the lists that people read."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -25,6 +26,7 @@ class Topics(Storable):
     terms: list[str]
     written: list[str]
     term_counts: NDArray[np.float64]
+    endings: Sequence[tuple[int, str]] = ()  # (column, the term that `written` adds to it)
 
     @property
     def n_topics(self) -> int:
@@ -37,6 +39,14 @@ class Topics(Storable):
     @cached_property
     def columns(self) -> dict[str, int]:
         return dict(zip(self.terms, range(len(self.terms)), strict=True))
+
+    @cached_property
+    def whole_terms(self) -> list[str]:
+        """The lemmas of all the words in `written`."""
+        terms = list(self.terms)
+        for column, ending in self.endings:
+            terms[column] += f" {ending}"
+        return terms
 
     def ranking(self, topic: int, n: int, among: NDArray[np.intp] | None = None) -> list[int]:
         """The columns of a topic's `n` most probable terms, among those that it can produce."""
@@ -53,14 +63,15 @@ class Topics(Storable):
         depth = 4 * n
         while True:
             ranking = self.ranking(topic, depth)
-            chosen = without_repeats(self._telling(topic, ranking), self.terms, n)
+            chosen = without_repeats(self.telling(topic, ranking), self.whole_terms, n)
             if len(chosen) == n:
                 return chosen
             if depth >= len(self.terms):
                 return chosen or ranking[:1]
             depth *= 4
 
-    def _telling(self, topic: int, columns: list[int]) -> list[int]:
+    def telling(self, topic: int, columns: list[int]) -> list[int]:
+        """`columns` less the phrases that say little about this topic."""
         rows = self.phi[columns, : self.n_topics]
         own = rows[:, topic]
         telling = (rows > own[:, None]).sum(axis=1) < TOPICS_FOR_ANY_PHRASE
@@ -82,6 +93,8 @@ class Topics(Storable):
         expect(n_terms and n_topics, "size")
         stored_array(state, "phi", np.float32, (n_terms, padded(n_topics)), below=1.01)
         stored_array(state, "term_counts", np.float64, (n_terms,), below=np.inf)
+        state["endings"] = [(int(column), str(term)) for column, term in state["endings"]]
+        expect(all(0 <= column < n_terms for column, _ in state["endings"]), "endings")
         return cls(**state)
 
 

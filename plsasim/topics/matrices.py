@@ -9,6 +9,7 @@ from scipy.sparse import csr_matrix
 from plsasim.text.corpus import Corpus, Merger, apply_mergers
 from plsasim.text.display import written_forms
 from plsasim.text.vocabulary import by_frequency, select_vocabulary
+from plsasim.topics.endings import find_endings
 
 
 class TermMatrix(NamedTuple):
@@ -16,6 +17,7 @@ class TermMatrix(NamedTuple):
     terms: list[str]
     written: list[str]  # the terms as people write them
     mergers: tuple[Merger, ...] = ()
+    endings: Sequence[tuple[int, str]] = ()  # (column, the term that `written` adds to it)
 
 
 def choose_words(corpus: Corpus, min_count: int, n_threads: int) -> list[str]:
@@ -36,9 +38,17 @@ def choose_words(corpus: Corpus, min_count: int, n_threads: int) -> list[str]:
 
 
 def term_matrix(
-    corpus: Corpus, words: Sequence[str], mergers: tuple[Merger, ...], n_threads: int
+    corpus: Corpus,
+    words: Sequence[str],
+    mergers: tuple[Merger, ...],
+    n_threads: int,
+    *,
+    bigrams: bool = True,
 ) -> TermMatrix:
-    """Counts of `words` and of the merged phrases, less any that merging has used up."""
+    """Counts of `words` and of the merged phrases, less any that merging has used up.
+
+    With `bigrams`, the phrases are our own pairs, and may be shown with a word that ends them.
+    """
     n_plain_analyses = len(corpus.lexicon)
     merged = apply_mergers(corpus, (*corpus.mergers, *mergers), n_threads)
     lexicon = merged.lexicon
@@ -48,4 +58,10 @@ def term_matrix(
     terms = by_frequency(merged, np.flatnonzero(chosen & (merged.term_counts > 0)))
     counts, _ = merged.to_matrix(terms=terms, n_threads=n_threads)
     written = written_forms(lexicon, merged.analysis_counts, terms)
-    return TermMatrix(counts, terms, written, merged.mergers)
+    found = find_endings(merged, n_plain_analyses) if bigrams else {}
+    endings = [(column, found[term][0]) for column, term in enumerate(terms) if term in found]
+    for column, _ in endings:
+        ending = found[terms[column]][1]
+        lower = written[column].islower() and ending.istitle() and ending.isascii()
+        written[column] += " " + (ending.lower() if lower else ending)
+    return TermMatrix(counts, terms, written, merged.mergers, endings)

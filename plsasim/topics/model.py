@@ -58,7 +58,8 @@ class TopicModel(TransformerMixin, Estimator):
     analyzer : Analyzer
         For raw text. A `Corpus` brings its own.
     alpha, beta : float
-        Priors added to a document's and a term's topic counts. By default 0 for PLSA.
+        Priors added to a document's and a term's topic counts. By default 0 for PLSA, and
+        0.02 for LDA, which then learns each topic's alpha for use in training.
     max_iter, tol
         Training stops when the log-likelihood changes by less than `tol`, relatively, in an
         iteration, or after `max_iter`.
@@ -297,6 +298,7 @@ class TopicModel(TransformerMixin, Estimator):
             check_integer("random_state", seed, 0),
             resolve_threads(self.n_threads),
             bool(self.verbose),
+            learn_alpha=is_lda and self.alpha is None,
         ), PhraseSettings(
             self.phrases,
             check_measure(self.measure),

@@ -62,7 +62,8 @@ def train_on_corpus(corpus: Corpus, settings: Settings, phrases: PhraseSettings)
     words = choose_words(corpus, phrases.min_count, n_threads)
     if phrases.mode == "iter":
         return _train_in_rounds(corpus, words, settings, phrases)
-    matrix = term_matrix(corpus, words, _choose_phrases(corpus, phrases, n_threads), n_threads)
+    mergers = _choose_phrases(corpus, phrases, n_threads)
+    matrix = term_matrix(corpus, words, mergers, n_threads, bigrams=phrases.phraser is None)
     if phrases.mode != "sim":
         return _train(matrix, matrix.counts, settings)
     return _train(matrix, _boosted(matrix, corpus, phrases, n_threads), settings)
@@ -130,5 +131,7 @@ def _boosted(
 def _train(matrix: TermMatrix, weighted: csr_matrix, settings: Settings) -> Trained:
     phi, sizes, n_iter, history = train(weighted, settings)
     term_counts = np.bincount(matrix.counts.indices, matrix.counts.data, len(matrix.terms))
-    topics = Topics(phi, sizes, matrix.terms, matrix.written, term_counts.astype(float))
+    topics = Topics(
+        phi, sizes, matrix.terms, matrix.written, term_counts.astype(float), matrix.endings
+    )
     return Trained(topics, matrix.mergers, [], n_iter, history)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import plsasim as ps
 from plsasim.topics.fitted import Topics, without_repeats
 from plsasim.topics.rows import new_counters
 
@@ -31,3 +32,12 @@ def test_a_phrase_that_is_everywhere_is_listed_where_it_is_likeliest():
     topics = Topics(phi, np.full(6, 1 / 6), terms, terms, np.ones(len(terms)))
     assert [topics.readable(t, 2) for t in range(6)] == [[0, 1]] * 3 + [[1, 5], [1, 6], [1, 7]]
     assert topics.ranking(5, 9) == [0, 1, 7]
+
+
+def test_a_bigram_that_only_starts_a_name_is_written_whole():
+    fillers = [[f"w{i}"] for i in range(1000)]
+    name, rate = ["Millennium", "Development", "Goals"], ["bank", "rate"]
+    documents = [name] * 12 + [rate] * 12 + [["cut"], [*rate, "cut"]] * 12 + fillers
+    corpus = ps.Corpus.from_tokens(documents, [["NOUN"] * len(words) for words in documents])
+    model = ps.TopicModel(1).fit(corpus)
+    assert set(model.top_terms()[0]) == {"Millennium Development Goals", "bank rate", "cut"}

@@ -1,0 +1,14 @@
+import numpy as np
+
+from plsasim.topics import priors
+
+
+def test_an_uneven_prior_is_recovered_from_drawn_counts(monkeypatch):
+    monkeypatch.setattr(priors, "SHRINKAGE", 1)
+    rng = np.random.default_rng(0)
+    true = np.array([0.4, 0.2, 0.05, 0.02, 0.02])
+    counts = rng.multinomial(30_000, rng.dirichlet(true, 4000))
+    alpha = np.full(5, 0.02)
+    for _ in range(7):
+        alpha = priors.learn_alpha(counts + alpha, counts.sum(axis=1), alpha)
+    np.testing.assert_allclose(alpha, true, rtol=0.15)
