@@ -47,7 +47,8 @@ class PhraseSet(SpanMerger):
         else:
             roles = free_roles(lexicon, unit_numbers(lexicon, numbers))
         return find_in_batches(
-            corpus, lambda *batch: matcher.find(*batch, roles, overlapping, n_threads)
+            corpus,
+            lambda tokens, offsets: matcher.find(tokens, offsets, roles, overlapping, n_threads),
         )
 
     def written(self, corpus: Corpus, n_threads: int) -> list[str]:

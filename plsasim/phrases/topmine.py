@@ -75,7 +75,9 @@ class Segmenter(SpanMerger):
         tables = self._tables
         units = unit_numbers(corpus.lexicon, tables.numbers)
         roles = pattern_roles(corpus.lexicon, units, self.patterns)
-        return find_in_batches(corpus, lambda *batch: tables.segment(*batch, roles, n_threads))
+        return find_in_batches(
+            corpus, lambda tokens, offsets: tables.segment(tokens, offsets, roles, n_threads)
+        )
 
     @cached_property
     def _tables(self) -> _Tables:
