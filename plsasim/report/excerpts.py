@@ -10,6 +10,7 @@ from plsasim.report.documents import Documents
 from plsasim.report.prose import spaced
 from plsasim.report.terms import TopicTerms
 from plsasim.text.corpus import Corpus
+from plsasim.text.language import TAG_IDS
 
 PER_TOPIC = 4
 CANDIDATES = 16
@@ -33,6 +34,7 @@ class Excerpts:
         column_of_term = np.array([*map(columns.get, lexicon.terms, repeat(-1)), -1], np.int32)
         self._column_of = column_of_term[lexicon.kept_term_ids]
         self._ends_sentence = np.fromiter(map(_SENTENCE_ENDS.__contains__, lexicon.forms), bool)
+        self._is_wordless = np.isin(lexicon.tags, [TAG_IDS[t] for t in ("PUNCT", "SYM", "NUM")])
         self._weights = _document_weights(documents)
 
     def of_topic(self, row: int) -> list[Excerpt]:
@@ -79,11 +81,12 @@ class Excerpts:
         weights[hits + 1] = 0.5 + self._terms.ownership(row, columns[hits])
         repeated = (np.diff(columns[hits]) == 0) & (np.diff(hits) < PASSAGE_TOKENS)
         weights[hits[1:][repeated] + 1] *= 0.2  # or tables and lists would beat prose
+        weights[1:] -= 0.15 * self._is_wordless[tokens]
         totals = weights.cumsum()
         sentences = np.append(0, np.flatnonzero(self._ends_sentence[tokens]) + 1)
         starts = np.append(sentences, np.arange(0, len(tokens), PASSAGE_TOKENS // 4))
         scores = totals[np.minimum(starts + PASSAGE_TOKENS, len(tokens))] - totals[starts]
-        scores[len(sentences) :] /= 2
+        scores[len(sentences) :] -= abs(scores[len(sentences) :]) / 2  # these start mid-sentence
         first = int(starts[scores.argmax()])
         limit = min(first + PASSAGE_TOKENS, len(tokens))
         ends = sentences[(limit - 20 <= sentences) & (sentences <= limit + 20)]
@@ -91,13 +94,19 @@ class Excerpts:
 
     def _pieces(self, tokens: NDArray[np.int32], marks: NDArray[np.bool_]) -> list[str]:
         forms = map(self._corpus.lexicon.forms.__getitem__, tokens.tolist())
-        words = spaced(f if len(f) <= LONGEST_FORM else f[:LONGEST_FORM] + "…" for f in forms)
+        words = spaced(map(_shortened, forms))
         pieces, done = [], 0
         for place in np.flatnonzero(marks).tolist():
             term = words[place].lstrip(" ")
             pieces += ["".join(words[done:place]) + words[place].removesuffix(term), term]
             done = place + 1
         return [*pieces, "".join(words[done:])]
+
+
+def _shortened(form: str) -> str:
+    if len(form) > 3 and not any(map(str.isalnum, form)):  # a rule of dashes, say
+        return form[:3]
+    return form if len(form) <= LONGEST_FORM else form[:LONGEST_FORM] + "…"
 
 
 def _document_weights(documents: Documents) -> NDArray[np.float32]:

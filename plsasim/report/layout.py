@@ -10,9 +10,10 @@ from scipy.spatial.distance import squareform
 WIDTH, HEIGHT = 1000, 620
 MOST_CIRCLES = 200
 FILLED = 0.5  # of the map's area
-LARGEST_RADIUS = 130
+LARGEST_RADIUS = 110
 GAP = 4
 MOST_FAMILIES = 8  # the stylesheet has a colour for each
+FEWEST_EMBEDDED = 4  # fewer topics just stand in a ring
 NEIGHBOURS = 4
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -37,8 +38,9 @@ def place_topics(components: NDArray[np.float64], sizes: NDArray[np.float64]) ->
     weights = sizes[rows] + 1e-12
     radii = np.sqrt(FILLED * WIDTH * HEIGHT / np.pi * weights / weights.sum())
     radii = np.maximum(radii * min(1, LARGEST_RADIUS / radii.max()), 3)
-    points, radii = _framed(_packed(_embedded(nearest), radii), radii)
+    points = _embedded(nearest)
     families = _families(points)
+    points, radii = _framed(_packed(points, radii), radii)
     return {
         row: Place(
             points[i].real,
@@ -55,8 +57,8 @@ def _embedded(nearest: NDArray[np.intp]) -> Points:
     """t-SNE, with affinities that fall with a neighbour's rank and a spectral start."""
     n = len(nearest)
     spiral = np.sqrt(np.arange(n) + 0.5) * np.exp(1j * _GOLDEN_ANGLE * np.arange(n))
-    if n < 4:
-        return np.exp(2j * np.pi * np.arange(n) / n)
+    if n < FEWEST_EMBEDDED:
+        return -np.exp(2j * np.pi * np.arange(n) / n)
     affinities = np.exp(-np.argsort(nearest, axis=1) / min(4, n / 8))
     affinities += affinities.T
     np.fill_diagonal(affinities, 0)
@@ -108,9 +110,9 @@ def _framed(points: Points, radii: NDArray[np.float64]) -> tuple[Points, NDArray
 
 
 def _families(points: Points) -> list[int]:
-    """Regions of the map, each to have a colour."""
-    if len(points) < 2:
-        return [0]
+    """Clusters of topics, each to have a colour."""
+    if len(points) < FEWEST_EMBEDDED:
+        return list(range(len(points)))
     tree = linkage(squareform(abs(points[:, None] - points)), "ward")
     n_families = min(MOST_FAMILIES, round(1.4 * np.sqrt(len(points))))
     clusters = fcluster(tree, n_families, "maxclust").tolist()

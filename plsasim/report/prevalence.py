@@ -76,7 +76,7 @@ class Column:
             yield self._categories(most_groups, fewest)
 
     def _names_documents(self) -> bool:
-        return 2 * np.count_nonzero(self.counts == 1) > len(self.codes)
+        return 2 * int(np.count_nonzero(self.counts == 1)) > len(self.codes)
 
     def _years(self) -> NDArray[np.datetime64] | None:
         # A few documents with a year each are a series; many are serial numbers.

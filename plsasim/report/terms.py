@@ -15,7 +15,7 @@ TOPICS_OF_A_TERM = 6
 SMALLEST_SHARE_OF_A_TERM = 0.02
 BALANCED_RELEVANCE = 0.6
 MARKED = 30
-LEAST_MERIT_OF_A_LABEL = 0.15  # against that of the topic's best term
+LEAST_MERIT_OF_A_LABEL = 0.2  # against that of the topic's best term
 
 
 class TopicTerms:
@@ -78,7 +78,7 @@ class TopicTerms:
         rows, places = rows[order], places[order]
         leading = np.arange(len(places)) - np.searchsorted(places, places) < TOPICS_OF_A_TERM
         rows, places = rows[leading], places[leading]
-        terms = [self.model.terms_[column] for column in columns.tolist()]
+        terms = [self.model.topics_.whole_terms[column] for column in columns.tolist()]
         written = [self.model.written_terms_[column] for column in columns.tolist()]
         vocabulary = {
             "written": written,
@@ -105,4 +105,4 @@ def _pool(topics: Topics, row: int, shown: list[int]) -> NDArray[np.intp]:
     depth = POOL
     while not set(shown).issubset(ranking := topics.ranking(row, depth)):
         depth *= 2
-    return np.array(topics._telling(row, ranking) or shown)
+    return np.array(topics.telling(row, ranking) or shown)

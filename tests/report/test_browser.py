@@ -72,7 +72,7 @@ def test_the_slider_ranks_by_relevance(show, overlapping):
     open_topic(page, 0)
     page.fill("#relevance", "0.6")
     relevance = 0.4 * np.log(phi[0]) + 0.6 * np.log(phi[0] / (overlapping.topic_sizes_ @ phi))
-    ranking = overlapping.topics_._telling(0, np.argsort(-relevance).tolist())
+    ranking = overlapping.topics_.telling(0, np.argsort(-relevance).tolist())
     expected = [terms[column] for column in without_repeats(ranking, terms, SHOWN)]
     assert page.locator(TERMS).all_text_contents() == expected != overlapping.top_terms(SHOWN)[0]
 

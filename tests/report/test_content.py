@@ -83,6 +83,14 @@ def test_counts_or_no_corpus(report):
     assert "coherence" not in report(model, None)["topics"][0]
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("algorithm", ["lda", "plsa"])
+@pytest.mark.parametrize("tokens", [[["a"]], [["a", "b"], []], [["a"], ["b"], ["c", "c"]]])
+def test_more_topics_than_terms(report, tokens, algorithm):
+    model = ps.TopicModel(7, algorithm=algorithm, min_count=1).fit(tokens)
+    assert [topic["id"] for topic in report(model, tokens)["topics"]] == list(range(7))
+
+
 def test_the_file_does_not_depend_on_threads_or_on_how_texts_come(report, model, rows):
     texts = [row["text"] for row in rows]
     first = report(model.set_params(n_threads=1), iter(texts))

@@ -73,7 +73,7 @@ function barTable(headings, rows, nameWidth) {
     return html(
       "tr",
       { class: matched ? "matched" : null },
-      html("th", { class: "name", scope: "row", title: name }, name),
+      html("th", { scope: "row" }, name),
       [bar, ...figures].map((cell) => html("td", {}, cell)),
     );
   });

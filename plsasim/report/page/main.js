@@ -38,7 +38,11 @@ function draw() {
   byId("topic").hidden = !topic;
   byId("tip").hidden = true;
   document.body.classList.toggle("reading", Boolean(topic));
-  items.forEach((item, row) => (item.firstChild.ariaCurrent = row === topic?.row ? "page" : null));
+  const stop = listed.includes(topic) ? topic : listed[0]; // Tab visits one link; arrows, the rest
+  items.forEach(({ firstChild: link }, row) => {
+    link.ariaCurrent = row === topic?.row ? "page" : null;
+    link.tabIndex = row === stop?.row ? 0 : -1;
+  });
   if (topic) drawTopic(topic, listed, matches);
 }
 

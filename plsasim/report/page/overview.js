@@ -21,16 +21,17 @@ function allTrends(table) {
 function allMixtures(table) {
   const mixture = (label, group) => {
     const share = (topic) => table.basisPoints[topic.row][group] / 1e4;
-    const parts = ranked(topics, share).slice(0, 12).filter((topic) => share(topic) >= 0.02);
+    const parts = ranked(topics, share).slice(0, 12).filter((topic) => share(topic) >= 0.01);
     const part = (topic, i) => {
       const attributes = {
-        class: `name ${family(topic)}`,
+        class: family(topic),
+        "aria-label": topic.label,
         href: linkTo(topic),
         tabindex: i ? -1 : null,
         style: `width: ${percent(share(topic))}`,
         "data-tip": `${topic.id}  ${topic.label}\n${percent(share(topic))} in ${label}`,
       };
-      return html("a", attributes, share(topic) >= 0.07 ? `${topic.id} ${topic.label}` : topic.id);
+      return html("a", attributes, html("span", { class: "name" }, topic.id, html("span", {}, ` ${topic.label}`)));
     };
     const tip = `${label}\n${counted(table.counts[group], "document")}`;
     const name = html("span", { class: "name", "data-tip": tip }, label);
