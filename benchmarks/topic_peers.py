@@ -45,7 +45,7 @@ def bigartm10(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Pee
     import artm
 
     with Path("counts.vw").open("w", encoding="ascii") as file:
-        for number, row in enumerate(counts):
+        for number, row in enumerate(counts[counts.getnnz(axis=1) > 0]):
             print(f"d{number}", *map("{}:{}".format, row.indices, row.data), file=file)
     batches = artm.BatchVectorizer(
         data_path="counts.vw", data_format="vowpal_wabbit", target_folder="batches"
