@@ -44,19 +44,24 @@ class TopicTerms:
         return [*self.shown[row], *pool[np.argsort(-self.relevance(row, pool))[:MARKED]].tolist()]
 
     def labels(self) -> list[str]:
-        """The user's name; else the best phrase among the terms shown; else the top terms.
+        """The user's name; else the best of the leading phrases; else the top terms.
 
         A phrase labels one topic only: that for which it is best.
         """
-        model, written = self.model, self.model.written_terms_
+        model = self.model
+        terms, written = model.topics_.whole_terms, model.written_terms_
         offers = []
         for row, shown in enumerate(self.shown):
+            # A longer phrase may be listed in place of the one that makes the best label.
+            listed = "\n".join(terms[column] for column in shown)
+            top = self.pools[row][:SHOWN].tolist()
+            leading = shown + [c for c in top if " " in terms[c] and terms[c] in listed]
             # Real counts, for SIM lifts a rare phrase that only shares a word with the topic.
-            merits = model.topics_.term_counts[shown] * self.ownership(row, shown) ** 1.5
+            merits = model.topics_.term_counts[leading] * self.ownership(row, leading) ** 1.5
             offers += [
                 (-merit, row, written[column])
-                for column, merit in zip(shown, merits, strict=True)
-                if " " in model.terms_[column] and merit >= LEAST_MERIT_OF_A_LABEL * merits.max()
+                for column, merit in zip(leading, merits, strict=True)
+                if " " in terms[column] and merit >= LEAST_MERIT_OF_A_LABEL * merits.max()
             ]
         named = model.custom_names_
         labels = {row: named[id_] for row, id_ in enumerate(model.topic_ids_) if id_ in named}

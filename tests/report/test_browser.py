@@ -1,10 +1,12 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import plsasim as ps
 from plsasim.report.terms import SHOWN
+from plsasim.topics.curation import Curation
 from plsasim.topics.fitted import without_repeats
 from tests.report.conftest import row_with
 
@@ -56,7 +58,10 @@ def overlapping():
     rng = np.random.default_rng(0)
     terms = [f"w{i}" for i in range(40)] + [f"w{i} w{j}" for i in range(12) for j in range(12, 17)]
     counts = rng.poisson(rng.gamma(0.3, 5, (60, len(terms))))
-    return ps.TopicModel(5).fit(counts, terms=terms)
+    model = ps.TopicModel(5).fit(counts, terms=terms)
+    endings = [(column, f"w{column % 40}") for column in range(40, len(terms), 3)]
+    model.curation_ = Curation(replace(model.topics_, endings=endings))
+    return model
 
 
 def test_a_click_on_the_map_lists_the_terms_that_python_does(show, overlapping):
@@ -73,7 +78,8 @@ def test_the_slider_ranks_by_relevance(show, overlapping):
     page.fill("#relevance", "0.6")
     relevance = 0.4 * np.log(phi[0]) + 0.6 * np.log(phi[0] / (overlapping.topic_sizes_ @ phi))
     ranking = overlapping.topics_.telling(0, np.argsort(-relevance).tolist())
-    expected = [terms[column] for column in without_repeats(ranking, terms, SHOWN)]
+    chosen = without_repeats(ranking, overlapping.topics_.whole_terms, SHOWN)
+    expected = [terms[column] for column in chosen]
     assert page.locator(TERMS).all_text_contents() == expected != overlapping.top_terms(SHOWN)[0]
 
 
