@@ -1,6 +1,6 @@
 """How well `choose_n_topics` recovers a planted number of topics, and what it says of real text.
 
-python benchmarks/coherence_sweep.py DATA_FOLDER [--real]
+python benchmarks/coherence_sweep.py DATA_FOLDER [--real "UN debates" ...]
 """
 
 import argparse
@@ -40,13 +40,13 @@ def samples(data: Path, seed: int) -> Iterator[tuple[str, tuple[int, int, int, f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--real", action="store_true", help="sweep the real corpora instead")
+    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--real", choices=CORPORA, nargs="+", help="sweep these corpora instead")
     options = parser.parse_args()
     model = ps.TopicModel(n_threads=THREADS)
     print(hardware(), end="\n\n")
     if options.real:
-        for name in CORPORA:
+        for name in options.real:
             corpus = ps.Corpus.read(corpus_files(options.data, name), n_threads=THREADS)
             start = time.perf_counter()
             sweep = ps.choose_n_topics(corpus, model=model)

@@ -11,7 +11,7 @@ import numpy as np
 if TYPE_CHECKING:
     from plsasim.evaluation.sweep import Sweep
 
-BAR = 12  # characters
+BAR = 14  # characters
 WIDTH, HEIGHT = 320, 250  # of a panel
 LEFT, RIGHT, TOP, BOTTOM = 58, 302, 46, 208  # of its plot
 INK, FAINT, LINE, MARK = "#1f2933", "#616e7c", "#2563a8", "#c2410c"
@@ -24,7 +24,7 @@ PANELS = {
 
 def text_chart(sweep: "Sweep") -> str:
     def bars(values: list[float]) -> list[str]:
-        steps = np.interp(values, [min(values), max(values)], [1, BAR])
+        steps = np.interp(values, [0, max(values) or 1], [0, BAR])
         return [("█" * round(step)).ljust(BAR) for step in steps]
 
     trials = sweep.trials
@@ -60,7 +60,7 @@ def svg_chart(sweep: "Sweep") -> str:
 def _panel(sweep: "Sweep", field: str) -> Iterator[str]:
     sizes = [trial.n_topics for trial in sweep.trials]
     values = [getattr(trial, field) for trial in sweep.trials]
-    ticks = _ticks(min(values), max(values))
+    ticks = _ticks(min(values) if field == "perplexity" else 0, max(values))
 
     def x(size: float) -> float:
         return round(np.interp(math.log(size), np.log([sizes[0], sizes[-1]]), [LEFT, RIGHT]), 1)

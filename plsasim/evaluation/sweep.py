@@ -26,6 +26,7 @@ CANDIDATES = (2, 5, 10, 15, 20, 30, 50, 75, 100)
 FEWEST_DOCUMENTS = 8
 FULL = 0.75  # a fit has topics to spare if fewer than this share of them are distinct
 SAME_PERPLEXITY = 1.03  # a ratio
+ENOUGH_GAIN = 2 / 3  # of the best fit's gain in log-likelihood over a single topic
 NEARLY_BEST = 0.02  # of the best quality: what a change of seed can do
 
 
@@ -86,10 +87,11 @@ def choose_n_topics(
             model.set_params(n_topics=size).fit(training_counts, terms=terms)
             trials.append(_score(model, counts, held_out_counts, settings.n_threads))
             report(sum(trial.n_topics for trial in trials))
-    return Sweep(*recommend(trials), trials)
+    one_topic = TopicModel(1, max_iter=2, n_threads=settings.n_threads).fit(training_counts)
+    return Sweep(*recommend(trials, one_topic.perplexity(held_out_counts)), trials)
 
 
-def recommend(trials: list[Trial]) -> tuple[int, str]:
+def recommend(trials: list[Trial], one_topic_perplexity: float) -> tuple[int, str]:
     """The number of topics, and why. `trials` go from the fewest topics to the most."""
     fewest, most = trials[0].n_topics, trials[-1].n_topics
     best = min(trials, key=lambda trial: trial.perplexity)
@@ -100,13 +102,16 @@ def recommend(trials: list[Trial]) -> tuple[int, str]:
             + " Try a lower range."
             * (best.n_distinct < fewest)
         )
-    highest = max(trial.quality for trial in trials)
-    chosen = next(t for t in trials if t.quality >= highest - NEARLY_BEST * abs(highest))
+    # A few broad topics can be coherent and diverse, and yet describe little.
+    limit = best.perplexity * max(one_topic_perplexity / best.perplexity, 1) ** (1 - ENOUGH_GAIN)
+    adequate = [trial for trial in trials if trial.perplexity <= limit]
+    highest = max(trial.quality for trial in adequate)
+    chosen = next(t for t in adequate if t.quality >= highest - NEARLY_BEST * abs(highest))
     return chosen.n_topics, (
-        f"Prediction is still improving at {most} topics, so use more if you need finer ones. "
-        f"Quality (coherence times diversity) peaks at {chosen.n_topics}."
+        f"Of the fits that predict well, it has the best quality. Prediction still improves at "
+        f"{most}, so use more for finer topics."
         if chosen.n_topics < most
-        else f"Prediction and quality are both still improving at {most}: try a higher range."
+        else f"The fits are still improving at {most} topics: try a higher range."
     )
 
 

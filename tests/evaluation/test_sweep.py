@@ -14,6 +14,10 @@ def planted(n_topics, n_documents, length):
     return draw_documents(topics, sizes, words, n_documents, length, 0.1, 0)
 
 
+def advice(*rows):
+    return recommend(trials(*rows), one_topic_perplexity=2000)
+
+
 def trials(*rows):
     return [Trial(k, perplexity, quality, 1, quality, n) for k, perplexity, quality, n in rows]
 
@@ -32,17 +36,21 @@ def test_counts_texts_and_threads_agree(corpus):
 
 
 def test_a_fit_that_fused_two_topics_does_not_mislead():
-    assert recommend(trials((5, 500, 0.2, 5), (10, 330, 0.3, 9), (20, 300, 0.1, 10)))[0] == 10
+    assert advice((5, 500, 0.2, 5), (10, 330, 0.3, 9), (20, 300, 0.1, 10))[0] == 10
 
 
 def test_quality_decides_while_prediction_keeps_improving():
-    assert recommend(trials((10, 900, 0.1, 10), (20, 800, 0.2, 20), (40, 700, 0.15, 39)))[0] == 20
-    assert recommend(trials((10, 900, 0.2, 9), (75, 800, 0.1, 50), (100, 700, 0.1, 56)))[0] == 10
+    assert advice((10, 900, 0.1, 10), (20, 800, 0.2, 20), (40, 700, 0.15, 39))[0] == 20
+    assert advice((10, 900, 0.2, 9), (75, 800, 0.1, 50), (100, 700, 0.1, 56))[0] == 10
+
+
+def test_a_few_broad_topics_do_not_win_on_quality_alone():
+    assert advice((2, 1700, 0.3, 2), (20, 800, 0.2, 20), (40, 700, 0.15, 40))[0] == 20
 
 
 def test_says_when_the_answer_lies_outside_the_range():
-    assert "higher range" in recommend(trials((5, 900, 0.1, 5), (10, 800, 0.2, 10)))[1]
-    n_topics, reason = recommend(trials((20, 300, 0.2, 6), (40, 310, 0.1, 6)))
+    assert "higher range" in advice((5, 900, 0.1, 5), (10, 800, 0.2, 10))[1]
+    n_topics, reason = advice((20, 300, 0.2, 6), (40, 310, 0.1, 6))
     assert n_topics == 20
     assert "lower range" in reason
 
