@@ -32,7 +32,10 @@ _STRESS = re.compile("(?<=[аеёиоуыэюяАЕЁИОУЫЭЮЯ])[\u0300\u03
 _PLAIN = {
     **dict.fromkeys([0xAD, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF]),
     **str.maketrans("’ʼ‐‑", "''--"),
-    **{ligature: normalize("NFKC", chr(ligature)) for ligature in range(0xFB00, 0xFB07)},
+    **{
+        letter: normalize("NFKC", chr(letter))  # ligatures, full-width and "bold" letters
+        for letter in (*range(0xFB00, 0xFB07), *range(0xFF21, 0xFF5B), *range(0x1D400, 0x1D6A4))
+    },
 }
 
 
@@ -245,7 +248,7 @@ cdef class Tokenizer:
         if end - start == 1 and self.classes[start] & LETTER:  # C++, F#
             if self.text[end] == "+" and self.text[end + 1] == "+":
                 return end + 2
-            return end + (self.text[end] == "#")
+            return end + (self.text[end] == "#" and not self.classes[end + 1] & LETTER)
         return end
 
     cdef bint joins(self, Py_ssize_t i) noexcept:

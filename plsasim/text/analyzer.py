@@ -1,15 +1,21 @@
 """Every choice about how text becomes terms."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.checks import check_choice, check_integer, check_number, check_strings
+from plsasim._base.checks import (
+    check_choice,
+    check_flag,
+    check_integer,
+    check_number,
+    check_strings,
+)
 from plsasim._base.storage import State, Storable, stored_array
 from plsasim._kernels.tokenizer import is_word, normalize_form
 from plsasim.text.language import TAG_IDS, TAGS, Readings, fold
@@ -20,7 +26,7 @@ from plsasim.text.stemming import STEMMERS, find_stemmer
 CONTENT_WORDS = ("NOUN", "PROPN", "ADJ", "VERB", "ADV")
 # What the caller supplied in place of raw text, if anything.
 GIVEN = (None, "tokens", "tagged tokens", "spaCy")
-_ACRONYMS = ("IT", "ПО", "ПРО")  # names that are spelt like stop words
+_NAMES = ("Al", "IT", "May", "WHO", "ПО", "ПРО")  # spelt like stop words
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class Analyzer(Storable):
         any other language gets lower-cased Unicode words.
     stop_words : list of str
         Words to drop besides the built-in ones, matched by lemma or written form in any case.
-        An entry of several words bars that phrase.
+        A noun goes in all its forms. An entry of several words bars that phrase.
     keep_terms : list of str
         Words to keep whatever their part of speech, the stop lists and the frequency limits say.
     default_stop_words : bool
@@ -70,15 +76,18 @@ class Analyzer(Storable):
     repeated_lines: NDArray[np.uint64] | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
+        is_auto = str(self.language).lower() == "auto"
         tidied: dict[str, Any] = {
-            "language": "auto" if self.language == "auto" else resolve_code(self.language),
+            "language": "auto" if is_auto else resolve_code(self.language),
             "stop_words": _words("stop_words", self.stop_words),
             "keep_terms": _words("keep_terms", self.keep_terms),
             "pos": _tags("pos", self.pos),
             "min_df": _frequency("min_df", self.min_df),
+            "default_stop_words": check_flag("default_stop_words", self.default_stop_words),
+            "mail": check_flag("mail", self.mail),
         }
-        if not isinstance(self.lemmatize, bool):
-            tidied["lemmatize"] = _tags("lemmatize", self.lemmatize)
+        check_lemmatize = _tags if isinstance(self.lemmatize, Iterable) else check_flag
+        tidied["lemmatize"] = check_lemmatize("lemmatize", self.lemmatize)
         if self.max_df != "auto":
             tidied["max_df"] = _frequency("max_df", self.max_df)
         if self.main_language is not None:
@@ -110,8 +119,9 @@ class Analyzer(Storable):
         kept &= self._kept_tags[readings.tags] if tagged else readings.tags == TAG_IDS["X"]
         if self.default_stop_words:
             for i in np.flatnonzero(kept & listed(find_language(language).stop_words)).tolist():
-                kept[i] = forms[i] in _ACRONYMS and TAGS[readings.tags[i]] in ("NOUN", "PROPN")
-        kept = kept & ~listed(self.barred) | listed(self.protected)
+                kept[i] = forms[i] in _NAMES and TAGS[readings.tags[i]] in ("NOUN", "PROPN")
+        barred = _with_noun_lemmas(self.barred, language)
+        kept = kept & ~listed(barred) | listed(self.protected)
         stemmer = self.stemmer
         if stemmer == "auto":
             stemmer = None if self.language in ("auto", *TAGGED) else "snowball"
@@ -145,6 +155,8 @@ class Analyzer(Storable):
 
 def choose_analyzer(analyzer: Analyzer | None, options: dict[str, Any]) -> Analyzer:
     """The analyzer for a call that takes either one, or its options as keywords."""
+    if isinstance(analyzer, Analyzer) and not options:
+        return analyzer
     known = [option.name for option in fields(Analyzer) if option.repr]
     if unknown := sorted(options.keys() - set(known)):
         raise TypeError(f"unknown option {unknown[0]!r}; the text options are {', '.join(known)}")
@@ -152,15 +164,32 @@ def choose_analyzer(analyzer: Analyzer | None, options: dict[str, Any]) -> Analy
         return Analyzer(**options)
     if not isinstance(analyzer, Analyzer):
         raise TypeError(f"analyzer must be a plsasim.Analyzer, not {analyzer!r}")
-    return Analyzer(**analyzer._state() | options) if options else analyzer
+    return Analyzer(**analyzer._state() | options)
 
 
-def _words(name: str, words: Collection[str]) -> tuple[str, ...]:
+@lru_cache(maxsize=16)
+def _with_noun_lemmas(words: frozenset[str], language: str) -> frozenset[str]:
+    """Topics show "results" and "болельщики", so that is how people ask to drop those terms."""
+    if not words or language not in TAGGED:
+        return words
+    forms, tagger = ["the" if language == "en" else ",", *words], find_language(language).tagger()
+    tokens = np.zeros(2 * len(words), np.int32)  # each word after the first form, as a document
+    tokens[1::2] = range(1, len(forms))
+    codes = tagger.tag(forms, tokens, np.arange(0, len(tokens) + 1, 2, dtype=np.int64), 1)
+    lemmas, tags, _ = tagger.read(forms[1:], codes[1::2].copy())
+    return words.union(fold([lemmas[i] for i in np.flatnonzero(tags == TAG_IDS["NOUN"])]))
+
+
+def _words(name: str, words: Collection[str] | None) -> tuple[str, ...]:
+    if words is None:
+        return ()
     tidy = [" ".join(normalize_form(word).split()) for word in check_strings(name, words)]
     return tuple(sorted(set(fold(tidy)) - {""}))
 
 
-def _tags(name: str, tags: Collection[str]) -> tuple[str, ...]:
+def _tags(name: str, tags: Any) -> tuple[str, ...]:
+    if isinstance(tags, str):
+        raise TypeError(f"{name} must list parts of speech, such as ['NOUN', 'ADJ'], not {tags!r}")
     tags = tuple(tag.upper() for tag in check_strings(name, tags))
     for tag in tags:
         check_choice(f"each entry of {name}", tag, TAGS)

@@ -1,5 +1,6 @@
 """Documents analysed once, for any number of models."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.atomic import PathLike
-from plsasim._base.checks import check_integer
+from plsasim._base.checks import check_integer, check_strings
 from plsasim._base.progress import progress
 from plsasim._base.storage import State, Storable, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads, worth_threads
@@ -158,6 +159,31 @@ class Corpus(Storable):
     def __iter__(self) -> Iterator[list[str]]:
         return map(self.terms, range(len(self)))
 
+    def __getitem__(self, rows: Any) -> "Corpus":
+        """Some documents, by a slice, a list of positions or a mask, without analysing again."""
+        chosen = np.arange(len(self))[rows]
+        if chosen.ndim != 1:
+            raise TypeError("index a Corpus with a slice or a list; for one document use terms(i)")
+        starts, ends = self.offsets[chosen], self.offsets[chosen + 1]
+        parts = map(self.tokens.__getitem__, map(slice, starts.tolist(), ends.tolist()))
+        tokens = np.concatenate([self.tokens[:0], *parts])
+        offsets = np.append(np.int64(0), (ends - starts).cumsum())
+        grammars = self.lexicon.grammar_ids[self.tokens[starts[ends > starts]]].tolist()
+        languages = Counter(self.lexicon.grammars[grammar][0] for grammar in grammars)
+        languages.update([self.language] * (len(chosen) - len(grammars)))
+        return replace(
+            self,
+            tokens=tokens,
+            offsets=offsets,
+            languages=dict(languages.most_common()),
+            columns=self.columns.select(chosen.tolist()),
+        )
+
+    @property
+    def shape(self) -> tuple[int]:
+        """With this, scikit-learn splits a corpus as it does an array."""
+        return (len(self),)
+
     @property
     def language(self) -> str:
         """The code of the commonest language; "und" if it is undetermined."""
@@ -186,8 +212,9 @@ class Corpus(Storable):
         n_threads = resolve_threads(n_threads)
         if terms is None:
             terms = select_vocabulary(self, check_integer("min_count", min_count, 1), n_threads)
+        terms = check_strings("terms", terms)
         columns = dict(zip(terms, range(len(terms)), strict=True))
-        if isinstance(terms, str) or len(columns) != len(terms):
+        if len(columns) != len(terms):
             raise ValueError("terms must be a list of distinct strings")
         return count_terms(self, columns, n_threads), list(terms)
 
@@ -241,7 +268,10 @@ def as_corpus(documents: Any, analyzer: Analyzer | None, n_threads: int) -> Corp
     """A corpus from whatever an estimator was given: texts, token lists or spaCy Docs."""
     if isinstance(documents, Corpus):
         return documents
-    first, documents = peek(each_document(documents, "X"))
+    first, rows = peek(each_document(documents, "X"))
+    if getattr(documents, "shape", ())[1:] == (1,):  # each text would pass for one token
+        raise TypeError("X is a table of one column: pass the column itself, X[:, 0]")
+    documents = rows
     given = analyzer.given if analyzer else None
     if is_spacy_doc(first):
         return Corpus.from_spacy(documents, analyzer=analyzer)

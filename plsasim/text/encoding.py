@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.checks import check_strings
 from plsasim._base.threads import worth_threads
 from plsasim._kernels.numbering import PairNumbers, number_strings
 from plsasim._kernels.tokenizer import Tokenizer, normalize_form
@@ -60,7 +61,7 @@ class _Encoder:
     def add(self, document: str | list[str]) -> None:
         tokenizer = self.tokenizer
         if not isinstance(document, str):
-            words = map(normalize_form, document)
+            words = map(normalize_form, check_strings("a list of words", document))
             number_strings(words, tokenizer.numbers, tokenizer.forms, self.tokens)
         elif len(document) <= PIECE_CHARACTERS:
             tokenizer.split(strip_markup(document), self.tokens)

@@ -16,7 +16,8 @@ def each_document(documents: Any, name: str = "texts", shape: str = _TEXTS) -> I
             f"{name} must be {shape}, not a single {type(documents).__name__}. "
             "Put one document in a list; read a file with Corpus.read(path)"
         )
-    if isinstance(documents, Mapping) or hasattr(documents, "columns"):
+    is_table = hasattr(documents, "columns") and not hasattr(documents, "lexicon")
+    if isinstance(documents, Mapping) or is_table:
         kind = "its values" if isinstance(documents, Mapping) else "its text column"
         raise TypeError(f"{name} must be {shape}, not a {type(documents).__name__}: pass {kind}")
     if not isinstance(documents, Iterable) or getattr(documents, "ndim", 1) == 0:

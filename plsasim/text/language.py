@@ -63,4 +63,7 @@ class Language:
 
 def fold(words: list[str]) -> list[str]:
     """Words as they are compared: lower case, with ё as е."""
+    together = "\0".join(words).lower().replace("ё", "е").split("\0")
+    if len(together) == len(words):
+        return together
     return [word.lower().replace("ё", "е") for word in words]

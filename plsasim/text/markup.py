@@ -5,8 +5,13 @@ import re
 
 # Every repetition is bounded or stops at the next "<", which keeps the time linear.
 _TAG = re.compile(
-    r"<(?:/?([A-Za-z][\w:-]{0,30})(?:\s*/?|\s[^<>=]{1,80}=[^<>]*)|[!?](?!--)[^<>]{1,500})>"
+    r"<(?:/?([A-Za-z][\w:-]{0,30})"
+    r'(?:\s*/?|(\s[^<>=]{1,80}=(?:[^<>"]*(?:"[^<"]*"[^<>"]*)*|[^<>]*)))'
+    r"|(?i:audio|button|details|div|hr|html|iframe|input|option|select|table|t[dhr]|video)"
+    r"(?:\s[\w-]{2,30}){1,3} ?/?"  # attributes without values: <td nowrap>
+    r"|[!?](?!--)[^<>]{1,500})>"
 )
+_PLAIN_WORDS = re.compile(r"(?:\s[^\W\d_]{1,30}){4}\s")
 _HIDDEN_START = re.compile(r"<(!--|(?:script|style)(?=[\s>]))", re.IGNORECASE)
 _HIDDEN_END = {
     "!--": re.compile("-->"),
@@ -15,7 +20,12 @@ _HIDDEN_END = {
 }
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 _ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2}))")
-_UUENCODED = re.compile(r"M[ -`]{60}\r?\n(?:M[ -`]{60}\r?\n)+(?:[!-L][ -`]{1,60}\r?\n`?\s*end\b)?")
+_ESCAPED_BREAK = re.compile(r"\\(?:r\\)?n(?:(?:\\[rn])+|(?![a-z]))")  # but not "C:\new" or "\nu"
+_WRAPPED_WORD = re.compile(r"-(?<=[a-zа-яё]{2}-)\r?\n(?=[a-zа-яё]{2})")
+# Two whole lines make it certain. Mail programs may have trimmed or rewritten the rest.
+_UUENCODED = re.compile(
+    r"M[ -`]{60}\r?\nM[ -`]{60}\r?\n(?:M[ -`]{1,80}\r?\n)*(?:[!-L][ -`]{1,60}\r?\n`?\s*end\b)?"
+)
 _FUNCTION = re.compile(r"function ?\w{0,60} ?\([\w, ]{0,100}\) ?\{")
 _INLINE = {"a", "abbr", "b", "code", "em", "font", "i", "mark", "small", "span", "strong", "u"}
 
@@ -23,11 +33,15 @@ _INLINE = {"a", "abbr", "b", "code", "em", "font", "i", "mark", "small", "span",
 def strip_markup(text: str) -> str:
     if "\nM" in text:
         text = _UUENCODED.sub("\n\n", text)
+    if "\n" in text:
+        text = _WRAPPED_WORD.sub("", text)
     if "&" in text:  # first, because exports often hold HTML that is escaped once more
         text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
     if "\\" in text:
         text = _ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), text)
+        text = _ESCAPED_BREAK.sub("\n\n", text)
     if "<" in text:
+        text = text.replace("<![CDATA[", " ").replace("<wbr>", "")
         text = _TAG.sub(_gap, _without_hidden(text))
     if "{" in text and _FUNCTION.search(text):
         text = "\n\n".join(map(_without_script, text.split("\n\n")))
@@ -47,16 +61,21 @@ def _is_code(line: str) -> bool:
 
 
 def _gap(tag: re.Match[str]) -> str:
+    attributes = tag[2] or ""
+    if '"' not in attributes and "='" not in attributes and _PLAIN_WORDS.search(attributes):
+        return tag[0]  # "if a<b and x=1, the rate is raised until c>d"
     return " " if (tag[1] or "").lower() in _INLINE else "\n\n"
 
 
 def _without_hidden(text: str) -> str:
     """Drop comments, scripts and styles. One that never ends may be prose, so it stays."""
-    parts, position = [], 0
-    while start := _HIDDEN_START.search(text, position):
-        end = _HIDDEN_END.get(start[1].lower())
-        if not (end and (found := end.search(text, start.end()))):
-            break
-        parts.append(text[position : start.start()])
-        position = found.end()
+    parts, position, ends = [], 0, dict(_HIDDEN_END)
+    for start in _HIDDEN_START.finditer(text):
+        if start.start() < position or (kind := start[1].lower()) not in ends:
+            continue
+        if found := ends[kind].search(text, start.end()):
+            parts.append(text[position : start.start()])
+            position = found.end()
+        else:
+            del ends[kind]
     return " ".join([*parts, text[position:]])

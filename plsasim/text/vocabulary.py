@@ -29,12 +29,13 @@ def select_vocabulary(corpus: "Corpus", min_count: int, n_threads: int) -> list[
     """The terms that pass `min_count` and the analyzer's limits, commonest first."""
     analyzer, lexicon, totals = corpus.analyzer, corpus.lexicon, corpus.term_counts
     passing = totals >= min_count
-    if (analyzer.min_df, analyzer.max_df) != (1, 1.0) or isinstance(analyzer.max_df, int):
+    fewest = _in_documents(analyzer.min_df, len(corpus))
+    if fewest > 1 or analyzer.max_df != 1.0 or isinstance(analyzer.max_df, int):
         counts, term_ids, indptr = count_rows(
             corpus.tokens, corpus.offsets, lexicon.kept_term_ids, len(totals), n_threads
         )
         documents = tally(term_ids, len(totals))
-        passing &= documents >= _in_documents(analyzer.min_df, len(corpus))
+        passing &= documents >= fewest
         if not isinstance(analyzer.max_df, str):
             passing &= documents <= _in_documents(analyzer.max_df, len(corpus))
         elif len(corpus) >= FEWEST_DOCUMENTS:

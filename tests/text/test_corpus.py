@@ -8,9 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import GridSearchCV
 
 import plsasim as ps
 from plsasim.text import encoding
+from plsasim.text.corpus import as_corpus
 from tests.samples import RUSSIAN_THEMES, themed_texts
 
 ENGLISH = "The banks were quickly raising their rates."
@@ -197,3 +199,47 @@ def test_an_empty_corpus(tmp_path):
     assert (len(corpus), corpus.to_matrix()[0].shape, ps.collocations(corpus)) == (0, (0, 0), [])
     with pytest.raises(IndexError):
         corpus.terms(0)
+
+
+def test_a_noun_stopped_as_topics_show_it_goes_in_every_form():
+    texts = ["The result and the results of builds and buildings.", "Болельщик ждёт болельщиков."]
+    corpus = ps.Corpus.from_texts(texts, stop_words=["Results", "building", "болельщики"])
+    assert list(corpus) == [["build"], ["ждать"]]
+
+
+def test_options_take_none_for_no_words_and_refuse_strings_for_flags():
+    assert ps.Analyzer("Auto", None, None, lemmatize=np.True_) == ps.Analyzer()
+    for name in ("mail", "default_stop_words", "lemmatize"):
+        with pytest.raises(TypeError, match=name):
+            ps.Analyzer(**{name: "no"})
+
+
+def test_a_share_of_one_as_min_df_means_every_document():
+    corpus = ps.Corpus.from_texts(["oil and gas", "oil and coal"], min_df=1.0, max_df=1.0)
+    assert corpus.to_matrix()[1] == ["oil"]
+
+
+def test_arrays_of_words_are_tokens_but_one_column_of_texts_is_refused():
+    words = np.array([["The", "banks"], ["Two", "mice"]])
+    assert list(as_corpus(words, ps.Analyzer("en"), 1)) == [["bank"], ["mouse"]]
+    with pytest.raises(TypeError, match="one column"):
+        as_corpus(np.array([["crude oil"], ["central bank"]]), None, 1)
+
+
+@pytest.mark.parametrize("rows", [[2, 0, 2], slice(1, None), [True, False, True], slice(0)])
+def test_part_of_a_corpus_is_a_corpus(tmp_path, rows):
+    (path := tmp_path / "a.csv").write_text("id,text\na,The oil\nb,\nc,Курс рубля\n", "utf-8")
+    whole = ps.Corpus.read(path)
+    whole[rows].save(tmp_path / "part")
+    part, chosen = ps.load(tmp_path / "part"), np.arange(3)[rows]
+    assert list(part) == [whole.terms(i) for i in chosen]
+    assert part.columns.get("id", []) == ["abc"[i] for i in chosen]
+    assert sum(part.languages.values()) == len(chosen)
+
+
+def test_a_grid_search_splits_a_corpus_as_it_does_the_texts():
+    texts = themed_texts()
+    search = GridSearchCV(ps.TopicModel(), {"n_topics": [1, 3]}, cv=2)
+    expected = search.fit(texts).cv_results_["mean_test_score"]
+    scores = search.fit(ps.Corpus.from_texts(texts)).cv_results_["mean_test_score"]
+    assert scores.tolist() == expected.tolist()

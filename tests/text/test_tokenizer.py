@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import plsasim as ps
 from plsasim._kernels.tokenizer import Tokenizer, is_word, normalize_form
 from plsasim.text import encoding
+from plsasim.text.markup import strip_markup
 
 
 def split(text):
@@ -91,6 +92,7 @@ def test_addresses_markup_and_blobs_make_no_terms():
         base64.encodebytes(data[:855]).decode(),
         f'<img src="data:image/png;base64,{base64.b64encode(data).decode()}">',
         "".join(binascii.b2a_uu(data[i : i + 45]).decode() for i in range(0, 900, 45)),
+        "\n" + ("M" + "AX>'" * 15 + "\n") * 2 + "MAX>'AX  AX>'\n",
         data.hex(),
         "\n\nplayer.setup(function(event) { banana(event); });\n var apple = pear();\n\n",
     ]
@@ -105,6 +107,36 @@ def test_prose_with_angle_brackets_and_ampersands_survives():
     assert terms(r"caf&eacute; caf\u00e9 <b>oil</b>") == ["café", "café", "oil"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<table border><td nowrap>tanker<input disabled readonly/>refinery",
+        '<img alt="a > b" class="hero image">tanker <a href="odd>refinery',
+        '<script async defer>banana</script><p itemscope ng-app a b c x="1">tanker refinery',
+        "<title><![CDATA[tanker]]></title><![CDATA[<p>refi<wbr>nery</p>]]>",
+        "<!-- tanker <script>banana()</script> <style>p {color: red}</style> refinery",
+        "if a<b and x=1 the tanker is at the refinery while c>d",
+        "tan-\nker refi-\r\nnery",
+        r"tanker\nRefinery\r\n\r\nthe",
+        "\uff54\uff41nker \U0001d42b\U0001d41efinery",
+        "X#tanker mailto:jo@example.com refinery et al. 5 per cent",
+    ],
+)
+def test_text_survives_what_pages_and_exports_do_to_it(text):
+    assert terms(text) == ["tanker", "refinery"]
+
+
+def test_backslashes_and_dashes_that_are_not_line_breaks_stay():
+    text = "C:\\new \\nu Anglo-\nSaxon first -\nsecond"
+    assert strip_markup(text) == text
+
+
+def test_names_spelt_like_stop_words_survive():
+    assert terms("Theresa May met Al Gore, who may join the WHO. WHO IS HE?") == [
+        *("theresa", "may", "meet", "al", "gore", "join", "who")
+    ]
+
+
 def test_long_documents_are_cut_between_words(monkeypatch):
     monkeypatch.setattr(encoding, "PIECE_CHARACTERS", 50)
     for separator in (" ", ","):
@@ -112,7 +144,7 @@ def test_long_documents_are_cut_between_words(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", "a/", "a.", "<a ", "<!--", "&a", "a@", "a'", "function", "\n"]
+    "unit", ["a", "a/", "a.", "<a ", "<!--", "&a", "a@", "a'", "function", "\n", '<a b="', "\\n"]
 )
 def test_a_megabyte_of_one_pattern_finishes(unit):
     assert len(ps.Corpus.from_texts([unit * (10**6 // len(unit)) + "{"])) == 1

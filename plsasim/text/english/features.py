@@ -48,6 +48,7 @@ ALL = 0xFFFFFFFF
 ANY_CASE = 7  # the salt of a word's key, where the word's own case is not
 CERTAIN = 1 << 14  # in CASED: the form always takes its likeliest code
 CASE, ENDS_SENTENCE, HYPHENATED, MARK = 7, 1 << 3, 1 << 6, 1 << 7  # in SHAPE
+LOWER_CASE = 1  # a value of CASE
 
 _TRAITS = {
     "word": (WORD, ALL),

@@ -18,6 +18,7 @@ class EnglishTagger:
         self._model = model or shipped_model()
         self._traits = np.empty((0, features.N_TRAITS), np.uint32)
         self._n_forms = 0
+        self._who: int | None = None  # the number of the form "WHO"
 
     def tag(
         self,
@@ -37,6 +38,11 @@ class EnglishTagger:
             traits, tokens, bounds, features.TEMPLATES, features.VERBS, self._model.weights,
             features.FLOORS, features.N_FIRST, self._model.lead, codes, n_threads,
         )  # fmt: skip
+        if self._who is not None and (is_who := tokens == self._who).any():
+            # The treebank knows only the pronoun, which is in capitals only if its sentence is.
+            is_lower = (traits[:, features.SHAPE] & features.CASE == features.LOWER_CASE)[tokens]
+            is_who &= np.logical_or.reduceat(is_lower, bounds[:-1]).repeat(np.diff(bounds))
+            codes[is_who] = features.CODE_IDS["PROPN"]
         return codes
 
     def read(self, forms: list[str], codes: NDArray[np.uint8]) -> Readings:
@@ -61,9 +67,10 @@ class EnglishTagger:
             grown[:known] = self._traits[:known]
             self._traits = grown
         if total > known:
-            self._traits[known:total] = describe(
-                forms[known:], self._model.seen, self._model.listed
-            )
+            new = forms[known:]
+            self._traits[known:total] = describe(new, self._model.seen, self._model.listed)
+            if "WHO" in new:
+                self._who = known + new.index("WHO")
             self._n_forms = total
         return self._traits[:total]
 

@@ -52,6 +52,13 @@ class Columns(Mapping[str, list[Any]]):
     def __repr__(self) -> str:
         return f"Columns({list(self)}, n_rows={self.n_rows})"
 
+    def select(self, rows: list[int]) -> "Columns":
+        chosen = Columns()
+        chosen._n_packed = len(rows) if self.n_rows else 0
+        for name, values in self.items() if rows else ():
+            chosen._packed[name] = bytearray(_dump(_tag([values[i] for i in rows]))[1:-1] + b",")
+        return chosen
+
     def to_bytes(self) -> bytes:
         """A line with the number of rows and the names, then a line of values for each column."""
         return b"\n".join([_dump([self.n_rows, *self]), *self._flushed().values()])

@@ -26,6 +26,7 @@ FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "text", "document")
 SUFFIXES = {
     **{f".{format}": format for format in FORMATS[:6]},
     **dict.fromkeys([".xlsm", ".xlsb", ".xls", ".ods"], "xlsx"),
+    **dict.fromkeys([".html", ".htm", ".xhtml", ".eml"], "document"),
     **{".tab": "tsv", ".ndjson": "jsonl", ".pq": "parquet"},
 }
 FILE_COLUMN = "file"

@@ -401,3 +401,8 @@ def test_json_lines_need_no_heavy_library(save):
     command = [sys.executable, "-c", code, save("a.jsonl", '{"text": "да"}')]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert not {"arro3", "python_calamine", "charset_normalizer", "numpy"} & set(loaded)
+
+
+def test_a_named_web_page_is_one_document(tmp_path):
+    (path := tmp_path / "page.HTML").write_text("<p>\noil\n</p>")
+    assert list(read_documents(path)) == ["<p>\noil\n</p>"]
