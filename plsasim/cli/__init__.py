@@ -58,6 +58,9 @@ def _root(
 
 def main() -> None:
     """Run a command. A user's mistake gets one line on standard error, never a traceback."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, io.StringIO())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     warnings.formatwarning = lambda message, *_, **__: f"plsasim: warning: {message}\n"

@@ -36,7 +36,8 @@ def scipy_prose() -> Iterator[str]:
     spec = find_spec("scipy")
     seen: set[str] = set()
     for path in sorted(Path(spec.origin if spec and spec.origin else "").parent.rglob("*.py")):
-        if {"tests", "_lib", "_external"} & set(path.parts[-4:]):
+        # The long strings in "constants" are tables of numbers.
+        if {"tests", "_lib", "_external", "constants"} & set(path.parts[-4:]):
             continue
         for docstring in _DOCSTRING.findall(path.read_text(encoding="utf-8", errors="replace")):
             lines = _CODE.sub(";", _NOT_PROSE.split(docstring)[0]).splitlines()

@@ -1,6 +1,8 @@
 """Options that several commands share, declared once as the fields of a dataclass."""
 
 import inspect
+import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from functools import wraps
@@ -76,6 +78,7 @@ class FileOptions:
         )
 
 
+_FILE_NAME = re.compile(r"[^,]*([/\\][^,]*|\.(txt|csv|tsv|lst|json|xlsx))", re.IGNORECASE)
 _WORDS = "separated by commas, or a file with one a line."
 
 
@@ -120,12 +123,14 @@ def comma_list(text: str) -> list[str]:
 
 def word_list(text: str) -> list[str]:
     """The entries of a comma-separated list, or of the file that `text` names."""
-    path = Path(text)
-    if "," not in text and (path.is_file() or "/" in text or path.suffix in (".txt", ".csv")):
-        from plsasim.text.files import read_documents
+    # Unlike Path's, this test does not raise for a list too long to be a file's name.
+    if not (os.path.isfile(text) or _FILE_NAME.fullmatch(text)):  # noqa: PTH113
+        return comma_list(text)
+    from plsasim.text.files import read_documents
 
-        text = ",".join(read_documents(path, format="text"))
-    return comma_list(text)
+    lines = (line for line in read_documents(text, format="text") if not line.startswith("# "))
+    cells = (cell.strip().strip('"[] ') for line in lines for cell in re.split("[,;\t]", line))
+    return list(filter(None, cells))
 
 
 def _frequency(option: str, text: str) -> int | float:
