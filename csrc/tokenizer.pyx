@@ -248,7 +248,7 @@ cdef class Tokenizer:
         if end - start == 1 and self.classes[start] & LETTER:  # C++, F#
             if self.text[end] == "+" and self.text[end + 1] == "+":
                 return end + 2
-            return end + (self.text[end] == "#" and not self.classes[end + 1] & LETTER)
+            return end + (self.text[end] == "#" and self.text[start] in "CFcf")
         return end
 
     cdef bint joins(self, Py_ssize_t i) noexcept:

@@ -21,6 +21,7 @@ _HIDDEN_END = {
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 _ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2}))")
 _ESCAPED_BREAK = re.compile(r"\\(?:r\\)?n(?:(?:\\[rn])+|(?![a-z]))")  # but not "C:\new" or "\nu"
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}[mK]")
 _WRAPPED_WORD = re.compile(r"-(?<=[a-zа-яё]{2}-)\r?\n(?=[a-zа-яё]{2})")
 # Two whole lines make it certain. Mail programs may have trimmed or rewritten the rest.
 _UUENCODED = re.compile(
@@ -33,6 +34,8 @@ _INLINE = {"a", "abbr", "b", "code", "em", "font", "i", "mark", "small", "span",
 def strip_markup(text: str) -> str:
     if "\nM" in text:
         text = _UUENCODED.sub("\n\n", text)
+    if "\x1b" in text:
+        text = _TERMINAL_COLOUR.sub("", text)
     if "\n" in text:
         text = _WRAPPED_WORD.sub("", text)
     if "&" in text:  # first, because exports often hold HTML that is escaped once more
@@ -42,6 +45,7 @@ def strip_markup(text: str) -> str:
         text = _ESCAPED_BREAK.sub("\n\n", text)
     if "<" in text:
         text = text.replace("<![CDATA[", " ").replace("<wbr>", "")
+        text = text.replace("In article <", "<")  # how newsreaders introduce a message's id
         text = _TAG.sub(_gap, _without_hidden(text))
     if "{" in text and _FUNCTION.search(text):
         text = "\n\n".join(map(_without_script, text.split("\n\n")))

@@ -29,7 +29,7 @@ def terms(text, **options):
         ("Don't stop; it’s O'Brien's!", "Do n't stop ; it 's O'Brien 's !"),
         ("Mr. J. Smith of the U.S. left.", "Mr. J. Smith of the U.S. left ."),
         ("self-rule -- (really)... yes", "self-rule -- ( really ) ... yes"),
-        ("3.5% of 1,000 at 10:30, AT&T, C++", "3.5 % of 1,000 at 10:30 , AT&T , C++"),
+        ("3.5% of 1,000 at 10:30, AT&T, C++ C#", "3.5 % of 1,000 at 10:30 , AT&T , C++ C#"),
         ("one,two/three.Four", "one , two / three . Four"),
         ("(see https://a.org/b?c=1).", "( see https://a.org/b?c=1 ) ."),
         ("ask:jo.e@mail.example.com, now", "ask : jo.e@mail.example.com , now"),
@@ -119,7 +119,8 @@ def test_prose_with_angle_brackets_and_ampersands_survives():
         "tan-\nker refi-\r\nnery",
         r"tanker\nRefinery\r\n\r\nthe",
         "\uff54\uff41nker \U0001d42b\U0001d41efinery",
-        "X#tanker mailto:jo@example.com refinery et al. 5 per cent",
+        "\x1b[1;31mtanker\x1b[0m \x1b[32mrefinery",
+        "In article <1@example.com> X# tanker mailto:jo@example.com refinery et al. 5 per cent",
     ],
 )
 def test_text_survives_what_pages_and_exports_do_to_it(text):

@@ -97,6 +97,8 @@ def _documents(
                 if columns is not None:
                     columns._append(row)
                 yield text
+    if columns is not None:
+        columns._flushed()  # from here on a look-up changes nothing, so threads may share it
     if len(skipped) == len(sources):
         raise ValueError(f"none of the files is plain text or a table: {listed(skipped)}")
     if skipped:
