@@ -7,14 +7,14 @@ r = 1 / (the topics' totals), with the priors already added to x and y:
     plain:          p = norm(x r y)
     leave-one-out:  g = held_out min(c, 1) norm(x r y)
                     p = norm(max(x - g, own prior) r max(y - g, other prior))
-    new x = own prior + sum of c p over the row's cells
+    new x = own prior + max(offset + sum of c p over the row's cells, 0)
 
 Each row has one owner and each block one partial sum, so threads never affect the result.
 """
 
 from cython.parallel cimport prange, threadid
 from libc.math cimport logf
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from simd cimport (
     LANES, divide4, flush_denormals, prefetch, restore_float_mode, vadd, vec, vfill, vload, vmax,
@@ -42,6 +42,9 @@ cdef struct Job:
     const float* scales
     const float* own_prior
     const float* other_prior
+    const float* offsets  # or NULL
+    Py_ssize_t offsets_stride
+    uint8_t* emptied  # or NULL
     float* out
     Py_ssize_t n_vectors  # that a row's topics fill
     Py_ssize_t stride
@@ -61,6 +64,8 @@ def update(
     const float[::1] scales,
     const float[::1] own_prior,
     const float[::1] other_prior,
+    const float[:, ::1] offsets,
+    uint8_t[::1] emptied,
     float[:, ::1] out,
     float[:, ::1] block_totals,
     double[::1] block_scores,
@@ -76,15 +81,22 @@ def update(
     """Update rows blocks[0] to blocks[-1], `n_steps` times each, from `own` into `out`.
 
     `out` may be `own`. Rows are padded to 16 floats; `scales` and the priors are 0 there.
+    `offsets` is None, one row for all, or a row for each. If `emptied` is not None, a row that
+    its offsets would empty goes without them, and is marked there.
     Each block's sum of new rows goes to `block_totals`, and with `score`, its sum of
     c ln(p's normaliser) to `block_scores`. `scratch` is n_threads x SCRATCH_ROWS x stride.
     """
     cdef Job job = Job(
         &indptr[0], &indices[0], &counts[0], &own[0, 0], &others[0, 0],
-        &scales[0], &own_prior[0], &other_prior[0], &out[0, 0], (n_topics + LANES - 1) // LANES,
-        own.shape[1], held_out, relaxation, n_steps, score,
+        &scales[0], &own_prior[0], &other_prior[0], NULL, 0, NULL, &out[0, 0],
+        (n_topics + LANES - 1) // LANES, own.shape[1], held_out, relaxation, n_steps, score,
     )
     cdef Py_ssize_t block
+    if offsets is not None:
+        job.offsets = &offsets[0, 0]
+        job.offsets_stride = job.stride if offsets.shape[0] > 1 else 0
+    if emptied is not None:
+        job.emptied = &emptied[0]
     for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="dynamic"):
         block_scores[block] = update_block(
             &job, blocks[block], blocks[block + 1], &block_totals[block, 0],
@@ -163,6 +175,8 @@ cdef inline double update_row(
     if not job.held_out:  # the factor that all of the row's cells share
         for t in range(n_vectors):
             vstore(gathered, t, vmul(vload(gathered, t), vload(scaled, t)))
+    if job.offsets != NULL:
+        add_offsets(job, row, gathered)
     relax(job, own, gathered, out)
     return score
 
@@ -229,6 +243,24 @@ cdef inline void add_rows(
             prefetch(rows_ahead[k] + t * LANES)
             total = vmuladd(weights[k], vload(rows[k], t), total)
         vstore(gathered, t, total)
+
+
+cdef inline void add_offsets(const Job* job, int64_t row, float* gathered) noexcept nogil:
+    cdef const float* offsets = job.offsets + row * job.offsets_stride
+    cdef Py_ssize_t t
+    cdef vec[4] totals  # before, after, and two that vsum4 needs
+    cdef float[4] sums
+    if job.emptied != NULL:
+        totals[0] = totals[1] = totals[2] = totals[3] = vfill(0)
+        for t in range(job.n_vectors):
+            totals[0] = vadd(totals[0], vload(gathered, t))
+            totals[1] = vadd(totals[1], vmax(vadd(vload(gathered, t), vload(offsets, t)), vfill(0)))
+        vsum4(totals, sums)
+        job.emptied[row] = sums[0] > 0 and sums[1] == 0
+        if job.emptied[row]:
+            return
+    for t in range(job.n_vectors):
+        vstore(gathered, t, vmax(vadd(vload(gathered, t), vload(offsets, t)), vfill(0)))
 
 
 cdef inline void relax(

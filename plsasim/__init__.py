@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from plsasim.evaluation.variety import diversity as diversity
     from plsasim.evaluation.variety import stability as stability
     from plsasim.phrases.collocations import Phrase as Phrase
-    from plsasim.phrases.collocations import collocations as collocations
     from plsasim.phrases.collocations import collocation_table as collocation_table
+    from plsasim.phrases.collocations import collocations as collocations
     from plsasim.phrases.measures import MEASURES as MEASURES
     from plsasim.phrases.measures import PairCounts as PairCounts
     from plsasim.phrases.phraser import Phraser as Phraser
@@ -28,6 +28,11 @@ if TYPE_CHECKING:
     from plsasim.text.tokens import Token as Token
     from plsasim.text.tokens import analyze as analyze
     from plsasim.topics.model import TopicModel as TopicModel
+    from plsasim.topics.regularizers import Decorrelate as Decorrelate
+    from plsasim.topics.regularizers import Regularizer as Regularizer
+    from plsasim.topics.regularizers import Smooth as Smooth
+    from plsasim.topics.regularizers import Sparse as Sparse
+    from plsasim.topics.regularizers import TrainingState as TrainingState
 
 __version__ = "0.1.0"
 
@@ -40,6 +45,11 @@ _MODULES = {
     "Corpus": "text.corpus",
     "Phrase": "phrases.collocations",
     "Phraser": "phrases.phraser",
+    "Decorrelate": "topics.regularizers",
+    "Regularizer": "topics.regularizers",
+    "Smooth": "topics.regularizers",
+    "Sparse": "topics.regularizers",
+    "TrainingState": "topics.regularizers",
     "Token": "text.tokens",
     "TopicModel": "topics.model",
     "analyze": "text.tokens",

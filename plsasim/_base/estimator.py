@@ -1,6 +1,6 @@
 """What plsasim's scikit-learn estimators share."""
 
-from collections.abc import Collection, Set
+from collections.abc import Collection, Mapping, Set
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,7 +25,9 @@ class Estimator(BaseEstimator, Storable):
     @classmethod
     def _from_parameters(cls: type[E], parameters: State) -> E:
         expect(isinstance(parameters, dict), "parameters")
-        return cls(**parameters)
+        return cls(
+            **{n: dict(v["items"]) if isinstance(v, dict) else v for n, v in parameters.items()}
+        )
 
 
 def _as_data(value: Any) -> Any:
@@ -33,6 +35,10 @@ def _as_data(value: Any) -> Any:
         return None
     if callable(value):  # a file holds no code, and only training needs it
         return f"<function {getattr(value, '__name__', type(value).__name__)}>"
-    if isinstance(value, Collection) and not isinstance(value, str | dict):
-        return sorted(value) if isinstance(value, Set) else list(value)
-    return value
+    if isinstance(value, Mapping):  # as pairs, so that a user's key is never read as one of ours
+        return {"items": [[str(key), _as_data(entry)] for key, entry in value.items()]}
+    if isinstance(value, Collection) and not isinstance(value, str):
+        return list(map(_as_data, sorted(value) if isinstance(value, Set) else value))
+    if isinstance(value, str | int | float | np.generic | Storable | None):
+        return value
+    return f"<{type(value).__name__}, which a file cannot hold>"

@@ -54,8 +54,13 @@ class Curation(Storable):
             return topics
         sizes = self._summed(topics.sizes[None])[0]
         phi = new_counters(len(topics.terms), len(sizes))
-        phi[:, : len(sizes)] = self._summed(topics.phi[:, : topics.n_topics] * topics.sizes) / sizes
+        phi[:, : len(sizes)] = self.mixed(topics.phi[:, : topics.n_topics])
         return replace(topics, phi=phi, sizes=sizes / sizes.sum())
+
+    def mixed(self, distributions: NDArray[np.floating]) -> NDArray[np.float64]:
+        """A column for each topic on show, from one for each trained topic."""
+        sizes = self.trained.sizes
+        return self._summed(distributions * sizes) / self._summed(sizes[None])
 
     def shown_shares(
         self, shares: NDArray[np.float64]

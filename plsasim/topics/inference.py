@@ -1,12 +1,16 @@
 """Topic shares for new documents under fixed topics, and held-out perplexity."""
 
 import math
+import warnings
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from plsasim._base.checks import check_number
+from plsasim._base.storage import State, Storable, expect, stored_array
 from plsasim.topics.rows import Counters, Rows, new_counters
 
 FOLD_IN_STEPS = 30
@@ -23,15 +27,71 @@ class Completion(NamedTuple):
     n_floored: float  # of them, those that the model gave no probability
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Inference(Storable):
+    """How a model gives new documents their shares."""
+
+    prior: float
+    rule: NDArray[np.float32] | None = None  # see Smooth.document_rule
+    term_topics: NDArray[np.float32] | None = None  # WNTM's p(topic | term), terms x topics
+
+    def shares(
+        self, counts: csr_matrix, phi: Counters, n_topics: int, n_threads: int
+    ) -> NDArray[np.float64]:
+        if self.term_topics is None:
+            return fold_in(counts, phi, n_topics, self.prior, n_threads, self.rule)
+        present, columns = np.unique(counts.indices, return_inverse=True)
+        counts = csr_matrix((counts.data, columns, counts.indptr), (counts.shape[0], len(present)))
+        not_barred = phi[present, :n_topics] > 0
+        return normalized(counts @ (self.term_topics[present] * not_barred).astype(float))
+
+    def fits(self, n_terms: int, n_topics: int) -> bool:
+        arrays = (self.rule, 2), (self.term_topics, n_terms)
+        return all(array is None or array.shape == (rows, n_topics) for array, rows in arrays)
+
+    def _state(self) -> State:
+        return {"prior": self.prior, "rule": self.rule, "term_topics": self.term_topics}
+
+    @classmethod
+    def _restore(cls, state: State) -> "Inference":
+        if state["rule"] is not None:
+            expect((abs(stored_array(state, "rule", np.float32, (2, None))) < 1e18).all(), "rule")
+        if state["term_topics"] is not None:
+            stored_array(state, "term_topics", np.float32, (None, None), below=1.01)
+        check_number("the prior", state["prior"], 0, 1e6)
+        return cls(**state)
+
+
 def fold_in(
-    counts: csr_matrix, phi: Counters, n_topics: int, prior: float, n_threads: int
+    counts: csr_matrix,
+    phi: Counters,
+    n_topics: int,
+    prior: float,
+    n_threads: int,
+    rule: NDArray[np.float32] | None = None,
 ) -> NDArray[np.float64]:
     """Documents x topics. A document with no known term gets equal shares."""
     counters = new_counters(counts.shape[0], n_topics)
     counters[:] = 1 / n_topics
     rows = Rows(counts, n_topics, n_threads)
-    rows.update(counters, phi, 1.0, own_prior=prior, n_steps=FOLD_IN_STEPS)
+    offsets, emptied = None, np.zeros(len(counters), np.uint8)
+    if rule is not None:
+        offsets, lengths = new_counters(*counters.shape), rows.sums()
+        offsets[:, :n_topics] = np.outer(lengths > 0, rule[0]) + np.outer(lengths, rule[1])
+    rows.update(
+        counters, phi, 1.0, own_prior=prior, offsets=offsets, emptied=emptied, n_steps=FOLD_IN_STEPS
+    )
+    warn_of_emptied(emptied)
     return normalized(counters[:, :n_topics])
+
+
+def warn_of_emptied(emptied: NDArray[np.uint8]) -> None:
+    if emptied.any():
+        warnings.warn(
+            f"the regularisers would have left {np.count_nonzero(emptied):,} of {len(emptied):,} "
+            "documents with no topic, so those went without them. Lower their strength",
+            stacklevel=2,
+        )
 
 
 def normalized(weights: NDArray[np.floating]) -> NDArray[np.float64]:

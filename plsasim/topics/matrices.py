@@ -18,6 +18,7 @@ class TermMatrix(NamedTuple):
     written: list[str]  # the terms as people write them
     mergers: tuple[Merger, ...] = ()
     endings: Sequence[tuple[int, str]] = ()  # (column, the term that `written` adds to it)
+    corpus: Corpus | None = None  # with the phrases merged
 
 
 def choose_words(corpus: Corpus, min_count: int, n_threads: int) -> list[str]:
@@ -64,4 +65,4 @@ def term_matrix(
         ending = found[terms[column]][1]
         lower = written[column].islower() and ending.istitle() and ending.isascii()
         written[column] += " " + (ending.lower() if lower else ending)
-    return TermMatrix(counts, terms, written, merged.mergers, endings)
+    return TermMatrix(counts, terms, written, merged.mergers, endings, merged)

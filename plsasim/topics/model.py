@@ -1,45 +1,47 @@
 """The topic model estimator."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_matrix
 from sklearn.base import TransformerMixin
 
 from plsasim._base.checks import check_choice, check_integer, check_number, check_strings
-from plsasim._base.estimator import Estimator
-from plsasim._base.storage import State, expect, stored
+from plsasim._base.storage import State, stored
 from plsasim._base.threads import resolve_threads
-from plsasim.phrases.collocations import Phrase
 from plsasim.phrases.measures import Measure, check_measure
 from plsasim.phrases.patterns import check_patterns
 from plsasim.text.analyzer import Analyzer, choose_analyzer
-from plsasim.text.corpus import Merger, apply_mergers, as_corpus, stored_mergers
+from plsasim.text.corpus import apply_mergers, as_corpus
 from plsasim.text.stemming import STEMMERS
 from plsasim.text.vocabulary import count_terms
 from plsasim.topics.counts import check_counts, is_matrix
-from plsasim.topics.curation import Curation
-from plsasim.topics.em import Settings
-from plsasim.topics.fitted import Topics
-from plsasim.topics.inference import complete_documents, fold_in
+from plsasim.topics.engine import Settings
+from plsasim.topics.guidance import check_modalities, check_seeds, read_labels, read_modalities
+from plsasim.topics.inference import complete_documents
+from plsasim.topics.reading import ReadableTopics
+from plsasim.topics.regularizers import Regularizer, background, check_regularizers
 from plsasim.topics.sampling import Sample, draw_documents
-from plsasim.topics.training import PhraseSettings, Trained, train_on_corpus, train_on_counts
+from plsasim.topics.trained import Trained
+from plsasim.topics.training import Knowledge, PhraseSettings, train_on_corpus, train_on_counts
 
 MAX_TOPICS = 100_000
 LDA_ALPHA = 0.02
 LDA_BETA = 0.02
 
 
-class TopicModel(TransformerMixin, Estimator):
+class TopicModel(TransformerMixin, ReadableTopics):
     """Topics of a collection, with multi-word terms.
 
     Parameters
     ----------
     n_topics : int
-    algorithm : "lda" or "plsa"
+    algorithm : "lda", "plsa" or "wntm"
+        WNTM trains LDA on each term's neighbours, for very short texts.
     phrases : "sim", "plain", "iter" or None
         "plain" adds the best bigrams as terms. "sim" also lets terms that share a word
         reinforce each other. "iter" makes bigrams from the top words of a previous fit.
@@ -57,6 +59,15 @@ class TopicModel(TransformerMixin, Estimator):
         Rarer words and phrases are left out.
     analyzer : Analyzer
         For raw text. A `Corpus` brings its own.
+    regularizers : list of Smooth, Sparse, Decorrelate or your own Regularizer
+    seeds : dict, such as {"energy": ["oil", "natural gas"]}
+        Each list, written as people write it, gets a topic with its name.
+    modalities : dict, such as {"author": 5}
+        Columns of tags, authors or labels to model beside the text, with a value's weight in words.
+    n_background : int
+        How many of the topics, the last ones, soak up general vocabulary.
+    document_passes : int
+        BigARTM's schedule: each iteration restarts every document and updates it this often.
     alpha, beta : float
         Priors added to a document's and a term's topic counts. By default 0 for PLSA, and
         0.02 for LDA, which then learns each topic's alpha for use in training.
@@ -76,6 +87,7 @@ class TopicModel(TransformerMixin, Estimator):
     topic_ids_, topic_names_, topic_sizes_ : for each row of `components_`. Training numbers
         topics from the largest down, and a topic keeps its number when others are hidden.
     phrase_rounds_ : for "iter", the `Phrase`s that each round added
+    modalities_ : for each modality, its `values`, and `components` of topics x values
     n_iter_, history_ : iterations run, and (iteration, training perplexity) along the way
     analyzer_ : what new text is analysed with; None after training on unnamed counts
     """
@@ -95,6 +107,11 @@ class TopicModel(TransformerMixin, Estimator):
         n_rounds: int = 1,
         min_count: int = 5,
         analyzer: Analyzer | None = None,
+        regularizers: Sequence[Regularizer] = (),
+        seeds: Mapping[str, Sequence[str]] | None = None,
+        modalities: Mapping[str, float] | None = None,
+        n_background: int = 0,
+        document_passes: int | None = None,
         alpha: float | None = None,
         beta: float | None = None,
         max_iter: int = 200,
@@ -115,6 +132,11 @@ class TopicModel(TransformerMixin, Estimator):
         self.n_rounds = n_rounds
         self.min_count = min_count
         self.analyzer = analyzer
+        self.regularizers = regularizers
+        self.seeds = seeds
+        self.modalities = modalities
+        self.n_background = n_background
+        self.document_passes = document_passes
         self.alpha = alpha
         self.beta = beta
         self.max_iter = max_iter
@@ -123,26 +145,44 @@ class TopicModel(TransformerMixin, Estimator):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: None = None, *, terms: Iterable[str] | None = None) -> "TopicModel":
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        terms: Iterable[str] | None = None,
+        columns: Mapping[str, Any] | None = None,
+        start: ArrayLike | None = None,
+    ) -> "TopicModel":
         """Train on a `Corpus`, raw texts, token lists, or counts (documents x terms).
 
-        Counts are used as they are, and `terms` names their columns.
+        Parameters
+        ----------
+        y : a label, a list of labels, or None (or -1) for each document
+            Each label gets a topic with its name.
+        terms : the names of the columns of counts, which are used as they are
+        columns : the values of `modalities`, where they are not among the corpus's columns
+        start : topics x terms weights to start from
         """
-        settings, phrase_settings = self.check_parameters()
+        settings, phrases = self.check_parameters()
         if is_matrix(X):
+            counts = check_counts(X)
+            knowledge = self._knowledge(counts.shape[0], y, columns or {}, start)
             names = None if terms is None else list(check_strings("terms", terms))
-            trained = train_on_counts(check_counts(X), names, settings)
+            trained = train_on_counts(counts, names, settings, knowledge)
             analyzer = None if terms is None else self.analyzer or Analyzer()
         elif terms is not None:
             raise ValueError("terms names the columns of a matrix of counts, and X is not one")
         else:
             corpus = as_corpus(X, self.analyzer, settings.n_threads)
-            trained = train_on_corpus(corpus, settings, phrase_settings)
+            columns = corpus.columns if columns is None else columns
+            knowledge = self._knowledge(len(corpus), y, columns, start)
+            trained = train_on_corpus(corpus, settings, phrases, knowledge)
             analyzer = corpus.analyzer
-        self._adopt(trained, analyzer, settings.alpha, settings.beta)
+        self.trained_ = replace(trained, analyzer=analyzer)
         return self
 
-    def fit_transform(self, X: Any, y: None = None, **options: Any) -> NDArray[np.float64]:
+    def fit_transform(self, X: Any, y: Any = None, **options: Any) -> NDArray[np.float64]:
         """`fit` and then `transform`, reading and analysing X once."""
         if not is_matrix(X):
             X = as_corpus(X, self.analyzer, self.check_parameters()[0].n_threads)
@@ -158,7 +198,7 @@ class TopicModel(TransformerMixin, Estimator):
         Even topic shares mean "a bit of everything" when this is high, and "no idea" when low.
         What goes to hidden topics does not count as known.
         """
-        if self._curation().hidden:
+        if self.curation_.hidden:
             return self.transform_with_known_share(X)[1]
         return _known_share(*self._counts(X))
 
@@ -166,7 +206,7 @@ class TopicModel(TransformerMixin, Estimator):
         """`transform` and `known_share`, reading and analysing X once."""
         counts, lengths = self._counts(X)
         topics, n_threads = self.curation_.all_topics, resolve_threads(self.n_threads)
-        shares = fold_in(counts, topics.phi, topics.n_topics, self.alpha_, n_threads)
+        shares = self.trained_.inference.shares(counts, topics.phi, topics.n_topics, n_threads)
         shares, shown = self.curation_.shown_shares(shares)
         return shares, _known_share(counts, lengths) * shown
 
@@ -195,94 +235,32 @@ class TopicModel(TransformerMixin, Estimator):
         topics = self.components_, self.topic_sizes_, self.terms_
         return draw_documents(*topics, n_documents, length, alpha, random_state)
 
-    def top_terms(self, n: int = 10, *, distinct: bool = True) -> list[list[str]]:
-        """Each topic's most probable terms, as people write them.
-
-        With `distinct`, near-repeats give way: a phrase stands in for the words in it.
-        """
-        written = self.topics_.written
-        return [[written[c] for c in row] for row in self.top_columns(n, distinct=distinct)]
-
-    def top_columns(self, n: int = 10, *, distinct: bool = True) -> list[list[int]]:
-        """The columns of `components_` that `top_terms` lists."""
-        topics, n = self.topics_, check_integer("n", n, 1)
-        choose = topics.readable if distinct else topics.ranking
-        return [choose(topic, n) for topic in range(topics.n_topics)]
-
     def to_pyldavis(self, X: Any) -> dict[str, Any]:
         """Arguments for pyLDAvis: `pyLDAvis.prepare(**model.to_pyldavis(corpus))`."""
         from plsasim.report.export import pyldavis_arguments
 
         return pyldavis_arguments(self, X)
 
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        return np.array([f"topic_{t}" for t in self.topic_ids_], object)
-
-    @property
-    def components_(self) -> NDArray[np.float64]:
-        return self.topics_.components
-
-    @property
-    def terms_(self) -> list[str]:
-        return self.topics_.terms
-
-    @property
-    def written_terms_(self) -> list[str]:
-        return self.topics_.written
-
-    @property
-    def topic_sizes_(self) -> NDArray[np.float64]:
-        return self.topics_.sizes
-
-    @property
-    def topic_names_(self) -> list[str]:
-        rows = zip(self.topic_ids_, self.top_terms(), strict=True)
-        return [self.custom_names_.get(topic) or ", ".join(terms[:3]) for topic, terms in rows]
-
-    @property
-    def topic_ids_(self) -> list[int]:
-        return list(self._curation().groups)
-
-    @property
-    def custom_names_(self) -> dict[int, str]:
-        return self._curation().names
-
-    @property
-    def topics_(self) -> Topics:
-        return self._curation().shown_topics
-
-    def rename_topic(self, topic: int, name: str) -> "TopicModel":
-        """Give a topic a name; "" brings back the automatic one."""
-        self.curation_ = self._curation().renamed(topic, name)
-        return self
-
-    def merge_topics(self, topics: Iterable[int]) -> "TopicModel":
-        """Make one topic of several, under the number of the first."""
-        self.curation_ = self._curation().merged(topics)
-        return self
-
-    def hide_topics(self, topics: Iterable[int]) -> "TopicModel":
-        """Leave topics out of every output. They still absorb their words in `transform`."""
-        self.curation_ = self._curation().without(topics)
-        return self
-
-    def bar_term(self, topic: int, term: str) -> "TopicModel":
-        """Give a term, spelt as in `top_terms` or `terms_`, no probability in a topic."""
-        self.curation_ = self._curation().with_barred(topic, term)
-        return self
-
-    def reset_topics(self) -> "TopicModel":
-        """Undo all renaming, merging, hiding and barring."""
-        self.curation_ = Curation(self._curation().trained)
-        return self
-
     def check_parameters(self) -> tuple[Settings, PhraseSettings]:
         """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
-        check_choice("algorithm", self.algorithm, ("lda", "plsa"))
+        check_choice("algorithm", self.algorithm, ("lda", "plsa", "wntm"))
         check_choice("phrases", self.phrases, (None, "plain", "sim", "iter"))
         check_choice("sim_stemmer", self.sim_stemmer, (None, *STEMMERS))
         choose_analyzer(self.analyzer, {})
-        is_lda = self.algorithm == "lda"
+        is_lda = self.algorithm != "plsa"
+        if self.phrases == "iter" and self.phraser is not None:
+            raise ValueError(
+                "phrases='iter' makes its own phrases: use phraser with 'sim' or 'plain'"
+            )
+        n_topics = check_integer("n_topics", self.n_topics, 1, MAX_TOPICS)
+        n_background = check_integer("n_background", self.n_background, 0, n_topics - 1)
+        if (n_named := len(check_seeds(self.seeds))) > n_topics - n_background:
+            raise ValueError(
+                f"{n_named} seed lists need n_topics of {n_named + n_background} or more"
+            )
+        check_modalities(self.modalities)
+        regularizers = check_regularizers(self.regularizers) + background(n_topics, n_background)
+        passes = self.document_passes
         alpha = LDA_ALPHA * is_lda if self.alpha is None else self.alpha
         beta = LDA_BETA * is_lda if self.beta is None else self.beta
         seed = secrets.randbits(63) if self.random_state is None else self.random_state
@@ -290,7 +268,7 @@ class TopicModel(TransformerMixin, Estimator):
             seed = int.from_bytes(seed.bytes(4), "little")
         return Settings(
             self.algorithm,
-            check_integer("n_topics", self.n_topics, 1, MAX_TOPICS),
+            n_topics,
             check_number("alpha", alpha, 1e-6 * is_lda, 1e6),
             check_number("beta", beta, 1e-6 * is_lda, 1e6),
             check_integer("max_iter", self.max_iter, 1),
@@ -298,7 +276,12 @@ class TopicModel(TransformerMixin, Estimator):
             check_integer("random_state", seed, 0),
             resolve_threads(self.n_threads),
             bool(self.verbose),
-            learn_alpha=is_lda and self.alpha is None,
+            learn_alpha=self.algorithm == "lda" and self.alpha is None,
+            regularizers=regularizers,
+            n_background=n_background,
+            document_passes=None
+            if passes is None
+            else check_integer("document_passes", passes, 1, 1000),
         ), PhraseSettings(
             self.phrases,
             check_measure(self.measure),
@@ -311,19 +294,16 @@ class TopicModel(TransformerMixin, Estimator):
             check_integer("min_count", self.min_count, 1),
         )
 
-    def _adopt(
-        self, trained: Trained, analyzer: Analyzer | None, alpha: float, beta: float
-    ) -> None:
-        self.curation_ = Curation(trained.topics)
-        self.mergers_: tuple[Merger, ...] = trained.mergers
-        self.phrase_rounds_ = trained.rounds
-        self.n_iter_, self.history_ = trained.n_iter, trained.history
-        self.analyzer_, self.alpha_, self.beta_ = analyzer, alpha, beta
-        self.n_features_in_ = len(trained.topics.terms)
-
-    def _curation(self) -> Curation:
-        self._check_fitted("curation_")
-        return self.curation_
+    def _knowledge(
+        self, n_documents: int, y: Any, columns: Mapping[str, Any], start: ArrayLike | None
+    ) -> Knowledge:
+        seeds = check_seeds(self.seeds)
+        return Knowledge(
+            seeds,
+            read_labels(y, n_documents, seeds, self.n_topics - self.n_background),
+            read_modalities(check_modalities(self.modalities), columns, n_documents),
+            None if start is None else check_counts(start).toarray(),
+        )
 
     def _counts(self, X: Any) -> tuple[csr_matrix, NDArray[Any] | None]:
         """Counts in the model's columns, and for text, how many terms each document has."""
@@ -348,7 +328,7 @@ class TopicModel(TransformerMixin, Estimator):
         """Notebooks show the topics; before `fit`, scikit-learn's diagram."""
         from plsasim.report.rendering import notebook_table
 
-        return notebook_table(self) if "curation_" in vars(self) else super()._repr_html_inner()
+        return notebook_table(self) if "trained_" in vars(self) else super()._repr_html_inner()
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         page = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
@@ -360,32 +340,12 @@ class TopicModel(TransformerMixin, Estimator):
         return tags
 
     def _state(self) -> State:
-        return {
-            "parameters": self._stored_parameters(),
-            "topics": self._curation(),
-            "mergers": self.mergers_,
-            "rounds": [[phrase.as_tuple() for phrase in added] for added in self.phrase_rounds_],
-            "n_iter": self.n_iter_,
-            "history": self.history_,
-            "analyzer": self.analyzer_,
-            "priors": (self.alpha_, self.beta_),
-        }
+        return {"parameters": self._stored_parameters(), "trained": self._trained()}
 
     @classmethod
     def _restore(cls, state: State) -> "TopicModel":
         model = cls._from_parameters(state["parameters"])
-        curation = stored(state, "topics", Curation)
-        trained = Trained(
-            curation.trained,
-            stored_mergers(state),
-            [[Phrase.from_tuple(row) for row in added] for added in state["rounds"]],
-            int(state["n_iter"]),
-            [(int(iteration), float(value)) for iteration, value in state["history"]],
-        )
-        expect(isinstance(state["analyzer"], Analyzer | None), "analyzer")
-        alpha, beta = (check_number("a prior", prior, 0, 1e6) for prior in state["priors"])
-        model._adopt(trained, state["analyzer"], alpha, beta)
-        model.curation_ = curation
+        model.trained_ = stored(state, "trained", Trained)
         return model
 
 

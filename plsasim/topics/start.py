@@ -6,11 +6,14 @@ theme two topics while another gets none.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, vstack
 
+from plsasim.topics.guidance import Guide
+from plsasim.topics.inference import normalized
 from plsasim.topics.rows import Counters, new_counters
 
 LEANING = 0.3  # the weight of a topic's document, against 1 for its noise
+NAMED_LEANING = 1.0
 SAMPLE_PER_TOPIC = 4
 SMALLEST_SAMPLE = 200
 LARGEST_SAMPLE = 500  # choosing takes its square for each topic
@@ -22,17 +25,31 @@ def first_counters(
     term_counts: NDArray[np.float64],
     n_topics: int,
     rng: np.random.Generator,
+    guide: Guide | None = None,
 ) -> Counters:
     """n_wt, with each term's count spread over the topics."""
     counters = new_counters(counts.shape[1], n_topics)
     rng.random(out=counters, dtype=np.float32)
     counters += 1e-3
     counters[:, n_topics:] = 0
-    documents = _varied_documents(counts, lengths, term_counts, n_topics, rng)
-    cells = counts[documents].tocoo()
-    lift = cells.data / lengths[documents][cells.row] * lengths.sum() / term_counts[cells.col]
-    counters[cells.col, cells.row] += LEANING / 2 * lift  # the noise has mean 1/2
+    # A named topic leans towards all of its documents at once.
+    named = (guide.documents.T @ counts).tocsr() if guide else counts[:0]
+    documents = _varied_documents(
+        counts, lengths, term_counts, named, n_topics - named.shape[0], rng
+    )
+    profiles = vstack([named, counts[documents]], "csr")
+    cells, sizes = profiles.tocoo(), np.ravel(profiles.sum(axis=1))
+    lift = cells.data / sizes[cells.row] * lengths.sum() / term_counts[cells.col]
+    leaning = np.where(cells.row < named.shape[0], NAMED_LEANING, LEANING)
+    counters[cells.col, cells.row] += leaning / 2 * lift  # the noise has mean 1/2
     counters *= (term_counts / np.einsum("wt->w", counters)).astype(np.float32)[:, None]
+    return counters
+
+
+def given_counters(topics: NDArray[np.float64], n_tokens: float) -> Counters:
+    """n_wt for topics x terms weights, with the topics equal in size."""
+    counters = new_counters(topics.shape[1], len(topics))
+    counters[:, : len(topics)] = normalized(topics).T * (n_tokens / len(topics))
     return counters
 
 
@@ -40,6 +57,7 @@ def _varied_documents(
     counts: csr_matrix,
     lengths: NDArray[np.float64],
     term_counts: NDArray[np.float64],
+    taken: csr_matrix,
     n_topics: int,
     rng: np.random.Generator,
 ) -> NDArray[np.intp]:
@@ -50,13 +68,15 @@ def _varied_documents(
     sample = rng.choice(len(lengths), size, replace=False, p=lengths / lengths.sum())
     if size <= n_topics:
         return sample
-    vectors = counts[sample]
+    vectors = vstack([counts[sample], taken], "csr")
     rarity = np.log1p(lengths.sum() / term_counts[vectors.indices] / lengths[sample].mean())
     vectors.data = (np.sqrt(vectors.data) * rarity).astype(np.float32)
     similarity = (vectors @ vectors.T).toarray()
     norms = np.sqrt(similarity.diagonal()) + 1e-20
     similarity /= np.outer(norms, norms)
     np.fill_diagonal(similarity, 0)  # or an outlier would win by resembling itself
+    covered = similarity[size:, :size].max(axis=0, initial=0)
+    similarity = np.maximum(similarity[:size, :size] - covered, 0)
     chosen: list[int] = []
     for _ in range(n_topics):
         gains = np.einsum("ij->i", similarity)

@@ -1,10 +1,11 @@
 """From a corpus or counts to trained topics: choosing phrases, weighting, and running EM."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from plsasim.phrases.candidates import Candidates
@@ -13,11 +14,19 @@ from plsasim.phrases.measures import Measure, score_pairs
 from plsasim.phrases.patterns import Patterns
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.similarity import boost_similar, term_components
+from plsasim.phrases.written import parse_phrases
 from plsasim.text.corpus import Corpus, Merger
-from plsasim.topics.em import Settings, train
+from plsasim.topics.curation import Curation
+from plsasim.topics.em import train
+from plsasim.topics.engine import Problem, Settings
 from plsasim.topics.fitted import Topics
+from plsasim.topics.guidance import Seeds, Values, make_guide
+from plsasim.topics.inference import Inference
 from plsasim.topics.iterative import Pair, pair_places, pairs_within, top_words
 from plsasim.topics.matrices import TermMatrix, choose_words, term_matrix
+from plsasim.topics.network import by_term, network_of_counts, word_network
+from plsasim.topics.regularizers import Smooth
+from plsasim.topics.trained import ModalityTopics, Trained
 
 
 @dataclass(frozen=True)
@@ -33,20 +42,27 @@ class PhraseSettings:
     min_count: int
 
 
-class Trained(NamedTuple):
-    topics: Topics
-    mergers: tuple[Merger, ...]
-    rounds: list[list[Phrase]]
-    n_iter: int
-    history: list[tuple[int, float]]
+@dataclass(frozen=True)
+class Knowledge:
+    """What the caller has besides the text."""
+
+    seeds: Seeds = field(default_factory=dict)
+    labels: Values | None = None
+    modalities: Mapping[str, Values] = field(default_factory=dict)  # weighted
+    start: NDArray[np.float64] | None = None
+    seed_terms: Mapping[str, str] = field(default_factory=dict)  # where they differ from the seeds
 
 
-def train_on_counts(counts: csr_matrix, terms: list[str] | None, settings: Settings) -> Trained:
+def train_on_counts(
+    counts: csr_matrix, terms: list[str] | None, settings: Settings, knowledge: Knowledge
+) -> Trained:
     n_documents, n_terms = counts.shape
     if not n_documents:
         raise ValueError("there are no documents to train on")
     if not counts.nnz or counts.data.max() < 1e-10:
         raise ValueError("there are no terms to train on: every count is zero")
+    if terms is None and knowledge.seeds:
+        raise ValueError("seeds need named columns: pass fit(counts, terms=...)")
     if terms is None:
         terms = list(map(str, range(n_terms)))
     elif not len(terms) == len(set(terms)) == n_terms:
@@ -54,19 +70,79 @@ def train_on_counts(counts: csr_matrix, terms: list[str] | None, settings: Setti
             f"terms must name each of the {n_terms} columns once, "
             f"but it has {len(terms)} entries, {len(set(terms))} of them distinct"
         )
-    return _train(TermMatrix(counts, terms, terms), counts, settings)
+    known = set(terms) if knowledge.seeds else set()
+    lowered = {s: s.lower() for seeds in knowledge.seeds.values() for s in seeds if s not in known}
+    matrix = TermMatrix(counts, terms, terms)
+    rows = network_of_counts(counts) if settings.algorithm == "wntm" else counts
+    return _train(matrix, rows, settings, replace(knowledge, seed_terms=lowered))
 
 
-def train_on_corpus(corpus: Corpus, settings: Settings, phrases: PhraseSettings) -> Trained:
-    n_threads = settings.n_threads
-    words = choose_words(corpus, phrases.min_count, n_threads)
+def train_on_corpus(
+    corpus: Corpus, settings: Settings, phrases: PhraseSettings, knowledge: Knowledge
+) -> Trained:
+    trainer = _CorpusTrainer(corpus, settings, phrases, knowledge)
     if phrases.mode == "iter":
-        return _train_in_rounds(corpus, words, settings, phrases)
-    mergers = _choose_phrases(corpus, phrases, n_threads)
-    matrix = term_matrix(corpus, words, mergers, n_threads, bigrams=phrases.phraser is None)
-    if phrases.mode != "sim":
-        return _train(matrix, matrix.counts, settings)
-    return _train(matrix, _boosted(matrix, corpus, phrases, n_threads), settings)
+        return trainer.train_in_rounds()
+    return trainer.train(
+        _choose_phrases(corpus, phrases, settings.n_threads), phrases.mode == "sim"
+    )
+
+
+class _CorpusTrainer:
+    def __init__(
+        self, corpus: Corpus, settings: Settings, phrases: PhraseSettings, knowledge: Knowledge
+    ) -> None:
+        self.corpus, self.settings, self.phrases = corpus, settings, phrases
+        self.words = choose_words(corpus, phrases.min_count, settings.n_threads)
+        # Seeds are terms however rare or common they are, and seed phrases are merged first.
+        written = sorted({seed for seeds in knowledge.seeds.values() for seed in seeds})
+        parsed = parse_phrases(written, corpus)
+        terms = list(map(" ".join, parsed))
+        self.words += [term for term in terms if term in corpus.lexicon.term_numbers]
+        longer = sorted({phrase for phrase in parsed if len(phrase) > 1})
+        self.seed_phrases = (PhraseSet(longer, by_pattern=False),) if longer else ()
+        self.knowledge = replace(knowledge, seed_terms=dict(zip(written, terms, strict=True)))
+
+    def train(
+        self, mergers: tuple[Merger, ...], sim: bool, among: Collection[str] | None = None
+    ) -> Trained:
+        phrases, n_threads = self.phrases, self.settings.n_threads
+        is_own = phrases.phraser is None and bool(mergers)
+        mergers = (*self.seed_phrases, *mergers)
+        matrix = term_matrix(self.corpus, self.words, mergers, n_threads, bigrams=is_own)
+        rows = matrix.counts
+        if self.settings.algorithm == "wntm" and matrix.corpus is not None:
+            rows = word_network(matrix.corpus, matrix.terms, n_threads)
+        if sim:
+            components = term_components(matrix.terms, phrases.sim_stemmer, self.corpus.language)
+            if among is not None:
+                components = [
+                    c if t in among else () for t, c in zip(matrix.terms, components, strict=True)
+                ]
+            rows = boost_similar(rows, components, phrases.sim_weight, n_threads)
+        return _train(matrix._replace(corpus=None), rows, self.settings, self.knowledge)
+
+    def train_in_rounds(self) -> Trained:
+        corpus, phrases, n_threads = self.corpus, self.phrases, self.settings.n_threads
+        trained = self.train((), sim=False)
+        candidates = Candidates(corpus, phrases.min_count, phrases.patterns, n_threads)
+        places, counts = pair_places(candidates), np.sort(candidates.counts)[::-1].tolist()
+        chosen: set[Pair] = set()
+        rounds: list[list[Phrase]] = []
+        for _ in range(phrases.n_rounds):
+            word_lists = top_words(trained.curation.trained)
+            found = pairs_within(word_lists, places)
+            added = sorted(found - chosen, key=places.__getitem__)
+            if not added:
+                break
+            chosen |= found
+            texts = PhraseSet(added, patterns=phrases.patterns).written(corpus, n_threads)
+            sizes = [counts[places[pair]] for pair in added]
+            rounds.append(list(map(Phrase, texts, added, sizes, map(float, sizes))))
+            merger = PhraseSet(sorted(chosen, key=places.__getitem__), patterns=phrases.patterns)
+            related = {" ".join(pair) for pair in found}.union(*word_lists)
+            trained = self.train((merger,), sim=True, among=related)
+        return replace(trained, rounds=rounds)
 
 
 def _choose_phrases(corpus: Corpus, phrases: PhraseSettings, n_threads: int) -> tuple[Merger, ...]:
@@ -84,54 +160,63 @@ def _choose_phrases(corpus: Corpus, phrases: PhraseSettings, n_threads: int) -> 
     return (PhraseSet(pairs, patterns=phrases.patterns),)
 
 
-def _train_in_rounds(
-    corpus: Corpus, words: list[str], settings: Settings, phrases: PhraseSettings
-) -> Trained:
-    if phrases.phraser is not None:
-        raise ValueError("phrases='iter' makes its own phrases: use phraser with 'sim' or 'plain'")
-    n_threads = settings.n_threads
-    matrix = term_matrix(corpus, words, (), n_threads)
-    trained = _train(matrix, matrix.counts, settings)
-    candidates = Candidates(corpus, phrases.min_count, phrases.patterns, n_threads)
-    places, counts = pair_places(candidates), np.sort(candidates.counts)[::-1].tolist()
-    chosen: set[Pair] = set()
-    rounds: list[list[Phrase]] = []
-    for _ in range(phrases.n_rounds):
-        word_lists = top_words(trained.topics)
-        found = pairs_within(word_lists, places)
-        added = sorted(found - chosen, key=places.__getitem__)
-        if not added:
-            break
-        chosen |= found
-        texts = PhraseSet(added, patterns=phrases.patterns).written(corpus, n_threads)
-        sizes = [counts[places[pair]] for pair in added]
-        rounds.append(list(map(Phrase, texts, added, sizes, map(float, sizes))))
-        merger = PhraseSet(sorted(chosen, key=places.__getitem__), patterns=phrases.patterns)
-        matrix = term_matrix(corpus, words, (merger,), n_threads)
-        related = {" ".join(pair) for pair in found}.union(*word_lists)
-        trained = _train(matrix, _boosted(matrix, corpus, phrases, n_threads, related), settings)
-    return trained._replace(rounds=rounds)
+def _train(matrix: TermMatrix, rows: csr_matrix, settings: Settings, known: Knowledge) -> Trained:
+    """`rows` are the documents' counts, perhaps boosted, or WNTM's pseudo-documents."""
+    labels, modalities = known.labels, [values.matrix for values in known.modalities.values()]
+    if settings.algorithm == "wntm":
+        labels = labels and labels._replace(matrix=by_term(matrix.counts, labels.matrix))
+        # A tag keeps the weight against a row's words that it had against a document's.
+        growth = np.ravel(rows.sum(axis=1))[:, None] * matrix.counts.shape[0] / matrix.counts.sum()
+        modalities = [by_term(matrix.counts, m).multiply(growth).tocsr() for m in modalities]
+    names = list(dict.fromkeys([*known.seeds, *(labels.names if labels else ())]))
+    seeds = {
+        name: {seed: known.seed_terms.get(seed, seed) for seed in written}
+        for name, written in known.seeds.items()
+    }
+    guide = make_guide(rows, matrix.terms, names, seeds, labels) if names else None
+    if known.start is not None and known.start.shape != (settings.n_topics, len(matrix.terms)):
+        shape = settings.n_topics, len(matrix.terms)
+        raise ValueError(f"start must be topics x terms, {shape}, not {known.start.shape}")
+    solution = train(Problem(rows, matrix.terms, modalities, guide, known.start), settings)
 
-
-def _boosted(
-    matrix: TermMatrix,
-    corpus: Corpus,
-    phrases: PhraseSettings,
-    n_threads: int,
-    among: Collection[str] | None = None,
-) -> csr_matrix:
-    components = term_components(matrix.terms, phrases.sim_stemmer, corpus.language)
-    if among is not None:
-        components = [
-            c if t in among else () for t, c in zip(matrix.terms, components, strict=True)
-        ]
-    return boost_similar(matrix.counts, components, phrases.sim_weight, n_threads)
-
-
-def _train(matrix: TermMatrix, weighted: csr_matrix, settings: Settings) -> Trained:
-    phi, sizes, n_iter, history = train(weighted, settings)
     term_counts = np.bincount(matrix.counts.indices, matrix.counts.data, len(matrix.terms))
     topics = Topics(
-        phi, sizes, matrix.terms, matrix.written, term_counts.astype(float), matrix.endings
+        solution.phi,
+        solution.sizes,
+        matrix.terms,
+        matrix.written,
+        term_counts.astype(float),
+        matrix.endings,
     )
-    return Trained(topics, matrix.mergers, [], n_iter, history)
+    n_subjects = settings.n_topics - settings.n_background
+    given_names = dict(enumerate(names))
+    for topic in range(n_subjects, settings.n_topics):
+        given_names[topic] = f"background {topic - n_subjects + 1}"
+    return Trained(
+        Curation(topics, given_names),
+        _inference(settings, solution.n_iter, solution.theta, rows),
+        matrix.mergers,
+        {
+            name: ModalityTopics(values.names, components)
+            for (name, values), components in zip(
+                known.modalities.items(), solution.modalities, strict=True
+            )
+        },
+        given_names,
+        solution.n_iter,
+        solution.history,
+    )
+
+
+def _inference(
+    settings: Settings, n_iter: int, theta: NDArray[np.float64] | None, rows: csr_matrix
+) -> Inference:
+    """New documents get the built-in regularisers that were in force when training ended."""
+    if theta is not None:
+        has_neighbours = np.diff(rows.indptr)[:, None] > 0
+        return Inference(settings.alpha, term_topics=(theta * has_neighbours).astype(np.float32))
+    rule = np.zeros((2, settings.n_topics), np.float32)
+    for regularizer in settings.regularizers:
+        if isinstance(regularizer, Smooth):
+            rule += regularizer.document_rule(n_iter - 1, settings.n_topics, settings.n_background)
+    return Inference(settings.alpha, rule if rule.any() else None)

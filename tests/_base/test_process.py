@@ -86,9 +86,9 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 def test_ctrl_c_stops_an_endless_fit():
     code = """
 model, counts = ps.TopicModel(500, max_iter=10**9, tol=0), planted(5, 3000, 2000, 200)[1]
-from plsasim.topics import em
-iterate = em.Engine.iterate
-em.Engine.iterate = lambda *a, **k: (print(flush=True), iterate(*a, **k))
+from plsasim.topics.engine import Engine
+iterate = Engine.iterate
+Engine.iterate = lambda *a, **k: (print(flush=True), iterate(*a, **k))
 model.fit(counts)
 """
     with start(code, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as child:

@@ -108,10 +108,14 @@ def test_indices_are_checked_even_under_a_valid_checksum(tmp_path, change):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda state, _: state["topics"]["state"]["trained"]["state"]["terms"].append("more"),
-        lambda state, _: state["topics"]["state"]["barred"].append([0, 10**6]),
-        lambda state, _: state["topics"].update({"$kind": "Popen"}),
-        lambda state, _: state["mergers"][0]["state"]["phrases"].append([]),
+        lambda state, _: state["trained"]["state"]["curation"]["state"]["trained"]["state"][
+            "terms"
+        ].append("more"),
+        lambda state, _: state["trained"]["state"]["curation"]["state"]["barred"].append(
+            [0, 10**6]
+        ),
+        lambda state, _: state["trained"]["state"]["curation"].update({"$kind": "Popen"}),
+        lambda state, _: state["trained"]["state"]["mergers"][0]["state"]["phrases"].append([]),
         lambda _, arrays: arrays["array0"].fill(np.nan),
     ],
 )

@@ -8,14 +8,16 @@ def norm(x):
     return np.divide(x, total, out=np.zeros_like(x), where=total > 0)
 
 
-def update(counts, own, others, scales, own_prior=0, other_prior=0, held_out=0, relaxation=1):
+def update(
+    counts, own, others, scales, own_prior=0, other_prior=0, held_out=0, relaxation=1, offsets=0
+):
     """`own` and `others` include their priors."""
     x, y = own[:, None, :].astype(float), others[None, :, :].astype(float)
     p = norm(x * y * scales)
     if held_out:
         g = held_out * np.minimum(counts, 1)[:, :, None] * p
         p = norm(np.maximum(x - g, own_prior) * np.maximum(y - g, other_prior) * scales)
-    new, old = (counts[:, :, None] * p).sum(axis=1), own - own_prior
+    new, old = np.maximum((counts[:, :, None] * p).sum(axis=1) + offsets, 0), own - own_prior
     return own_prior + np.maximum(old + relaxation * (new - old), 0.2 * new)
 
 

@@ -4,24 +4,24 @@ from scipy.sparse import csr_matrix
 from sklearn.decomposition import NMF
 
 import plsasim as ps
-from plsasim.topics import em
+from plsasim.topics.engine import Engine, Problem, Settings
 from tests.samples import planted, worst_match
 from tests.topics import reference
 
 
 def engine(algorithm, counts, alpha=0.0, beta=0.0):
-    return em.Engine(counts, em.Settings(algorithm, 6, alpha, beta, 1, 0, 0, 2))
+    return Engine(Problem(counts), Settings(algorithm, 6, alpha, beta, 1, 0, 0, 2))
 
 
 def test_plsa_is_classic_em():
     _, counts = planted(n_documents=40, n_terms=50)
     state = engine("plsa", counts)
-    phi = reference.norm(state.terms[:, :6].T.astype(float)).T
+    phi = reference.norm(state.text.counters[:, :6].T.astype(float)).T
     theta = np.full((40, 6), 1 / 6)
     for _ in range(8):
         state.iterate()
         phi, theta = reference.plsa_iteration(counts.toarray(), phi, theta)
-    np.testing.assert_allclose(state.terms[:, :6] / state.totals, phi, atol=1e-5)
+    np.testing.assert_allclose(state.text.counters[:, :6] / state.text.totals, phi, atol=1e-5)
     np.testing.assert_allclose(reference.norm(state.documents[:, :6]), theta, atol=1e-5)
 
 
@@ -31,7 +31,7 @@ def test_plsa_stops_where_scikit_learns_kl_factorisation_does():
     state = engine("plsa", counts)
     for _ in range(2000):
         state.iterate()
-    ours = state.documents[:, :6].astype(float), (state.terms[:, :6] / state.totals).T
+    ours = state.documents[:, :6].astype(float), (state.text.counters[:, :6] / state.text.totals).T
     peer = NMF(6, init="custom", solver="mu", beta_loss="kullback-leibler", max_iter=10, tol=0)
     theirs = peer.fit_transform(counts.astype(float), W=ours[0].copy(), H=ours[1].copy())
     np.testing.assert_allclose(theirs @ peer.components_, ours[0] @ ours[1], atol=0.01)
@@ -40,13 +40,16 @@ def test_plsa_stops_where_scikit_learns_kl_factorisation_does():
 def test_lda_updates_documents_and_then_terms():
     _, counts = planted(n_documents=40, n_terms=50)
     state, dense = engine("lda", counts, 0.05, 0.02), counts.toarray()
-    documents, terms = state.documents[:, :6].astype(float), state.terms[:, :6].astype(float)
+    documents, terms = (
+        state.documents[:, :6].astype(float),
+        state.text.counters[:, :6].astype(float),
+    )
     for _ in range(3):
         state.iterate(1.5)
         r = 1 / terms.sum(axis=0)
         documents = reference.update(dense, documents, terms, r, 0.05, 0.02, 1, 1.5)
         terms = reference.update(dense.T, terms, documents, r, 0.02, 0.05, 1.5, 1.5)
-    np.testing.assert_allclose(state.terms[:, :6], terms, rtol=1e-3, atol=1e-4)
+    np.testing.assert_allclose(state.text.counters[:, :6], terms, rtol=1e-3, atol=1e-4)
 
 
 def test_plsa_likelihood_never_falls():

@@ -44,6 +44,31 @@ def test_update_follows_the_formulas(seed, n_topics, held_out, relaxation):
     np.testing.assert_allclose(result.totals, expected.sum(axis=0), rtol=2e-4)
 
 
+@pytest.mark.parametrize("n_rows", [1, 7])
+@pytest.mark.parametrize("n_topics", [3, 21])
+def test_offsets_are_added_and_clipped(n_rows, n_topics):
+    counts, own, others, scales = problem(4, n_topics)
+    offsets = new_counters(n_rows, n_topics)
+    offsets[:, :n_topics] = np.random.default_rng(0).normal(0, 3, (n_rows, n_topics))
+    x, y, r = (array[:, :n_topics] for array in (own, others, offsets))
+    expected = reference.update(counts, x, y, scales, 0.05, relaxation=2, offsets=r)
+    Rows(csr_matrix(counts), n_topics, 1).update(
+        own, others, scales, own_prior=0.05, relaxation=2, offsets=offsets
+    )
+    np.testing.assert_allclose(x, expected, rtol=2e-4, atol=1e-4)
+
+
+def test_a_row_that_offsets_would_empty_goes_without_them():
+    own, others, offsets = new_counters(3, 2), new_counters(1, 2), new_counters(1, 2)
+    own[:], others[0, :2], offsets[0, :2] = 1, [3, 1], -5
+    emptied = np.zeros(3, np.uint8)
+    Rows(csr_matrix([[4], [8], [0]]), 2, 1).update(
+        own, others, 1.0, offsets=offsets, emptied=emptied
+    )
+    np.testing.assert_allclose(own[:, :2], [[3, 1], [1, 0], [0, 0]], atol=1e-6)
+    assert emptied.tolist() == [1, 0, 0]
+
+
 def test_score_is_the_log_likelihood():
     counts, own, others, scales = problem(1, 20)
     expected = (counts * np.log(own[:, :20] * scales @ others[:, :20].T)).sum()

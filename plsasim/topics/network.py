@@ -1,0 +1,66 @@
+"""WNTM (Zuo et al., 2016): each term's neighbours make a pseudo-document to train on."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_matrix, vstack
+
+from plsasim._base.threads import worth_threads
+from plsasim._kernels.counting import tally
+from plsasim._kernels.network import network_rows
+from plsasim.text.corpus import Corpus
+
+WINDOW = 10
+TOKENS_AT_ONCE = 1_000_000  # so that Ctrl-C is seen soon
+MOST_PAIRS = 2 * 10**9
+
+
+def word_network(corpus: Corpus, terms: Sequence[str], n_threads: int) -> csr_matrix:
+    """Terms x terms: the windows, slid over the tokens that are among `terms`, with both in."""
+    lexicon = corpus.lexicon
+    column_of = np.full(len(lexicon.terms) + 1, -1, np.int32)
+    column_of[[lexicon.term_numbers[term] for term in terms]] = np.arange(len(terms))
+    columns = column_of[lexicon.kept_term_ids][corpus.tokens]
+    places = np.flatnonzero(columns >= 0)
+    offsets, columns = np.searchsorted(places, corpus.offsets).astype(np.int64), columns[places]
+    del places
+    text = (
+        columns,
+        offsets,
+        np.repeat(np.arange(len(corpus), dtype=np.int32), np.diff(offsets)),
+        np.argsort(columns).astype(np.int64, copy=False),
+        starts := np.concatenate([[0], tally(columns, len(terms)).cumsum()]),
+    )
+    cuts = np.flatnonzero(np.diff(starts[:-1] // TOKENS_AT_ONCE, prepend=-1)).tolist()
+    n_threads = worth_threads(n_threads, len(columns))
+    parts = [
+        csr_matrix(network_rows(*text, first, end, WINDOW, n_threads), (end - first, len(terms)))
+        for first, end in pairwise([*cuts, len(terms)])
+    ]
+    return _checked(vstack(parts, "csr"))
+
+
+def network_of_counts(counts: csr_matrix) -> csr_matrix:
+    """Counts have no order, so each document is one window."""
+    if (np.diff(counts.indptr).astype(float) ** 2).sum() > MOST_PAIRS:
+        raise ValueError("these documents are too long for WNTM on counts: pass text, or use LDA")
+    network = (counts.T.astype(np.float32) @ counts.astype(np.float32)).tocsr()
+    network.data[
+        network.indices == np.repeat(np.arange(counts.shape[1]), np.diff(network.indptr))
+    ] = 0
+    network.eliminate_zeros()
+    return _checked(network)
+
+
+def by_term(counts: csr_matrix, by_document: csr_matrix) -> csr_matrix:
+    """Carry documents' labels or tags over to the terms in them, as means."""
+    totals = np.maximum(np.ravel(counts.sum(axis=0)), 1e-30)
+    return csr_matrix((counts.T @ by_document).multiply(1 / totals[:, None]))
+
+
+def _checked(network: csr_matrix) -> csr_matrix:
+    if not network.nnz:
+        raise ValueError("WNTM needs a document with two different terms, and there is none")
+    network.sort_indices()
+    return network

@@ -1,0 +1,250 @@
+"""Additive regularisers (ARTM): what each adds to the counters after an E-step."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from plsasim._base.checks import check_choice, check_integer, check_number
+from plsasim._base.storage import State, Storable
+from plsasim.topics.rows import Counters
+
+BACKGROUND_SHARE = 0.05  # of each document's length, added to the background topics
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TrainingState:
+    """What a regulariser sees: the model as it was before this iteration's update."""
+
+    iteration: int  # from 0
+    terms: Sequence[str]
+    topic_totals: NDArray[np.float64]  # tokens in each topic
+    document_lengths: NDArray[np.float64]
+    n_background: int  # the last topics are background topics
+    _term_counters: Counters
+    _document_counters: Counters
+    _scales: NDArray[np.float64]
+
+    @property
+    def n_topics(self) -> int:
+        return len(self.topic_totals)
+
+    @cached_property
+    def phi(self) -> NDArray[np.float32]:
+        """p(term | topic), terms x topics."""
+        return self._term_counters[:, : self.n_topics] * self._scales.astype(np.float32)
+
+    @cached_property
+    def theta(self) -> NDArray[np.float32]:
+        """p(topic | document), documents x topics."""
+        counters = self._document_counters[:, : self.n_topics]
+        return counters / np.maximum(counters.sum(axis=1, keepdims=True), 1e-30)
+
+
+class Regularizer:
+    """Subclass this and override either method. Offsets are in tokens, and may be negative."""
+
+    def term_offsets(self, state: TrainingState) -> ArrayLike | None:
+        """What to add to the terms x topics counters: anything that broadcasts to them."""
+        return None
+
+    def document_offsets(self, state: TrainingState) -> ArrayLike | None:
+        """What to add to the documents x topics counters."""
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _BuiltIn(Regularizer, Storable):
+    strength: float
+    topics: Collection[int] | str | None = None
+    iterations: tuple[int, int | None] | range | None = None
+    relative: bool = True
+
+    def __post_init__(self) -> None:
+        check_number("strength", self.strength, 0, 1000 if self.relative else 1e15)
+        if self.topics is None or isinstance(self.topics, str):
+            check_choice(
+                "topics, if not a list of numbers,", self.topics, (None, "all", "background")
+            )
+        else:
+            numbers = self.topics if isinstance(self.topics, Collection) else [self.topics]
+            object.__setattr__(
+                self, "topics", tuple(check_integer("a topic", t, 0) for t in numbers)
+            )
+        if (span := self.iterations) is not None:
+            if isinstance(span, range) and span.step == 1:
+                span = span.start, span.stop
+            if not isinstance(span, tuple | list) or len(span) != 2:
+                raise ValueError(
+                    f"iterations must be (first, end or None) or a range, not {span!r}"
+                )
+            first = check_integer("the first of iterations", span[0], 0)
+            end = span[1] and check_integer("the end of iterations", span[1], first + 1)
+            object.__setattr__(self, "iterations", (first, end))
+
+    @property
+    def turning_points(self) -> list[int]:
+        return [iteration for iteration in self.iterations or () if iteration]
+
+    def weights(self, iteration: int, n_topics: int, n_background: int) -> NDArray[np.float32]:
+        """`strength` for each topic that it acts on at this iteration, and 0 for the others."""
+        weights = np.zeros(n_topics, np.float32)
+        n_subjects = n_topics - n_background
+        if isinstance(self.topics, str) or self.topics is None:
+            named = {
+                None: (0, n_subjects),
+                "all": (0, n_topics),
+                "background": (n_subjects, n_topics),
+            }
+            weights[slice(*named[self.topics])] = self.strength
+        elif max(self.topics, default=0) >= n_topics:
+            raise ValueError(f"{self!r} names a topic that a model of {n_topics} lacks")
+        else:
+            weights[list(self.topics)] = self.strength
+        first, end = self.iterations or (0, None)
+        return weights * (first <= iteration and (end is None or iteration < end))
+
+    def _state(self) -> State:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @classmethod
+    def _restore(cls, state: State) -> "_BuiltIn":
+        return cls(**state)
+
+
+@dataclass(frozen=True)
+class Smooth(_BuiltIn):
+    """Add the same amount to every counter of some topics.
+
+    Parameters
+    ----------
+    strength : float
+        Relative: the amount as a share of the mean counter, a topic's for terms and a document's
+        for documents. With `relative=False`, the amount in tokens, which is BigARTM's tau.
+    on : "terms" or "documents"
+    topics : list of int, "background" or "all"
+        By default all but the background topics.
+    iterations : (first, end or None), or range
+        Counted from 0. By default all.
+    """
+
+    strength: float = 0.1
+    on: str = "terms"
+
+    _SIGN = 1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("on", self.on, ("terms", "documents"))
+
+    def term_offsets(self, state: TrainingState) -> ArrayLike | None:
+        if self.on != "terms":
+            return None
+        weights = self._SIGN * self.weights(state.iteration, state.n_topics, state.n_background)
+        return weights * state.topic_totals / len(state.terms) if self.relative else weights
+
+    def document_offsets(self, state: TrainingState) -> ArrayLike | None:
+        fixed, per_token = self.document_rule(state.iteration, state.n_topics, state.n_background)
+        if per_token.any():
+            return np.outer(state.document_lengths.astype(np.float32), per_token)
+        return fixed if fixed.any() else None
+
+    def document_rule(
+        self, iteration: int, n_topics: int, n_background: int
+    ) -> NDArray[np.float32]:
+        """Two rows: each topic's offset in any document, and for each of the document's tokens."""
+        rule = np.zeros((2, n_topics), np.float32)
+        if self.on == "documents":
+            weights = self._SIGN * self.weights(iteration, n_topics, n_background)
+            rule[int(self.relative)] = weights / n_topics if self.relative else weights
+        return rule
+
+
+@dataclass(frozen=True)
+class Sparse(Smooth):
+    """Take the same amount from every counter of some topics, down to 0. See `Smooth`."""
+
+    strength: float = 0.3
+
+    _SIGN = -1
+
+
+@dataclass(frozen=True)
+class Decorrelate(_BuiltIn):
+    """Take from each topic the terms that other topics have too.
+
+    A relative `strength` is the share of the topics' tokens taken in an iteration, before
+    clipping at 0. With `relative=False` it is BigARTM's tau. See `Smooth` for the rest.
+    """
+
+    strength: float = 0.05
+
+    def term_offsets(self, state: TrainingState) -> ArrayLike | None:
+        weights = self.weights(state.iteration, state.n_topics, state.n_background)
+        chosen = weights > 0
+        if chosen.sum() < 2:
+            return None
+        phi = state.phi if chosen.all() else state.phi * chosen
+        offsets = phi - np.einsum("wt->w", phi)[:, None]
+        offsets *= phi
+        scale = self.strength
+        if self.relative:
+            overlap = -np.einsum("wt->w", offsets).sum(dtype=float)
+            scale *= state.topic_totals[chosen].sum() / max(overlap, 1e-12)
+        offsets *= np.float32(scale)
+        return offsets
+
+
+def check_regularizers(regularizers: object) -> tuple[Regularizer, ...]:
+    if isinstance(regularizers, Regularizer):
+        return (regularizers,)
+    if not isinstance(regularizers, list | tuple):
+        raise TypeError(f"regularizers must be a list, such as [Sparse()], not {regularizers!r}")
+    for regularizer in regularizers:
+        if not isinstance(regularizer, Regularizer):
+            raise TypeError(
+                "each of regularizers must be a Smooth, Sparse, Decorrelate, or an instance of "
+                f"your own subclass of plsasim.Regularizer, not {regularizer!r}"
+            )
+    return tuple(regularizers)
+
+
+def background(n_topics: int, n_background: int) -> tuple[Regularizer, ...]:
+    """Smoothing that gives the last topics a part in every document, and of every term."""
+    if not n_background:
+        return ()
+    strength = min(BACKGROUND_SHARE * n_topics / n_background, 1000)
+    return Smooth(topics="background"), Smooth(strength, "documents", topics="background")
+
+
+def last_turning_point(regularizers: Sequence[Regularizer]) -> int:
+    """The last iteration at which a regulariser starts or stops."""
+    built_in = [each for each in regularizers if isinstance(each, _BuiltIn)]
+    return max((i for each in built_in for i in each.turning_points), default=0)
+
+
+def summed_offsets(
+    regularizers: Sequence[Regularizer], side: str, state: TrainingState, buffer: Counters
+) -> Counters | None:
+    """The offsets for one `side`, "term" or "document", in `buffer` or in its first row."""
+    shape, total = (len(buffer), state.n_topics), None
+    for regularizer in regularizers:
+        offsets = getattr(regularizer, f"{side}_offsets")(state)
+        if offsets is None:
+            continue
+        with np.errstate(over="ignore"):
+            offsets = np.atleast_2d(np.asarray(offsets, np.float32))
+        fits = offsets.ndim == 2 and all(a in (1, b) for a, b in zip(offsets.shape, shape, strict=True))
+        if not (fits and offsets.min() >= -1e15 and offsets.max() <= 1e15):
+            raise ValueError(
+                f"{type(regularizer).__name__}.{side}_offsets must give finite numbers that "
+                f"broadcast to {shape}, but at iteration {state.iteration} it gave shape "
+                f"{offsets.shape}, from {offsets.min()} to {offsets.max()}"
+            )
+        total = offsets if total is None else total + offsets
+    if total is None:
+        return None
+    buffer[: len(total), : state.n_topics] = total
+    return buffer[: len(total)]

@@ -1,0 +1,67 @@
+"""Everything that one fit leaves behind."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.storage import State, Storable, expect, stored, stored_array, stored_strings
+from plsasim.phrases.collocations import Phrase
+from plsasim.text.analyzer import Analyzer
+from plsasim.text.corpus import Merger, stored_mergers
+from plsasim.topics.curation import Curation
+from plsasim.topics.inference import Inference
+
+
+class ModalityTopics(NamedTuple):
+    values: list[str]
+    components: NDArray[np.float64]  # p(value | topic), topics x values
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trained(Storable):
+    curation: Curation
+    inference: Inference
+    mergers: tuple[Merger, ...]
+    modalities: dict[str, ModalityTopics]
+    names: dict[int, str]  # from seeds and labels; undoing curation brings them back
+    n_iter: int
+    history: list[tuple[int, float]]
+    rounds: list[list[Phrase]] = field(default_factory=list)
+    analyzer: Analyzer | None = None
+
+    def _state(self) -> State:
+        return vars(self) | {
+            "modalities": [{"name": name, **m._asdict()} for name, m in self.modalities.items()],
+            "names": list(self.names.items()),
+            "rounds": [[phrase.as_tuple() for phrase in added] for added in self.rounds],
+        }
+
+    @classmethod
+    def _restore(cls, state: State) -> "Trained":
+        curation, inference = (
+            stored(state, "curation", Curation),
+            stored(state, "inference", Inference),
+        )
+        n_topics = curation.trained.n_topics
+        expect(inference.fits(len(curation.trained.terms), n_topics), "inference")
+        expect(isinstance(state["analyzer"], Analyzer | None), "analyzer")
+        modalities = {}
+        for entry in state["modalities"]:
+            values = stored_strings(entry, "values")
+            components = stored_array(
+                entry, "components", np.float64, (n_topics, len(values)), 1.01
+            )
+            modalities[str(entry["name"])] = ModalityTopics(values, components)
+        return cls(
+            curation,
+            inference,
+            stored_mergers(state),
+            modalities,
+            {int(topic): str(name) for topic, name in state["names"]},
+            int(state["n_iter"]),
+            [(int(iteration), float(value)) for iteration, value in state["history"]],
+            [[Phrase.from_tuple(row) for row in added] for added in state["rounds"]],
+            state["analyzer"],
+        )

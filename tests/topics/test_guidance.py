@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_matrix
+
+import plsasim as ps
+from plsasim.topics.engine import Engine, Problem, Settings
+from tests.samples import RUSSIAN_THEMES, planted, themed_texts
+from tests.topics import reference
+
+TEXTS = themed_texts()
+THEME = ["oil", "money", "diplomacy"] * 30
+
+
+def named_tops(model, texts=TEXTS):
+    return [model.topic_names_[top] for top in model.transform(texts).argmax(axis=1)]
+
+
+@pytest.mark.parametrize("algorithm", ["lda", "plsa", "wntm"])
+@pytest.mark.parametrize("phrases", [None, "sim", "iter"])
+def test_seeds_as_people_write_them_name_and_hold_topics(algorithm, phrases):
+    seeds = {"money": ["Rates of Interest"], "oil": ["barrels", "OPEC"]}
+    model = ps.TopicModel(3, algorithm=algorithm, phrases=phrases, seeds=seeds).fit(TEXTS)
+    assert model.topic_names_[:2] == ["money", "oil"]
+    assert named_tops(model) == ["oil", "money", model.topic_names_[2]] * 30
+    assert "rates of interest" in model.top_terms(5)[0]
+
+
+def test_russian_seeds_in_any_case():
+    seeds = {"спорт": ["вратарей"], "рынок": ["ценных бумаг"]}
+    model = ps.TopicModel(2, seeds=seeds).fit(texts := themed_texts(RUSSIAN_THEMES))
+    assert named_tops(model, texts) == ["рынок", "спорт"] * 30
+
+
+def test_a_rare_seed_is_kept_and_a_used_up_one_follows_its_phrase():
+    seeds = {"money": ["mortgage"], "oil": ["crude"]}
+    model = ps.TopicModel(3, seeds=seeds).fit([*TEXTS, f"{TEXTS[1]} A mortgage."])
+    assert "mortgage" in model.top_terms(5)[0]
+    assert "crude oil" in model.top_terms(3)[1]
+
+
+def test_seeds_that_the_corpus_lacks_are_named():
+    with pytest.warns(UserWarning, match=r"'natural gas' \(oil\), 'the' \(oil\)"):
+        ps.TopicModel(3, seeds={"oil": ["OPEC", "natural gas", "the"]}).fit(TEXTS)
+    with pytest.raises(ValueError, match=r"none of the seeds of 'zoo'.*zebra"):
+        ps.TopicModel(3, seeds={"zoo": ["zebra"]}).fit(TEXTS)
+
+
+@pytest.mark.parametrize(
+    ("seeds", "message"),
+    [
+        (["oil"], "seeds must be like"),
+        ({"oil": "OPEC"}, "list of strings"),
+        ({"oil": []}, "lacks one"),
+        ({name: ["oil"] for name in "abc"}, "n_topics of 3"),
+    ],
+)
+def test_bad_seeds(seeds, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        ps.TopicModel(2, seeds=seeds).fit(TEXTS)
+
+
+def test_seeds_on_named_counts():
+    counts, terms = ps.Corpus.from_texts(TEXTS).to_matrix()
+    model = ps.TopicModel(3, seeds={"oil": ["OPEC"]})
+    assert named_tops(model.fit(counts, terms=terms))[::3] == ["oil"] * 30
+    with pytest.raises(ValueError, match="named columns"):
+        model.fit(counts)
+
+
+@pytest.mark.parametrize("algorithm", ["lda", "plsa", "wntm"])
+@pytest.mark.parametrize("unlabelled", [None, np.nan, -1, "", []])
+def test_a_few_labels_name_the_topics(algorithm, unlabelled):
+    model = ps.TopicModel(3, algorithm=algorithm).fit(TEXTS, THEME[:3] + [unlabelled] * 87)
+    assert named_tops(model) == THEME
+
+
+def test_labels_and_seeds_with_one_name_share_a_topic(tmp_path):
+    y = [["oil", "$array"], "$array", "diplomacy"] + [None] * 87
+    model = ps.TopicModel(3, seeds={"oil": {"OPEC"}, "$array": ["inflation"]}).fit(TEXTS, y)
+    model.rename_topic(0, "energy").save(tmp_path / "model")
+    loaded = ps.load(tmp_path / "model").reset_topics()
+    assert named_tops(loaded) == ["oil", "$array", "diplomacy"] * 30
+    assert loaded.seeds == {"oil": ["OPEC"], "$array": ["inflation"]}
+
+
+@pytest.mark.parametrize(("y", "cause"), [(range(90), "90 topics"), ([0.5] * 90, "whole numbers")])
+def test_a_pipelines_target_that_cannot_be_topics_is_left_out(y, cause):
+    with pytest.warns(UserWarning, match=cause):
+        model = ps.TopicModel(3).fit(TEXTS, y)
+    assert np.array_equal(model.components_, ps.TopicModel(3).fit(TEXTS).components_)
+
+
+def test_labels_must_match_the_documents():
+    with pytest.raises(ValueError, match="3 entries for 90 documents"):
+        ps.TopicModel(3).fit(TEXTS, THEME[:3])
+
+
+def test_modalities_follow_the_formulas():
+    words, tags = (
+        planted(n_documents=30, n_terms=40)[1],
+        planted(n_documents=30, n_terms=6, seed=1)[1],
+    )
+    engine = Engine(
+        Problem(words, (), [csr_matrix(2.5 * tags)]), Settings("plsa", 4, 0, 0, 1, 0, 0, 1)
+    )
+    parts = engine.text, *engine.others
+    phi = np.vstack([part.counters[:, :4] / part.totals for part in parts])
+    counts, theta = np.hstack([words.toarray(), 2.5 * tags.toarray()]), np.full((30, 4), 0.25)
+    for _ in range(6):
+        engine.iterate()
+        phi, theta = reference.plsa_iteration(counts, phi, theta)
+        phi = np.vstack([part / part.sum(axis=0) for part in np.split(phi, [40])])
+    found = np.vstack([part.counters[:, :4] / part.totals for part in parts])
+    np.testing.assert_allclose(found, phi, atol=1e-5)
+
+
+@pytest.mark.parametrize("algorithm", ["lda", "plsa", "wntm"])
+def test_a_modality_has_its_own_distribution(algorithm, tmp_path):
+    model = ps.TopicModel(3, algorithm=algorithm, modalities={"desk": 3})
+    model.fit(TEXTS, columns={"Desk": [None, *THEME[1:]]}).save(tmp_path / "model")
+    values, components = ps.load(tmp_path / "model").modalities_["desk"]
+    np.testing.assert_allclose(components.sum(axis=1), 1)
+    assert [values[i] for i in (model.transform(TEXTS) @ components).argmax(axis=1)] == THEME
+    assert model.merge_topics([0, 1]).modalities_["desk"].components.shape == (2, 3)
+    with pytest.raises(ValueError, match=r"no column 'desk'.*id"):
+        model.fit(TEXTS, columns={"id": range(90)})
