@@ -15,7 +15,7 @@ from plsasim.text.inputs import each_document, is_missing
 from plsasim.topics.regularizers import Regularizer, TrainingState
 
 SEED_SHARE = 0.1  # of a topic's tokens, added to its seeds
-SEEDED_DOCUMENT_STRENGTH = 0.3
+SEEDED_DOCUMENT_STRENGTH = 1.0  # like a label, for a document with many seeds
 LABEL_STRENGTH = 1.0  # of a labelled document's length, added to its labels' topics
 
 Seeds = dict[str, tuple[str, ...]]
