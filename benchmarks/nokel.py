@@ -96,12 +96,13 @@ def reusing_fits() -> Iterator[None]:
     """ITER with n rounds repeats the EM runs of n - 1 rounds exactly, so those are remembered."""
     train, recent = training.train, {}
 
-    def remembered(counts: Any, settings: Any, *more: Any) -> Any:
+    def remembered(problem: Any, settings: Any) -> Any:
+        counts = problem.counts
         digest = hashlib.sha256(repr(settings).encode())
         for array in (counts.data, counts.indices, counts.indptr):
             digest.update(array)
         key = digest.digest()
-        recent[key] = recent.pop(key, None) or train(counts, settings, *more)
+        recent[key] = recent.pop(key, None) or train(problem, settings)
         if len(recent) > len(ROUNDS):
             del recent[next(iter(recent))]
         return recent[key]

@@ -41,15 +41,28 @@ def tomotopy(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Peer
     return lambda n: model.train(n, workers=threads), topics
 
 
-def bigartm10(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Peer:
+def artm_batches(counts: csr_matrix) -> object:
     import artm
 
     with Path("counts.vw").open("w", encoding="ascii") as file:
         for number, row in enumerate(counts[counts.getnnz(axis=1) > 0]):
             print(f"d{number}", *map("{}:{}".format, row.indices, row.data), file=file)
-    batches = artm.BatchVectorizer(
+    return artm.BatchVectorizer(
         data_path="counts.vw", data_format="vowpal_wabbit", target_folder="batches"
     )
+
+
+def artm_topics(model: object, n_terms: int) -> np.ndarray:
+    table = model.get_phi()
+    phi = np.zeros((table.shape[1], n_terms))
+    phi[:, [int(name if isinstance(name, str) else name[1]) for name in table.index]] = table.T
+    return phi
+
+
+def bigartm10(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Peer:
+    import artm
+
+    batches = artm_batches(counts)
     # One document pass with theta carried over is its cheapest pass, and the one like ours.
     model = artm.ARTM(
         num_topics=n_topics,
@@ -65,14 +78,7 @@ def bigartm10(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Pee
         ],
     )
 
-    def topics() -> np.ndarray:
-        table = model.get_phi()
-        phi = np.zeros((n_topics, counts.shape[1]))
-        columns = [int(name if isinstance(name, str) else name[1]) for name in table.index]
-        phi[:, columns] = table.to_numpy().T
-        return phi
-
-    return lambda n: model.fit_offline(batches, num_collection_passes=n), topics
+    return lambda n: model.fit_offline(batches, n), lambda: artm_topics(model, counts.shape[1])
 
 
 def scikit_learn(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Peer:

@@ -23,6 +23,7 @@ from plsasim.cli.options import (
     word_list,
 )
 from plsasim.cli.printing import describe, print_topics, remark
+from plsasim.cli.steering import SteeringOptions
 
 if TYPE_CHECKING:
     from plsasim import Corpus, TopicModel
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class ModelOptions:
-    algorithm: Annotated[str, Option(help="lda or plsa.")] = "lda"
+    algorithm: Annotated[str, Option(help="lda, plsa, or wntm for very short texts.")] = "lda"
     phrases: Annotated[str, Option(help="sim, plain, iter or none.")] = "sim"
     measure: Annotated[str, Option(help="How bigrams are ranked: tf, mi, dice...")] = "tf"
     n_phrases: Annotated[int, Option(help="How many bigrams become terms.")] = 1000
@@ -44,7 +45,7 @@ class ModelOptions:
     max_iter: Annotated[int, Option(help="The most iterations.")] = 200
     seed: Annotated[int, Option(help="The same seed gives the same model.")] = 0
 
-    def model(self, n_topics: int, n_threads: int | None) -> "TopicModel":
+    def model(self, n_topics: int, n_threads: int | None, **more: Any) -> "TopicModel":
         model = ps.TopicModel(
             n_topics,
             algorithm=self.algorithm.lower(),
@@ -59,6 +60,7 @@ class ModelOptions:
             max_iter=self.max_iter,
             random_state=self.seed,
             n_threads=n_threads,
+            **more,
         )
         model.check_parameters()
         return model
@@ -75,6 +77,7 @@ def fit(
     reading: FileOptions,
     text: TextOptions,
     training: ModelOptions,
+    steering: SteeringOptions,
 ) -> None:
     """Find the topics of some documents, print them, and save the model."""
     start = time.monotonic()
@@ -82,11 +85,11 @@ def fit(
     check_output(report, files, "--report")
     if output and report and check_destination(output) == check_destination(report):
         raise ValueError("--output and --report name the same file: choose another for one")
-    model = training.model(topics, reading.threads)
+    model = training.model(topics, reading.threads, **steering.parameters())
     corpus = reading.read(files, text.analyzer())
     if len(corpus):
         remark(f"Read {describe(corpus)}.")
-    model.fit(corpus)
+    model.fit(corpus, steering.labels_of(corpus, topics))
     if output:
         model.save(output)
     print_topics(model)

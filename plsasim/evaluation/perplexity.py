@@ -34,7 +34,7 @@ def word_perplexity(
     n_threads = resolve_threads(n_threads)
     if not (isinstance(models, Sequence) and models and all(map(is_model, models))):
         raise TypeError("models must be a list of TopicModels")
-    all_topics = [model._curation().all_topics for model in models]  # hidden ones predict too
+    all_topics = [model.curation_.all_topics for model in models]  # hidden ones predict too
     if len(set(map(_spelling_rules, models))) > 1 or models[0].analyzer_ is None:
         raise ValueError(
             "no perplexity compares these models, as they do not turn text into the same words: "

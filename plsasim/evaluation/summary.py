@@ -65,7 +65,7 @@ def evaluate(
     """
     if not is_model(model):
         raise TypeError("evaluate needs a TopicModel; give lists of terms to coherence")
-    topics, n_threads = model._curation().all_topics, resolve_threads(model.n_threads)
+    topics, n_threads = model.curation_.all_topics, resolve_threads(model.n_threads)
     check_integer("n_seeds", n_seeds, 0)
     if not is_matrix(X):
         X = as_corpus(X, model.analyzer_, n_threads)

@@ -68,12 +68,13 @@ def choose_n_topics(
     """Fit each of `candidates` (by default 2 to 100) and recommend a number within their range.
 
     X is whatever `TopicModel.fit` takes, and `model` supplies the other settings. The fits are
-    on words alone: under SIM's weights, topics that the text lacks would seem to predict it.
+    on words alone, unsteered: under SIM's weights, topics that the text lacks would seem to
+    predict it.
     """
     if not isinstance(model := TopicModel() if model is None else model, TopicModel):
         raise TypeError(f"model must be a TopicModel with the settings to use, not {model!r}")
     sizes = check_candidates(CANDIDATES if candidates is None else candidates)
-    model = clone(model)
+    model = clone(model).set_params(seeds=None, modalities=None, regularizers=(), n_background=0)
     settings, _ = model.check_parameters()
     model.set_params(random_state=settings.seed, n_threads=settings.n_threads, verbose=False)
     counts, terms = _word_counts(X, model)

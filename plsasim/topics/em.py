@@ -44,7 +44,7 @@ def train(problem: Problem, settings: Settings) -> Solution:
     # EM can be slow to leave its start, and LDA is not done while it still swings.
     first_stop = last_turning_point(settings.regularizers) + 2 * CHECK_EVERY
     first_stop = max(first_stop, max(RELAXATION_AT) if relaxed else 0)
-    learning = settings.learn_alpha and problem.counts.shape[0] >= priors.FEWEST_DOCUMENTS
+    learning = settings.learn_alpha and priors.can_learn(engine.lengths)
     with progress("Fitting topics", end, show=settings.show_progress) as report:
         while (iteration := engine.iteration + 1) <= end:
             if learning and iteration in LEARN_ALPHA_AT:

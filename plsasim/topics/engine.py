@@ -15,9 +15,9 @@ from plsasim.topics.regularizers import Regularizer, TrainingState, summed_offse
 from plsasim.topics.rows import Counters, Rows, copied, new_counters, padded
 from plsasim.topics.start import first_counters, given_counters
 
-# Repeats of a word in one document vote for each other, so a term's counters hold out more than
-# the one token. This reaches a given held-out perplexity sooner on short documents.
-HELD_OUT_OF_TERMS = 1.5
+# Repeats of a word in one document vote for each other, so a term's counters hold out a whole
+# cell's mean count, up to this. It reaches a given held-out perplexity sooner.
+MOST_HELD_OUT = 1.5
 DEAD_TOPIC = 1e-20  # tokens
 
 
@@ -62,6 +62,8 @@ class Modality:
         self.by_document = Rows(self.counts, settings.n_topics, settings.n_threads)
         self.by_term = Rows(self.counts.tocsc(), settings.n_topics, settings.n_threads)
         self.beta = settings.beta
+        mean_count = float(weights.sum(dtype=np.float64)) / max(len(weights), 1)
+        self.held_out = min(max(mean_count, 1), MOST_HELD_OUT) * settings.is_lda
 
     def start(self, counters: Counters) -> None:
         del self.counts
@@ -125,7 +127,7 @@ class Engine:
                 own_prior=modality.beta,
                 other_prior=self.alpha,
                 offsets=term_offsets if modality is self.text else None,
-                held_out=HELD_OUT_OF_TERMS * self.settings.is_lda,
+                held_out=modality.held_out,
                 relaxation=1 if last else relaxation,  # topics are read from a plain step
             ).totals
         self.documents, self.next_documents = self.next_documents, self.documents

@@ -99,13 +99,13 @@ class Topics(Storable):
 
 
 def without_repeats(ranking: list[int], terms: list[str], n: int) -> list[int]:
-    """Go down a ranking. A phrase takes the place of the terms that it contains."""
+    """Go down a ranking. A phrase replaces its words; of nested phrases, the first stays."""
     chosen: dict[int, set[str]] = {}
     for column in ranking:
         if len(chosen) == n:
             break
         words = set(terms[column].split() or [terms[column]])
-        if any(words <= other for other in chosen.values()):
+        if any(words <= other or (len(other) > 1 and other < words) for other in chosen.values()):
             continue
         parts = [place for place, other in chosen.items() if other < words]
         uses = Counter(word for c, other in chosen.items() if c not in parts for word in other)

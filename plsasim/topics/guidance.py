@@ -106,7 +106,9 @@ def read_values(
     return Values(csr_matrix((ones, (rows, place[cells])), (n_documents, len(names))), names)
 
 
-def read_labels(y: Any, n_documents: int, seeds: Seeds, room: int) -> Values | None:
+def read_labels(
+    y: Any, n_documents: int, seeds: Collection[str], room: int, *, required: bool = False
+) -> Values | None:
     """A Pipeline passes every step its `y`, so labels that cannot be topics are not an error."""
     if y is None:
         return None
@@ -116,20 +118,26 @@ def read_labels(y: Any, n_documents: int, seeds: Seeds, room: int) -> Values | N
         cause = "they are not whole numbers"
     elif (needed := len({*labels.names, *seeds})) > room:
         cause = f"they need {needed} topics, and n_topics leaves room for {room}"
-    else:
+    elif labels.names or not required:
         return labels if labels.names else None
+    else:
+        cause = "they are all missing"
+    if required:
+        raise ValueError(f"the labels cannot be used: {cause}")
     warnings.warn(f"the labels were not used: {cause}", stacklevel=4)
     return None
 
 
 def check_modalities(modalities: Any) -> dict[str, float]:
-    if not isinstance(modalities, Mapping | None):
+    if modalities is None:
+        return {}
+    if not isinstance(modalities, Mapping):
         raise TypeError(
             f"modalities must map columns to weights, as in {{'author': 5}}, not {modalities!r}"
         )
     return {
         name: check_number(f"modalities[{name!r}]", modalities[name], 1e-6, 1e6)
-        for name in check_strings("modalities", modalities or ())
+        for name in check_strings("modalities", modalities)
     }
 
 

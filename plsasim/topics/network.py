@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_matrix, vstack
+from scipy.sparse import csr_matrix, identity, vstack
 
 from plsasim._base.threads import worth_threads
 from plsasim._kernels.counting import tally
@@ -51,6 +51,23 @@ def network_of_counts(counts: csr_matrix) -> csr_matrix:
     ] = 0
     network.eliminate_zeros()
     return _checked(network)
+
+
+def share_with_words(
+    network: csr_matrix, components: Sequence[tuple[str, ...]], weight: float
+) -> csr_matrix:
+    """SIM for a network: a phrase stands for its words too, on both ends of each link."""
+    words = {parts[0]: column for column, parts in enumerate(components) if len(parts) == 1}
+    links = [
+        (column, words[part])
+        for column, parts in enumerate(components)
+        for part in parts
+        if len(parts) > 1 and part in words
+    ]
+    cells = np.array(links, np.int64).reshape(-1, 2).T
+    spread = csr_matrix((np.full(len(links), weight, np.float32), tuple(cells)), network.shape)
+    spread += identity(len(components), np.float32, "csr")
+    return _checked((spread.T @ network @ spread).tocsr())
 
 
 def by_term(counts: csr_matrix, by_document: csr_matrix) -> csr_matrix:

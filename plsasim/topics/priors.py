@@ -9,11 +9,16 @@ from numpy.typing import NDArray
 from scipy.special import digamma
 
 FEWEST_DOCUMENTS = 200
+SHORTEST_MEAN_LENGTH = 15  # terms; with fewer, a learnt prior would outvote the words
 SAMPLE_CELLS = 200_000  # documents x topics
 N_STEPS = 3
 # Expected counts are smoother than drawn ones, so the estimate errs upwards.
 SHRINKAGE = 0.85
 BOUNDS = 1e-3, 0.5
+
+
+def can_learn(lengths: NDArray[np.float64]) -> bool:
+    return len(lengths) >= FEWEST_DOCUMENTS and bool(lengths.mean() >= SHORTEST_MEAN_LENGTH)
 
 
 def learn_alpha(

@@ -236,7 +236,9 @@ def summed_offsets(
             continue
         with np.errstate(over="ignore"):
             offsets = np.atleast_2d(np.asarray(offsets, np.float32))
-        fits = offsets.ndim == 2 and all(a in (1, b) for a, b in zip(offsets.shape, shape, strict=True))
+        fits = offsets.ndim == 2 and all(
+            a in (1, b) for a, b in zip(offsets.shape, shape, strict=True)
+        )
         if not (fits and offsets.min() >= -1e15 and offsets.max() <= 1e15):
             raise ValueError(
                 f"{type(regularizer).__name__}.{side}_offsets must give finite numbers that "

@@ -24,7 +24,7 @@ from plsasim.topics.guidance import Seeds, Values, make_guide
 from plsasim.topics.inference import Inference
 from plsasim.topics.iterative import Pair, pair_places, pairs_within, top_words
 from plsasim.topics.matrices import TermMatrix, choose_words, term_matrix
-from plsasim.topics.network import by_term, network_of_counts, word_network
+from plsasim.topics.network import by_term, network_of_counts, share_with_words, word_network
 from plsasim.topics.regularizers import Smooth
 from plsasim.topics.trained import ModalityTopics, Trained
 
@@ -119,7 +119,10 @@ class _CorpusTrainer:
                 components = [
                     c if t in among else () for t, c in zip(matrix.terms, components, strict=True)
                 ]
-            rows = boost_similar(rows, components, phrases.sim_weight, n_threads)
+            if self.settings.algorithm == "wntm":
+                rows = share_with_words(rows, components, phrases.sim_weight)
+            else:
+                rows = boost_similar(rows, components, phrases.sim_weight, n_threads)
         return _train(matrix._replace(corpus=None), rows, self.settings, self.knowledge)
 
     def train_in_rounds(self) -> Trained:

@@ -60,7 +60,7 @@ def overlapping():
     counts = rng.poisson(rng.gamma(0.3, 5, (60, len(terms))))
     model = ps.TopicModel(5).fit(counts, terms=terms)
     endings = [(column, f"w{column % 40}") for column in range(40, len(terms), 3)]
-    model.curation_ = Curation(replace(model.topics_, endings=endings))
+    model._curated(Curation(replace(model.topics_, endings=endings)))
     return model
 
 
@@ -120,7 +120,7 @@ def test_topics_keep_their_numbers_in_any_order(show, corpus):
 @pytest.mark.parametrize(("n_topics", "width"), [(1, 1280), (20, 360), (120, 1280)])
 def test_any_number_of_topics_fits_the_window(show, corpus, n_topics, width):
     model = ps.TopicModel(n_topics).fit(corpus)
-    model.history_ = model.history_[: n_topics - 1]
+    del model.history_[n_topics - 1 :]
     page = show(model, corpus)
     page.set_viewport_size({"width": width, "height": 700})
     assert page.locator("#map circle").count() == n_topics

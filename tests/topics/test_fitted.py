@@ -12,7 +12,7 @@ from plsasim.topics.rows import new_counters
         ("bank, central bank, central, loan", "central bank, loan"),
         ("bank, loan, central, central bank, rate", "central bank, loan, rate"),
         ("oil price, oil field, oil well, gas, oil", "oil price, oil field, gas"),
-        ("neural machine, text, neural machine translation", "neural machine translation, text"),
+        ("climate change, text, impact climate change", "climate change, text"),
         ("rate interest, interest rate, loan", "rate interest, loan"),
         ("a, b, c, d, a e", "a, b, c, d"),
     ],

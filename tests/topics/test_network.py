@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_matrix
 
 import plsasim as ps
 from plsasim.topics import network
@@ -50,3 +51,9 @@ def test_a_texts_shares_are_the_mean_of_its_terms(tmp_path):
 def test_one_word_documents_have_no_network():
     with pytest.raises(ValueError, match="two different terms"):
         ps.TopicModel(2, algorithm="wntm").fit(["oil", "gas"] * 5)
+
+
+def test_a_phrase_lends_its_links_to_its_words():
+    links = csr_matrix(([2.0, 2.0], ([0, 3], [3, 0])), (4, 4))
+    shared = network.share_with_words(links, [("a", "b"), ("a",), ("b",), ("c",)], 0.5)
+    assert shared.toarray().tolist() == [[0, 0, 0, 2], [0, 0, 0, 1], [0, 0, 0, 1], [2, 1, 1, 0]]

@@ -20,6 +20,7 @@ function withoutRepeats(ranking, textOf, n) {
     if (chosen.length === n) break;
     const entry = { place, words: new Set(textOf(place).trim().split(/\s+/)) };
     if (chosen.some((other) => within(entry.words, other.words))) continue;
+    if (chosen.some((other) => other.words.size > 1 && within(other.words, entry.words))) continue;
     const others = chosen.filter((other) => !within(other.words, entry.words));
     const uses = (word) => others.filter((other) => other.words.has(word)).length;
     if ([...entry.words].every((word) => uses(word) < report.mostTermsWithOneWord)) {

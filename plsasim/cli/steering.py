@@ -1,0 +1,91 @@
+"""The options of `fit` that steer topics: seeds, labels, modalities and regularisers."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import plsasim as ps
+from plsasim.cli.options import comma_list
+
+if TYPE_CHECKING:
+    from plsasim import Corpus
+
+_FORMS = 'write a line such as "energy: oil, natural gas" for each topic, or a JSON object of lists'
+
+
+@dataclass
+class SteeringOptions:
+    seeds: Annotated[
+        Path | None, Option(help="A file of lines such as 'energy: oil, natural gas', or JSON.")
+    ] = None
+    labels: Annotated[str | None, Option(help="A column whose values get a topic each.")] = None
+    modality: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN[=WEIGHT]", help="Model a column of tags or authors too."),
+    ] = None
+    background: Annotated[int, Option(help="Topics that soak up general vocabulary.")] = 0
+    sparse_terms: Annotated[float, Option(help="Fewer terms in a topic; try 0.3.")] = 0
+    sparse_documents: Annotated[float, Option(help="Fewer topics in a document; try 0.3.")] = 0
+    smooth_terms: Annotated[float, Option(help="More terms in a topic; try 0.1.")] = 0
+    smooth_documents: Annotated[float, Option(help="More topics in a document; try 0.1.")] = 0
+    decorrelate: Annotated[float, Option(help="Make topics differ more; try 0.05.")] = 0
+
+    def parameters(self) -> dict[str, Any]:
+        regularizers = [
+            ps.Sparse(self.sparse_terms),
+            ps.Sparse(self.sparse_documents, "documents"),
+            ps.Smooth(self.smooth_terms),
+            ps.Smooth(self.smooth_documents, "documents"),
+            ps.Decorrelate(self.decorrelate),
+        ]
+        return {
+            "seeds": read_seeds(self.seeds) if self.seeds else None,
+            "modalities": dict(map(_modality, self.modality or ())) or None,
+            "n_background": self.background,
+            "regularizers": [each for each in regularizers if each.strength],
+        }
+
+    def labels_of(self, corpus: "Corpus", n_topics: int) -> Any:
+        from plsasim.topics.guidance import find_column, read_labels
+
+        if self.labels is None:
+            return None
+        column = find_column(corpus.columns, self.labels)
+        seeds = read_seeds(self.seeds) if self.seeds else {}
+        read_labels(column, len(corpus), seeds, n_topics - self.background, required=True)
+        return column
+
+
+def read_seeds(path: Path) -> dict[str, list[str]]:
+    from plsasim.text.files import read_documents
+
+    text = "\n".join(read_documents(path, format="document")).strip()
+    if text.startswith("{"):
+        try:
+            return json.loads(text)
+        except json.JSONDecodeError as error:
+            raise ValueError(f"{path} is not valid JSON: {error}") from None
+    seeds: dict[str, list[str]] = {}
+    for line in map(str.strip, text.splitlines()):
+        if line and not line.startswith("#"):
+            name, colon, words = line.partition(":")
+            if not colon:
+                raise ValueError(f"{path} has the line {line[:60]!r}: {_FORMS}")
+            words = words.replace(";", ",").replace("\t", ",")
+            seeds.setdefault(name.strip(), []).extend(comma_list(words))
+    if not seeds:
+        raise ValueError(f"{path} has no seeds: {_FORMS}")
+    return seeds
+
+
+def _modality(text: str) -> tuple[str, float]:
+    name, equals, weight = text.rpartition("=")
+    try:
+        return (name, float(weight)) if equals else (text, 1.0)
+    except ValueError:
+        raise ValueError(
+            f"--modality takes a column and a weight, as in author=5; not {text!r}"
+        ) from None
