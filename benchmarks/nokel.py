@@ -14,7 +14,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -65,14 +64,8 @@ def read_parts(data: Path, corpus_name: str, n_documents: int | None) -> Parts:
     order = np.random.default_rng(0).permutation(len(corpus))[:n_documents]
     reference, rest = np.split(order, [round(REFERENCE_SHARE * len(order))])
     test, train = np.split(rest, [len(rest) // 10])
-
-    def part(documents: np.ndarray) -> ps.Corpus:
-        chosen, lengths = np.isin(np.arange(len(corpus)), documents), np.diff(corpus.offsets)
-        offsets = np.concatenate([[0], lengths[chosen].cumsum()])
-        return replace(corpus, tokens=corpus.tokens[np.repeat(chosen, lengths)], offsets=offsets)
-
-    words = ps.TopicModel(1, phrases=None, max_iter=1).fit(train_part := part(train))
-    return Parts(train_part, part(test), part(reference), words)
+    parts = [corpus[np.sort(documents)] for documents in (train, test, reference)]
+    return Parts(*parts, ps.TopicModel(1, phrases=None, max_iter=1).fit(parts[0]))
 
 
 def measure_model(model: ps.TopicModel, parts: Parts) -> dict[str, Any]:

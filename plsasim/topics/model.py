@@ -1,6 +1,7 @@
 """The topic model estimator."""
 
 import secrets
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -78,7 +79,7 @@ class TopicModel(TransformerMixin, ReadableTopics):
         None means the cores that the process may use. It never changes the result.
     random_state : int or None
     verbose : bool
-        Whether to draw a progress bar when standard error is a terminal.
+        Whether EM draws a progress bar when standard error is a terminal.
 
     Attributes
     ----------
@@ -167,6 +168,8 @@ class TopicModel(TransformerMixin, ReadableTopics):
         settings, phrases = self.check_parameters()
         if is_matrix(X):
             counts = check_counts(X)
+            if terms is None and set(map(type, getattr(X, "columns", ()))) == {str}:
+                terms = X.columns
             knowledge = self._knowledge(counts.shape[0], y, columns or {}, start)
             names = None if terms is None else list(check_strings("terms", terms))
             trained = train_on_counts(counts, names, settings, knowledge)
@@ -175,6 +178,8 @@ class TopicModel(TransformerMixin, ReadableTopics):
             raise ValueError("terms names the columns of a matrix of counts, and X is not one")
         else:
             corpus = as_corpus(X, self.analyzer, settings.n_threads)
+            if self.analyzer not in (None, replace(corpus.analyzer, given=None), corpus.analyzer):
+                warnings.warn("analyzer is not used: a Corpus brings its own", stacklevel=2)
             columns = corpus.columns if columns is None else columns
             knowledge = self._knowledge(len(corpus), y, columns, start)
             trained = train_on_corpus(corpus, settings, phrases, knowledge)
@@ -321,7 +326,14 @@ class TopicModel(TransformerMixin, ReadableTopics):
                 "pass counts, or train with fit(counts, terms=...)"
             )
         n_threads = resolve_threads(self.n_threads)
-        corpus = apply_mergers(as_corpus(X, self.analyzer_, n_threads), self.mergers_, n_threads)
+        corpus = as_corpus(X, self.analyzer_, n_threads)
+        if _term_options(corpus.analyzer) != _term_options(self.analyzer_):
+            warnings.warn(
+                "this Corpus is lemmatised or stemmed otherwise than the training text, so terms "
+                "will be missed: make it with analyzer=model.analyzer_",
+                stacklevel=3,
+            )
+        corpus = apply_mergers(corpus, self.mergers_, n_threads)
         return count_terms(corpus, topics.columns, n_threads), corpus.lengths()
 
     def _repr_html_inner(self) -> str:
@@ -347,6 +359,10 @@ class TopicModel(TransformerMixin, ReadableTopics):
         model = cls._from_parameters(state["parameters"])
         model.trained_ = stored(state, "trained", Trained)
         return model
+
+
+def _term_options(analyzer: Analyzer) -> tuple[Any, ...]:
+    return analyzer.lemmatize, None if analyzer.stemmer == "auto" else analyzer.stemmer
 
 
 def _known_share(counts: csr_matrix, lengths: NDArray[Any] | None) -> NDArray[np.float64]:

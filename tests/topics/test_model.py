@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import coo_matrix, csr_array, csr_matrix
 from sklearn.base import clone
@@ -175,6 +176,21 @@ def test_named_counts_can_read_text():
         ps.TopicModel(3).fit(counts).transform(TEXTS)
     with pytest.raises(ValueError, match="has 2 columns"):
         model.transform(csr_matrix((1, 2)))
+
+
+def test_a_data_frame_names_its_columns():
+    assert ps.TopicModel(1).fit(pd.DataFrame({"oil": [1, 2], "gas": [3, 0]})).terms_ == [
+        "oil",
+        "gas",
+    ]
+
+
+def test_a_corpus_analysed_otherwise_is_pointed_out(model):
+    stemmed = ps.Corpus.from_texts(TEXTS, stemmer="lancaster")
+    with pytest.warns(UserWarning, match="stemmed otherwise"):
+        model.transform(stemmed)
+    with pytest.warns(UserWarning, match="brings its own"):
+        ps.TopicModel(2, analyzer=ps.Analyzer(stop_words=["oil"])).fit(stemmed)
 
 
 def out_of_range():
