@@ -1,6 +1,6 @@
 """Phrase mining against NLTK and gensim, and against publishers' tags.
 
-python benchmarks/phrases.py DATA bigrams|apply|topmine|keywords [--corpus NAME] [--only PROGRAM]
+python benchmarks/phrases.py DATA bigrams|apply|topmine|keywords [--corpus NAME] [--only REGEX]
 """
 
 import argparse
@@ -9,7 +9,7 @@ import gc
 import json
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -21,16 +21,16 @@ from plsasim.text.files import read_documents
 
 MIN_COUNT, TOP = 5, 1000
 Work = Callable[[], Any]
-Documents = list[list[str]]
+Documents = Iterable[list[str]]
 
 
 def token_lists(files: list[Path]) -> Documents:
     """The same lower-cased words for every program, with one string object a word."""
     texts = read_documents(files, text_column="text")
-    return [list(map(sys.intern, re.findall(r"\w+", text.lower()))) for text in texts]
+    return (list(map(sys.intern, re.findall(r"\w+", text.lower()))) for text in texts)
 
 
-def rank(corpus: ps.Corpus) -> Any:
+def rank(corpus: ps.Corpus | Documents) -> Any:
     return ps.collocations(corpus, "mi", TOP, MIN_COUNT, n_threads=THREADS)
 
 
@@ -40,6 +40,10 @@ def rank_encoded(documents: Documents) -> Work:
 
 
 def rank_tokens(documents: Documents) -> Work:
+    return lambda: rank(documents)
+
+
+def encode_and_rank(documents: Documents) -> Work:
     return lambda: rank(ps.Corpus.from_tokens(documents))
 
 
@@ -67,14 +71,13 @@ def apply_gensim(documents: Documents) -> Work:
     return lambda: [frozen[document] for document in documents]
 
 
-def applying(method: str, *, encoded: bool = False) -> Callable[[Documents], Work]:
-    def prepare(documents: Documents) -> Work:
+def applying(method: str, **options: Any) -> Callable[[Documents], list[Work]]:
+    def prepare(documents: Documents) -> list[Work]:
         corpus = ps.Corpus.from_tokens(documents)
-        options = {"threshold": 5} if method == "mi" else {}
         phraser = ps.Phraser(method, n_threads=THREADS, **options).fit(corpus)
-        phraser.transform(documents[:1])  # builds the look-up tables, as gensim's freeze does
-        print(f"{len(phraser.phrases_):,} phrases", end="")
-        return lambda: phraser.transform(corpus if encoded else documents)
+        phraser.transform([["word"]])  # builds the look-up tables, as gensim's freeze does
+        print(f"{len(phraser.phrases_):,} phrases; token lists / a corpus", end="")
+        return [lambda: phraser.transform(documents), lambda: phraser.transform(corpus)]
 
     return prepare
 
@@ -90,17 +93,19 @@ def fit_topmine_on_text(files: list[Path]) -> Work:
     return lambda: phraser.fit(texts)
 
 
-PROGRAMS: dict[str, dict[str, Callable[[Any], Work]]] = {
+PROGRAMS: dict[str, dict[str, Callable[[Any], Any]]] = {
     "bigrams": {
         "plsasim, encoded corpus": rank_encoded,
         "plsasim, token lists": rank_tokens,
+        "plsasim, token lists kept as a corpus": encode_and_rank,
         "gensim": count_gensim,
         "NLTK": rank_nltk,
     },
     "apply": {
-        "plsasim mi, encoded corpus": applying("mi", encoded=True),
-        "plsasim mi, token lists": applying("mi"),
-        "plsasim topmine, token lists": applying("topmine"),
+        "plsasim mi": applying("mi", threshold=5),
+        "plsasim topmine": applying("topmine"),
+        "plsasim c_value": applying("c_value", top=20_000),
+        "plsasim significance": applying("significance"),
         "gensim": apply_gensim,
     },
     "topmine": {"plsasim, token lists": fit_topmine, "plsasim, raw text": fit_topmine_on_text},
@@ -112,16 +117,24 @@ def megabytes(field: str) -> float:
     return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) / 1024
 
 
-def measure(prepare: Callable[[Any], Work], files: list[Path]) -> None:
-    """Print the time of one cold run, and the memory that it needs beyond its input (Linux)."""
+def measure(prepare: Callable[[Any], Any], files: list[Path], stream: bool) -> None:
+    """Print the time of each cold run, its memory beyond the input, and the process's (Linux)."""
     ps.collocations([["load", "modules"]])
-    work = prepare(files if prepare is fit_topmine_on_text else token_lists(files))
+    if prepare is fit_topmine_on_text:
+        works = prepare(files)
+    else:
+        works = prepare(token_lists(files) if stream else list(token_lists(files)))
     gc.collect()
     gc.freeze()  # or collections would walk the input, at the expense of whoever sets one off
-    ctypes.CDLL(None).malloc_trim(0)
-    Path("/proc/self/clear_refs").write_text("5", encoding="utf-8")  # resets the peak
-    before, seconds = megabytes("VmRSS"), best_time(work)
-    print("\n" + json.dumps([f"{seconds:.3f}", f"{megabytes('VmHWM') - before:,.0f}"]))
+    times, added, peak = [], [], megabytes("VmHWM")
+    for work in works if isinstance(works, list) else [works]:
+        ctypes.CDLL(None).malloc_trim(0)
+        Path("/proc/self/clear_refs").write_text("5", encoding="utf-8")  # resets the peak
+        before = megabytes("VmRSS")
+        times.append(f"{best_time(work):.3f}")
+        added.append(f"{megabytes('VmHWM') - before:,.0f}")
+        peak = max(peak, megabytes("VmHWM"))
+    print("\n" + json.dumps([" / ".join(times), " / ".join(added), f"{peak:,.0f}"]))
 
 
 def keywords(data: Path) -> None:
@@ -153,11 +166,16 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("task", choices=[*PROGRAMS, "keywords"])
     parser.add_argument("--corpus", choices=CORPORA, default="20 Newsgroups")
-    parser.add_argument("--only", default="", help="programs whose names start like this")
+    parser.add_argument("--only", default="", help="programs whose names match this")
+    parser.add_argument(
+        "--stream", action="store_true", help="for bigrams: tokenise each document as it is needed"
+    )
     parser.add_argument("--child", help=argparse.SUPPRESS)
     args = parser.parse_args()
+    if args.stream and args.task != "bigrams":
+        parser.error("--stream is only for bigrams: the other tasks read their input twice")
     if args.child:
-        measure(PROGRAMS[args.task][args.child], corpus_files(args.data, args.corpus))
+        measure(PROGRAMS[args.task][args.child], corpus_files(args.data, args.corpus), args.stream)
         return
     print(hardware(), end="\n\n", flush=True)
     if args.task == "keywords":
@@ -165,10 +183,10 @@ def main() -> None:
         return
     rows = []
     for name in PROGRAMS[args.task]:
-        if name.startswith(args.only):
+        if re.search(args.only, name):
             note, result = run([sys.executable, *sys.argv, "--child", name]).output.splitlines()
             rows.append([name, *json.loads(result), note])
-    print(markdown_table([args.corpus, "Seconds", "Added peak MB", ""], rows))
+    print(markdown_table([args.corpus, "Seconds", "Added peak MB", "Process peak MB", ""], rows))
 
 
 if __name__ == "__main__":

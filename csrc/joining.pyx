@@ -1,101 +1,143 @@
 """Joining listed pairs of units: the strongest first (TopMine), or the nearest in a window."""
 
-from cython.parallel cimport prange, threadid
-from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from joints cimport Role, reaches
-from pair_table cimport PairTable, pairs_add, pairs_find, pairs_free, pairs_grow
+from simd cimport prefetch
 
 import numpy as np
 
 
-cdef struct Rules:
-    const PairTable* pairs
-    const int32_t* results
-    const double* strengths
-    const int32_t* phrase_of  # for each unit, or -1
+cdef struct Rule:
+    int32_t result  # the unit that it makes; -1 if there is no rule
+    int32_t rank  # the highest applies first, and 0 never does
 
 
-# A run while it is being joined. A unit lives at the index of its first word.
+cdef struct Slot:
+    uint64_t pair  # all ones in an empty slot
+    Rule rule
+
+
+# Four slots, filled in order, make a bucket and a cache line. A full one spills into the next.
+cdef struct Table:
+    Slot* slots
+    uint64_t n_buckets
+
+
+cdef struct Unit:  # it lives at the index of its first word in the run
+    int64_t following
+    int64_t preceding
+    int32_t number
+    int32_t joined  # what it would make with the following one
+
+
 cdef struct Run:
-    int64_t size
-    int64_t* units
-    int64_t* following
-    int64_t* preceding
-    int64_t* rules  # that would join each unit to the following one, or -1
-    int64_t* winners  # a tournament: node i holds the stronger of nodes 2i and 2i + 1
+    int64_t start  # just before its first word
+    int64_t size  # from there
+    Unit* units
+    uint64_t* bids  # a tournament: node i holds the greater of nodes 2i and 2i + 1
+    int64_t newest  # of its units
+
+
+cdef struct Job:
+    Table table
+    int32_t n_listed
+    const int64_t* positions
+    const int32_t* words
+    const Rule* first_rules
+    uint8_t* length_at
+    int32_t* unit_at
+
 
 cdef enum:
-    CELLS_PER_WORD = 6
+    LOOKAHEAD = 16
+    RUNS_AT_ONCE = 32  # they take turns, so that one's look-ups load while the others work
+    CELLS_PER_WORD = 5  # a Unit and two bids
+    INDEX_BITS = 33
 
 
 cdef class PairJoiner:
-    """Rule i is about unit lefts[i] followed by unit rights[i]. No pair may be given twice."""
+    """Unit lefts[i] followed by rights[i] makes results[i], or else i. The first listing counts."""
 
-    cdef PairTable pairs
+    cdef Table table
+    cdef int32_t[:, ::1] slots
 
-    def __cinit__(self, const int32_t[::1] lefts, const int32_t[::1] rights):
-        cdef Py_ssize_t rule
-        pairs_grow(&self.pairs)
-        for rule in range(lefts.shape[0]):
-            if pairs_add(&self.pairs, lefts[rule], rights[rule]) != rule:
-                raise ValueError("a pair is listed twice")
+    def __cinit__(self, const int32_t[::1] lefts, const int32_t[::1] rights, results=None, ranks=0):
+        cdef Py_ssize_t i, size = lefts.shape[0]
+        cdef Slot* slot
+        rule_rows = np.empty((size, 2), np.int32)
+        rule_rows[:, 0], rule_rows[:, 1] = np.arange(size) if results is None else results, ranks
+        cdef const int32_t[:, ::1] rules = rule_rows
+        self.table.n_buckets = 2 * size // 3 + 1
+        self.slots = np.tile(np.array([-1, -1, -1, 0], np.int32), (4 * self.table.n_buckets + 4, 1))
+        self.table.slots = <Slot*>((<size_t>&self.slots[0, 0] + 63) // 64 * 64)
+        for i in range(size):
+            slot = find_slot(self.table, lefts[i], rights[i])
+            if slot.rule.result < 0:
+                slot -= 3
+                while slot.rule.result >= 0:
+                    slot += 1
+                slot[0] = Slot(as_pair(lefts[i], rights[i]), Rule(rules[i, 0], rules[i, 1]))
 
-    def __dealloc__(self):
-        pairs_free(&self.pairs)
+    def join_all(self, const int32_t[::1] units):
+        """What each unit makes with the next, or -1."""
+        return np.asarray(self.find_rules(units))[:, 0].copy()
 
-    def cut_runs(
-        self,
-        const int32_t[::1] words,
-        uint8_t[::1] goes_on,
-        const int32_t[::1] first_of,
-        const int32_t[::1] last_of,
-        int n_threads,
-    ):
-        """End the runs at each x, y for which (last_of[x], first_of[y]) is not listed."""
-        cdef Py_ssize_t i
-        for i in prange(words.shape[0], nogil=True, num_threads=n_threads):
-            if goes_on[i]:
-                goes_on[i] = pairs_find(&self.pairs, last_of[words[i]], first_of[words[i + 1]]) >= 0
+    cdef int32_t[:, ::1] find_rules(self, const int32_t[::1] units):
+        cdef Py_ssize_t i, n_pairs = units.shape[0] - 1
+        cdef int32_t[:, ::1] rows = np.empty((units.shape[0], 2), np.int32)
+        cdef Rule* rules = <Rule*>&rows[0, 0]
+        cdef Table table = self.table
+        with nogil:
+            for i in range(n_pairs):
+                if i + LOOKAHEAD < n_pairs:
+                    prefetch(home(table, units[i + LOOKAHEAD], units[i + LOOKAHEAD + 1]))
+                rules[i] = find_slot(table, units[i], units[i + 1]).rule
+            if n_pairs >= 0:
+                rules[n_pairs] = Rule(-1, 0)
+        return rows
 
     def join_strongest(
         self,
         const int64_t[::1] positions,
         const int32_t[::1] words,
-        const uint8_t[::1] goes_on,
-        const int32_t[::1] results,
-        const double[::1] strengths,
-        const int32_t[::1] phrase_of,
-        int n_threads,
+        int32_t n_simple,
+        int32_t n_listed,
     ):
         """Apply rules in each run, strongest and then leftmost first, until none fits.
 
-        Returns (positions, lengths, phrases) of the largest units that are phrases.
+        Two words numbered under `n_simple` that have no rule, even of rank 0, are taken to meet
+        in no phrase. Returns the length and the number of the largest unit under `n_listed` that
+        was made from each word on; a length of 0 means none.
         """
-        cdef Rules rules = Rules(&self.pairs, &results[0], &strengths[0], &phrase_of[0])
-        cdef int64_t[::1] starts = np.empty(words.shape[0] // 2 + 1, np.int64)
-        cdef Py_ssize_t i, n_runs = 0, size = 1, longest = 1
-        for i in range(words.shape[0]):  # without branches, which would be mispredicted
-            starts[n_runs] = i
-            n_runs += goes_on[i] & (size == 1)
-            size = size * goes_on[i] + 1
-            longest = max(longest, size)
-        # Padded, so that threads share no cache line.
-        cdef int64_t[:, ::1] scratch = np.empty((n_threads, CELLS_PER_WORD * longest + 8), np.int64)
-        phrases_array = np.empty(words.shape[0], np.int32)
-        lengths_array = np.zeros(words.shape[0], np.uint8)
-        cdef int32_t[::1] phrase_at = phrases_array
-        cdef uint8_t[::1] length_at = lengths_array
-        for i in prange(
-            n_runs, nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=1024
-        ):
-            join_run(
-                &rules, &positions[starts[i]], &words[starts[i]], &goes_on[starts[i]],
-                &scratch[threadid(), 0], &phrase_at[starts[i]], &length_at[starts[i]],
-            )
-        found = lengths_array.view(np.bool_).nonzero()[0]
-        return np.asarray(positions)[found], lengths_array[found], phrases_array[found]
+        cdef int32_t[:, ::1] rule_rows = self.find_rules(words)
+        cdef const Rule* first_rules = <Rule*>&rule_rows[0, 0]
+        cdef uint64_t[::1] scratch = np.empty(2 * CELLS_PER_WORD * words.shape[0], np.uint64)
+        found = np.zeros(words.shape[0], np.uint8), np.empty(words.shape[0], np.int32)
+        cdef uint8_t[::1] length_at = found[0]
+        cdef int32_t[::1] unit_at = found[1]
+        cdef Job job = Job(
+            self.table, n_listed, &positions[0], &words[0], first_rules, &length_at[0], &unit_at[0]
+        )
+        cdef Run runs[RUNS_AT_ONCE]
+        cdef int64_t i, n_runs = 0, size = 1, end = 0
+        cdef bint goes_on
+        with nogil:
+            for i in range(words.shape[0] - 1):  # with no branch that would be mispredicted
+                goes_on = (first_rules[i].result >= 0) | (
+                    (max(words[i], words[i + 1]) >= n_simple) & ((words[i] | words[i + 1]) >= 0)
+                )
+                runs[n_runs].start, runs[n_runs].size = i - size, size + 1
+                n_runs += (size > 1) > goes_on
+                size = size * goes_on + 1
+                if n_runs == RUNS_AT_ONCE:
+                    join_runs(&job, runs, n_runs, &scratch[0])
+                    n_runs = 0
+            join_runs(&job, runs, n_runs, &scratch[0])
+            for i in range(words.shape[0]):  # drop the phrases that are parts of larger ones
+                length_at[i] *= positions[i] >= end
+                end = max(end, (positions[i] + length_at[i]) * (length_at[i] != 0))
+        return found
 
     def join_nearest(
         self,
@@ -103,98 +145,129 @@ cdef class PairJoiner:
         const int64_t[::1] offsets,
         const Role[::1] roles,
         int reach,
-        int n_threads,
     ):
         """From left to right, move each word's nearest free partner to just after it.
 
-        Returns (the reordered tokens, the positions of the pairs there, their rules).
+        Returns the reordered tokens, and the result of the pair that starts at each, or -1.
         """
-        cdef Py_ssize_t i, n_documents = offsets.shape[0] - 1
-        moved_array = np.empty(tokens.shape[0], np.int32)
-        marks_array = np.zeros(tokens.shape[0], np.bool_)
-        cdef int32_t[::1] moved = moved_array
-        cdef uint8_t[::1] is_pair = marks_array.view(np.uint8)
-        for i in prange(
-            n_documents, nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=32
-        ):
-            pull_partners(
-                &self.pairs, &roles[0], reach, &tokens[offsets[i]], offsets[i + 1] - offsets[i],
-                &moved[offsets[i]], &is_pair[offsets[i]],
-            )
-        positions_array = marks_array.nonzero()[0].astype(np.int64, copy=False)
-        rules_array = np.empty(len(positions_array), np.int32)
-        cdef const int64_t[::1] positions = positions_array
-        cdef int32_t[::1] rules = rules_array
-        for i in prange(positions.shape[0], nogil=True, num_threads=n_threads):
-            rules[i] = pairs_find(
-                &self.pairs, roles[moved[positions[i]]].term, roles[moved[positions[i] + 1]].term
-            )
-        return moved_array, positions_array, rules_array
+        cdef Py_ssize_t i
+        found = np.empty(tokens.shape[0], np.int32), np.full(tokens.shape[0], -1, np.int32)
+        cdef int32_t[::1] moved = found[0], result_at = found[1]
+        with nogil:
+            for i in range(offsets.shape[0] - 1):
+                pull_partners(
+                    self.table, &roles[0], reach, &tokens[offsets[i]], offsets[i + 1] - offsets[i],
+                    &moved[offsets[i]], &result_at[offsets[i]],
+                )
+        return found
 
 
-cdef void join_run(
-    const Rules* rules, const int64_t* positions, const int32_t* words, const uint8_t* goes_on,
-    int64_t* cells, int32_t* phrase_at, uint8_t* length_at,
-) noexcept nogil:
-    cdef int64_t size = 1
-    while goes_on[size - 1]:
-        size += 1
-    cdef Run run = Run(
-        size, cells, cells + size, cells + 2 * size, cells + 3 * size, cells + 4 * size
-    )
-    cdef int64_t i, left, right, end
-    for i in range(size):
-        run.units[i] = words[i]
-        run.following[i] = i + 1
-        run.preceding[i] = i - 1
-        run.rules[i] = pairs_find(rules.pairs, words[i], words[i + 1]) if i + 1 < size else -1
-        run.winners[size + i] = i
-    for i in range(size - 1, 0, -1):
-        play(rules, &run, i)
-    while run.rules[run.winners[1]] >= 0:
-        left = run.winners[1]
-        right = run.following[left]
-        end = run.following[left] = run.following[right]
-        if end < size:
-            run.preceding[end] = left
-        run.units[left] = rules.results[run.rules[left]]
-        if rules.phrase_of[run.units[left]] >= 0:
-            for i in range(left + 1, end):
-                length_at[i] = 0
-            phrase_at[left] = rules.phrase_of[run.units[left]]
-            length_at[left] = <uint8_t>(positions[end - 1] - positions[left] + 1)
-        run.following[right] = size
-        refresh(rules, &run, right)
-        refresh(rules, &run, left)
-        if left:
-            refresh(rules, &run, run.preceding[left])
+cdef inline uint64_t as_pair(int32_t left, int32_t right) noexcept nogil:
+    return <uint64_t><uint32_t>left << 32 | <uint32_t>right
 
 
-cdef inline void refresh(const Rules* rules, Run* run, int64_t i) noexcept nogil:
-    run.rules[i] = -1
-    if run.following[i] < run.size:
-        run.rules[i] = pairs_find(
-            rules.pairs, <int32_t>run.units[i], <int32_t>run.units[run.following[i]]
+cdef inline Slot* home(Table table, int32_t left, int32_t right) noexcept nogil:
+    cdef uint64_t mixed = as_pair(left, right) * 0x9E3779B97F4A7C15ULL
+    mixed = (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15ULL >> 32
+    return table.slots + 4 * (mixed * table.n_buckets >> 32)
+
+
+cdef inline Slot* find_slot(Table table, int32_t left, int32_t right) noexcept nogil:
+    """The pair's slot, or the empty last one of its bucket. No branch tells a hit from a miss."""
+    cdef Slot* bucket = home(table, left, right)
+    cdef Slot* slot
+    cdef uint64_t pair = as_pair(left, right)
+    while True:
+        # Only (-1, -1) can match several slots, which are empty. It gets the first of them.
+        slot = bucket + 3 - (
+            3 * (bucket[0].pair == pair)
+            | 2 * (bucket[1].pair == pair)
+            | ((bucket[2].pair == pair) > (bucket[1].pair == pair))
         )
-    i += run.size
-    while i > 1:
-        i //= 2
-        play(rules, run, i)
+        if not min(slot.pair ^ pair, ~slot.pair):
+            return slot
+        bucket = bucket + 4 if bucket + 4 < table.slots + 4 * table.n_buckets else table.slots
 
 
-cdef inline void play(const Rules* rules, Run* run, int64_t node) noexcept nogil:
-    cdef int64_t a = run.winners[2 * node], b = run.winners[2 * node + 1]
-    cdef double of_a = rules.strengths[run.rules[a]] if run.rules[a] >= 0 else -INFINITY
-    cdef double of_b = rules.strengths[run.rules[b]] if run.rules[b] >= 0 else -INFINITY
-    run.winners[node] = a if of_a > of_b or (of_a == of_b and a < b) else b
+cdef void join_runs(const Job* job, Run* runs, int64_t n_runs, uint64_t* cells) noexcept nogil:
+    cdef int64_t i, n_left
+    for i in range(n_runs):
+        set_up(job, &runs[i], cells)
+        cells += CELLS_PER_WORD * (runs[i].size + 1)
+    while n_runs:
+        n_left = 0
+        for i in range(n_runs):
+            runs[n_left] = runs[i]
+            n_left += runs[i].bids[1] >> INDEX_BITS != 0
+        n_runs = n_left
+        for i in range(n_runs):
+            join_best(job, &runs[i])
+        for i in range(n_runs):
+            bid_again(job, &runs[i], runs[i].newest)
+            bid_again(job, &runs[i], runs[i].units[runs[i].newest].preceding)
+
+
+cdef inline void set_up(const Job* job, Run* run, uint64_t* cells) noexcept nogil:
+    """A unit numbered -1, which joins nothing, stands at each end and spares the checks."""
+    cdef const Rule* rules = job.first_rules + run.start
+    cdef const int32_t* words = job.words + run.start
+    cdef int64_t i, size = run.size
+    cdef Unit* units = <Unit*>(cells + 2 * size)
+    run.bids, run.units = cells, units
+    units[0], units[size] = Unit(1, 0, -1, -1), Unit(0, 0, -1, -1)
+    cells[size] = 0
+    for i in range(1, size):
+        units[i] = Unit(i + 1, i - 1, words[i], rules[i].result)
+        cells[size + i] = bid(rules[i], i)
+    for i in range(size - 1, 0, -1):
+        cells[i] = max(cells[2 * i], cells[2 * i + 1])
+
+
+cdef inline void join_best(const Job* job, Run* run) noexcept nogil:
+    cdef Unit* units = run.units
+    cdef int64_t left = ~run.bids[1] & ((1ULL << INDEX_BITS) - 1)
+    cdef int64_t right = units[left].following, end = units[right].following
+    cdef const int64_t* positions = job.positions + run.start
+    cdef int32_t made = units[left].joined
+    run.newest, units[left].number, units[left].following = left, made, end
+    if made < job.n_listed:
+        job.unit_at[run.start + left] = made
+        job.length_at[run.start + left] = <uint8_t>(positions[end - 1] - positions[left] + 1)
+    units[end].preceding = left
+    prefetch(home(job.table, made, units[end].number))
+    prefetch(home(job.table, units[units[left].preceding].number, made))
+    replay(run, right, 0)
+
+
+cdef inline void bid_again(const Job* job, Run* run, int64_t index) noexcept nogil:
+    cdef Unit* unit = run.units + index
+    cdef Rule rule = find_slot(job.table, unit.number, run.units[unit.following].number).rule
+    unit.joined = rule.result
+    replay(run, index, bid(rule, index))
+
+
+cdef inline uint64_t bid(Rule rule, int64_t index) noexcept nogil:
+    """The rank above the complement of the index: the greatest is the strongest, then leftmost."""
+    return ((<uint64_t>rule.rank + 1) << INDEX_BITS) - 1 - index
+
+
+cdef inline void replay(Run* run, int64_t index, uint64_t value) noexcept nogil:
+    cdef uint64_t* bids = run.bids
+    cdef int64_t node = run.size + index
+    bids[node] = value
+    while node > 1:
+        value = max(value, bids[node ^ 1])
+        node >>= 1
+        bids[node] = value
 
 
 cdef void pull_partners(
-    const PairTable* pairs, const Role* roles, int reach, const int32_t* tokens, int64_t size,
-    int32_t* moved, uint8_t* is_pair,
+    Table table, const Role* roles, int reach, const int32_t* tokens, int64_t size,
+    int32_t* moved, int32_t* result_at,
 ) noexcept nogil:
     cdef int64_t i, n_moved = 0
     cdef int distance
+    cdef int32_t first, result
     cdef unsigned int taken = 0  # bit k: the token k places ahead has been moved already
     for i in range(size):
         taken >>= 1
@@ -205,13 +278,12 @@ cdef void pull_partners(
         if not roles[tokens[i]].first:
             continue
         for distance in range(1, <int>min(reach, size - 1 - i) + 1):
-            if (
-                not taken >> distance & 1
-                and reaches(roles, tokens + i, distance)
-                and pairs_find(pairs, roles[tokens[i]].term, roles[tokens[i + distance]].term) >= 0
-            ):
+            if taken >> distance & 1 or not reaches(roles, tokens + i, distance):
+                continue
+            first = roles[tokens[i]].term
+            result = find_slot(table, first, roles[tokens[i + distance]].term).rule.result
+            if result >= 0:
                 taken |= 1U << distance
-                is_pair[n_moved - 1] = True
-                moved[n_moved] = tokens[i + distance]
+                result_at[n_moved - 1], moved[n_moved] = result, tokens[i + distance]
                 n_moved += 1
                 break

@@ -4,6 +4,7 @@ from libc.stdint cimport int32_t, uint32_t
 
 
 # One for each analysis. Bit i is set where it fits that place of pattern i.
+# The top bit is a veto: two neighbours that both have it are never joined.
 cdef packed struct Role:
     int32_t term
     uint32_t first
@@ -13,7 +14,7 @@ cdef packed struct Role:
 
 
 cdef inline bint adjoins(const Role* roles, const int32_t* tokens) noexcept nogil:
-    return (roles[tokens[0]].first & roles[tokens[1]].second) != 0
+    return <int32_t>(roles[tokens[0]].first & roles[tokens[1]].second) > 0
 
 
 cdef inline bint links(const Role* roles, const int32_t* tokens) noexcept nogil:

@@ -1,12 +1,17 @@
 """Finding listed phrases in a stream of tokens, and replacing each by one token."""
 
-from cython.parallel cimport prange
+cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.string cimport memcpy
 
 from joints cimport Role, adjoins, links
 from pair_table cimport PairTable, pairs_add, pairs_find, pairs_free, pairs_grow
+from simd cimport prefetch
 
 import numpy as np
+
+cdef enum:
+    SHORT = 6  # tokens
 
 
 cdef struct Trie:
@@ -54,37 +59,26 @@ cdef class PhraseMatcher:
         const int64_t[::1] offsets,
         const Role[::1] roles,
         bint overlapping,
-        int n_threads,
     ):
-        """(positions, lengths, phrases) of the matches: leftmost first, and longest there."""
-        cdef Py_ssize_t document, n_documents = offsets.shape[0] - 1
+        """The length and the phrase of the match at each token: leftmost first, longest there."""
+        cdef Py_ssize_t document
         cdef Trie trie = self.trie  # a copy, since other threads may be matching other corpora
         trie.roles = &roles[0]
-        lengths_array = np.zeros(tokens.shape[0], np.uint8)
-        cdef uint8_t[::1] length_at = lengths_array
-        for document in prange(
-            n_documents, nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=32
-        ):
-            mark_matches(
-                &trie, &tokens[0], offsets[document], offsets[document + 1], overlapping,
-                &length_at[0],
-            )
-        positions_array = lengths_array.view(np.bool_).nonzero()[0].astype(np.int64, copy=False)
-        phrases_array = np.empty(len(positions_array), np.int32)
-        cdef const int64_t[::1] positions = positions_array
-        cdef int32_t[::1] phrases = phrases_array
-        cdef Py_ssize_t i
-        for i in prange(positions.shape[0], nogil=True, num_threads=n_threads):
-            phrases[i] = longest(
-                &trie, roles[tokens[positions[i]]].term, &tokens[positions[i]],
-                length_at[positions[i]],
-            ).phrase
-        return positions_array, lengths_array[positions_array], phrases_array
+        found = np.zeros(tokens.shape[0], np.uint8), np.empty(tokens.shape[0], np.int32)
+        cdef uint8_t[::1] length_at = found[0]
+        cdef int32_t[::1] phrase_at = found[1]
+        with nogil:
+            for document in range(offsets.shape[0] - 1):
+                mark_matches(
+                    &trie, &tokens[0], offsets[document], offsets[document + 1], overlapping,
+                    &length_at[0], &phrase_at[0],
+                )
+        return found
 
 
 cdef void mark_matches(
     const Trie* trie, const int32_t* tokens, int64_t position, int64_t end, bint overlapping,
-    uint8_t* length_at,
+    uint8_t* length_at, int32_t* phrase_at,
 ) noexcept nogil:
     cdef Match match
     cdef int32_t node
@@ -93,7 +87,7 @@ cdef void mark_matches(
         if trie.has_children[node]:
             match = longest(trie, node, tokens + position, end - position)
             if match.phrase >= 0:
-                length_at[position] = <uint8_t>match.length
+                length_at[position], phrase_at[position] = <uint8_t>match.length, match.phrase
                 if not overlapping:
                     position += match.length - 1
         position += 1
@@ -119,36 +113,62 @@ cdef Match longest(
     return best
 
 
-def number_spellings(
-    const int32_t[::1] tokens, const int64_t[::1] positions, const uint8_t[::1] lengths
-):
-    """Number the distinct token sequences among spans: (each span's number, each one's first)."""
-    cdef PairTable prefixes = PairTable(NULL, NULL, 0, 0)
-    cdef Py_ssize_t i, k
-    cdef int32_t prefix
-    numbers_array = np.empty(positions.shape[0], np.int32)
-    cdef int32_t[::1] numbers = numbers_array
-    try:
+@cython.final
+cdef class SpellingNumbers:
+    """Numbers the distinct token sequences among spans, in the order that they first appear."""
+
+    # Both hold pairs (head, next token), where a head is a first token or a longer prefix.
+    cdef PairTable prefixes, wholes
+    # Each phrase's latest short spelling, which usually comes again: number, length, tokens.
+    cdef int32_t[:, ::1] latest
+
+    def __cinit__(self, Py_ssize_t n_phrases):
+        self.latest = np.zeros((n_phrases, 2 + SHORT), np.int32)
+        pairs_grow(&self.prefixes)
+        pairs_grow(&self.wholes)
+
+    def __dealloc__(self):
+        pairs_free(&self.prefixes)
+        pairs_free(&self.wholes)
+
+    def number(
+        self,
+        const int32_t[::1] tokens,
+        const int64_t[::1] positions,
+        const uint8_t[::1] lengths,
+        const int32_t[::1] phrases,
+    ):
+        """Each span's number, and the spans that are the first with theirs."""
+        cdef Py_ssize_t i, n_spans = positions.shape[0], n_known = self.wholes.size
+        found = np.empty(n_spans, np.int32), np.empty(n_spans, np.intp)
+        cdef int32_t[::1] numbers = found[0]
+        cdef Py_ssize_t[::1] firsts = found[1]
         with nogil:
-            pairs_grow(&prefixes)
-            for i in range(positions.shape[0]):
-                prefix = 2 * tokens[positions[i]]  # even for a token, odd for a longer prefix
-                for k in range(1, lengths[i]):
-                    prefix = 2 * pairs_add(&prefixes, prefix, tokens[positions[i] + k]) + 1
-                numbers[i] = prefix // 2
-    finally:
-        pairs_free(&prefixes)
-    firsts_array = np.empty(prefixes.size, np.int64)
-    cdef int64_t[::1] firsts = firsts_array
-    cdef int32_t[::1] renumbered = np.full(prefixes.size, -1, np.int32)
-    cdef int32_t n_distinct = 0
-    for i in range(numbers.shape[0]):
-        if renumbered[numbers[i]] < 0:
-            renumbered[numbers[i]] = n_distinct
-            firsts[n_distinct] = i
-            n_distinct += 1
-        numbers[i] = renumbered[numbers[i]]
-    return numbers_array, firsts_array[:n_distinct]
+            for i in range(n_spans):
+                prefetch(&self.latest[phrases[min(i + 16, n_spans - 1)], 0])
+                firsts[self.wholes.size - n_known] = i
+                numbers[i] = self.number_one(
+                    &tokens[positions[i]], lengths[i], &self.latest[phrases[i], 0]
+                )
+        return found[0], found[1][:self.wholes.size - n_known]
+
+    cdef inline int32_t number_one(
+        self, const int32_t* words, int32_t length, int32_t* latest
+    ) except -1 nogil:
+        cdef int32_t k, number, head = words[0], differs = 0
+        if latest[1] == length:
+            for k in range(SHORT):  # always as many, or the loop's end would be mispredicted
+                differs |= latest[2 + k] ^ words[min(k, length - 1)]
+            if not differs:
+                return latest[0]
+        for k in range(1, length - 1):
+            head = ~pairs_add(&self.prefixes, head, words[k])  # unlike any token
+        number = pairs_add(&self.wholes, head, words[length - 1])
+        if length <= SHORT:
+            latest[0], latest[1] = number, length
+            for k in range(SHORT):
+                latest[2 + k] = words[min(k, length - 1)]
+        return number
 
 
 def spell_spans(
@@ -170,47 +190,47 @@ def spell_spans(
     return texts
 
 
-def nominative_heads(
+def are_nominative(
     const int32_t[::1] tokens,
     const int64_t[::1] positions,
     const uint8_t[::1] lengths,
     const uint8_t[::1] is_noun,
     const uint8_t[::1] is_nominative,
 ):
-    """Each span's first noun, if it and all that precedes it can be nominative; otherwise -1."""
+    """Whether each span's first noun, and all that precedes it, can be nominative."""
     cdef Py_ssize_t i
     cdef int64_t k
-    heads_array = np.empty(positions.shape[0], np.int32)
-    cdef int32_t[::1] heads = heads_array
+    result_array = np.zeros(positions.shape[0], np.uint8)
+    cdef uint8_t[::1] result = result_array
     for i in range(positions.shape[0]):
-        heads[i] = -1
         for k in range(positions[i], positions[i] + lengths[i]):
-            if not is_nominative[tokens[k]]:
+            if is_noun[tokens[k]] or not is_nominative[tokens[k]]:
+                result[i] = is_nominative[tokens[k]] != 0
                 break
-            if is_noun[tokens[k]]:
-                heads[i] = tokens[k]
-                break
-    return heads_array
+    return result_array
 
 
 def replace_spans(
     const int32_t[::1] tokens,
+    const int64_t[::1] offsets,
     const int64_t[::1] positions,
     const uint8_t[::1] lengths,
     const int32_t[::1] replacements,
-    const int64_t[::1] removed,
-    int n_threads,
+    int32_t[::1] out,
 ):
-    """The tokens with each span as one. removed[i] tokens disappear before span i."""
-    cdef Py_ssize_t i, n_spans = positions.shape[0]
-    cdef int64_t k, start, end
-    merged_array = np.empty(tokens.shape[0] - removed[n_spans], np.int32)
-    cdef int32_t[::1] merged = merged_array
-    for i in prange(n_spans + 1, nogil=True, num_threads=n_threads):
-        start = positions[i - 1] + lengths[i - 1] if i else 0
-        end = positions[i] if i < n_spans else tokens.shape[0]
-        for k in range(start, end):
-            merged[k - removed[i]] = tokens[k]
-        if i < n_spans:
-            merged[end - removed[i]] = replacements[i]
-    return merged_array
+    """Write the tokens to `out` with each span as one, and return where each document ends."""
+    cdef int64_t document, i, size = 0, span_end = 0
+    ends_array = np.empty(offsets.shape[0] - 1, np.int64)
+    cdef int64_t[::1] ends = ends_array
+    cdef uint8_t[::1] length_at = np.zeros(tokens.shape[0], np.uint8)
+    with nogil:
+        memcpy(&out[0], &tokens[0], tokens.shape[0] * sizeof(int32_t))
+        for i in range(positions.shape[0]):
+            out[positions[i]], length_at[positions[i]] = replacements[i], lengths[i]
+        for document in range(ends.shape[0]):
+            for i in range(offsets[document], offsets[document + 1]):
+                out[size] = out[i]
+                size += i >= span_end
+                span_end = max(span_end, i + length_at[i])
+            ends[document] = size
+    return ends_array

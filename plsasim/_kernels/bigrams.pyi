@@ -1,15 +1,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-def count_pairs(
-    tokens: NDArray[np.int32],
-    offsets: NDArray[np.int64],
-    roles: NDArray[np.void],
-    n_terms: int,
-    reach: int,
-    min_count: int,
-    batch_size: int,
-    n_threads: int,
-) -> tuple[
-    NDArray[np.intp], NDArray[np.int32], NDArray[np.int64], NDArray[np.int32], NDArray[np.int64]
-]: ...
+def list_pairs(
+    tokens: NDArray[np.int32], offsets: NDArray[np.int64], roles: NDArray[np.void], reach: int
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]: ...
+
+class PairCounter:
+    def add(self, firsts: NDArray[np.int32], seconds: NDArray[np.int32], n_kinds: int) -> None: ...
+    def take_frequent(
+        self, min_count: int
+    ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]: ...
+    def n_partners(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]: ...

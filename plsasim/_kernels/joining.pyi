@@ -2,30 +2,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 class PairJoiner:
-    def __init__(self, lefts: NDArray[np.int32], rights: NDArray[np.int32]) -> None: ...
-    def cut_runs(
+    def __init__(
         self,
-        words: NDArray[np.int32],
-        goes_on: NDArray[np.uint8],
-        first_of: NDArray[np.int32],
-        last_of: NDArray[np.int32],
-        n_threads: int,
+        lefts: NDArray[np.int32],
+        rights: NDArray[np.int32],
+        results: NDArray[np.int32] | None = None,
+        ranks: NDArray[np.integer] | int = 0,
     ) -> None: ...
+    def join_all(self, units: NDArray[np.int32]) -> NDArray[np.int32]: ...
     def join_strongest(
-        self,
-        positions: NDArray[np.int64],
-        words: NDArray[np.int32],
-        goes_on: NDArray[np.uint8],
-        results: NDArray[np.int32],
-        strengths: NDArray[np.float64],
-        phrase_of: NDArray[np.int32],
-        n_threads: int,
-    ) -> tuple[NDArray[np.int64], NDArray[np.uint8], NDArray[np.int32]]: ...
+        self, positions: NDArray[np.int64], words: NDArray[np.int32], n_simple: int, n_listed: int
+    ) -> tuple[NDArray[np.uint8], NDArray[np.int32]]: ...
     def join_nearest(
         self,
         tokens: NDArray[np.int32],
         offsets: NDArray[np.int64],
         roles: NDArray[np.void],
         reach: int,
-        n_threads: int,
-    ) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int32]]: ...
+    ) -> tuple[NDArray[np.int32], NDArray[np.int32]]: ...

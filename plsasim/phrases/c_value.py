@@ -1,11 +1,13 @@
 """C-value and NC-value (Frantzi et al. 2000): noun phrases that stand on their own."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._kernels.counting import tally
+from plsasim._kernels.bigrams import PairCounter
+from plsasim.phrases.candidates import contenders
 from plsasim.phrases.mining import Mined, Settings, as_phrase_set, choose
 from plsasim.phrases.ngrams import Ngrams, Occurrences
 from plsasim.phrases.patterns import RUSSIAN_NOUN_RUNS, Patterns
@@ -24,33 +26,31 @@ def mine_c_value(corpus: Corpus, settings: Settings) -> Mined:
     patterns, n_threads = settings.patterns or PATTERNS, settings.n_threads
     ngrams = Ngrams(corpus, patterns, settings.min_count, settings.max_words, n_threads)
     can_end = _CAN_END[corpus.lexicon.tags] | (settings.patterns is not None)
-    occurrences, counts = [], np.zeros(len(ngrams), np.int64)
-    for found in ngrams.occurrences():
-        whole = can_end[corpus.tokens[found.lasts]]
-        counts += tally(found.grams[whole], len(ngrams))
-        if settings.method == "nc_value":
-            occurrences.append(Occurrences._make(column[whole] for column in found))
+
+    def occurrences() -> Iterator[Occurrences]:
+        for found in ngrams.occurrences():
+            whole = can_end[corpus.tokens[found.lasts]]
+            yield Occurrences._make(column[whole] for column in found)
+
+    counts = np.zeros(len(ngrams), np.int64)
+    for found in occurrences():
+        np.add.at(counts, found.grams, 1)
     is_candidate = counts >= settings.min_count
     scores = _c_values(ngrams, counts, is_candidate)
     grams = np.flatnonzero(is_candidate)
     if settings.method == "nc_value" and len(grams):
-        best = _contenders(grams, scores, N_CONTEXT_TERMS)
+        best = grams[contenders(scores[grams], N_CONTEXT_TERMS)]
         keys = zip(-scores[best], -counts[best], ngrams.words(best), best, strict=True)
         best = np.array([key[-1] for key in sorted(keys)[:N_CONTEXT_TERMS]])
-        weights = _context_weights(corpus, occurrences, best, len(ngrams))
+        weights = _context_weights(corpus, occurrences(), best, len(ngrams))
         scores *= (1 + weights) / math.log(corpus.term_counts.sum())
     if settings.threshold is not None:
         grams = grams[scores[grams] >= settings.threshold]
     top = settings.ranked_top()
     if top and not settings.idf:  # any stop word of several words may bar one of them
-        grams = _contenders(grams, scores, top + len(corpus.analyzer.stop_words))
+        grams = grams[contenders(scores[grams], top + len(corpus.analyzer.stop_words))]
     chosen = choose(corpus, ngrams.words(grams), counts[grams], scores[grams], settings, top)
     return as_phrase_set(corpus, chosen, patterns, n_threads)
-
-
-def _contenders(grams: NDArray[np.intp], scores: NDArray[np.float64], n: int) -> NDArray[np.intp]:
-    """The best n, and those that tie with them."""
-    return grams[scores[grams] >= np.sort(scores[grams])[-n]] if n < len(grams) else grams
 
 
 def _c_values(
@@ -70,21 +70,20 @@ def _c_values(
 
 
 def _context_weights(
-    corpus: Corpus, occurrences: list[Occurrences], best: NDArray[np.intp], n_grams: int
+    corpus: Corpus, occurrences: Iterator[Occurrences], best: NDArray[np.intp], n_grams: int
 ) -> NDArray[np.float64]:
     """For each sequence, the summed weights of the distinct words next to it."""
     lexicon, n_terms = corpus.lexicon, len(corpus.lexicon.terms)
     context_of = np.where(_IS_CONTEXT[lexicon.tags], lexicon.kept_term_ids, -1)
     is_edge = np.zeros(len(corpus.tokens) + 1, bool)
     is_edge[corpus.offsets] = True
-    keys = []
+    counter = PairCounter()
     for grams, firsts, lasts in occurrences:
         for neighbours, gaps in ((firsts - 1, firsts), (lasts + 1, lasts + 1)):
             inside = ~is_edge[gaps]
             words = context_of[corpus.tokens[neighbours[inside]]]
-            keys.append((grams[inside].astype(np.int64) * n_terms + words)[words >= 0])
-    pairs, pair_counts = np.unique(np.concatenate(keys), return_counts=True)
-    owners, words = np.divmod(pairs, n_terms)
+            counter.add(grams[inside], words, n_grams)
+    owners, words, pair_counts = counter.take_frequent(1)
     of_best = np.isin(owners, best)
     n_terms_with = np.bincount(words[of_best], minlength=n_terms)
     n_times = np.bincount(words[of_best], pair_counts[of_best], n_terms)

@@ -1,22 +1,67 @@
 """Counting and ranking the bigrams that match part-of-speech patterns."""
 
+from collections.abc import Collection
+
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._kernels.bigrams import count_pairs
+from plsasim._base.threads import worth_threads
+from plsasim._kernels.bigrams import PairCounter, list_pairs
+from plsasim.phrases.batches import batches, map_ahead
 from plsasim.phrases.measures import PairCounts
 from plsasim.phrases.patterns import Patterns, window_roles
 from plsasim.phrases.written import barred_phrases
 from plsasim.text.corpus import Corpus
 
-TOKENS_PER_THREAD = 100_000
-# Each batch of pairs costs a pass over the corpus, and bounds the scratch memory.
-MOST_BATCHES = 8
-SMALLEST_BATCH = 500_000
+TOKENS_PER_THREAD = 5_000_000  # on less, a thread's own memory buys next to no time
 
 
-class Candidates:
-    """The pairs of different terms that occur at least `min_count` times.
+class FrequentPairs:
+    """The pairs of `terms` that `counter` has seen `min_count` times. This empties the counter."""
+
+    def __init__(
+        self,
+        counter: PairCounter,
+        terms: list[str],
+        totals: NDArray[np.int64],
+        min_count: int,
+        barred: Collection[int] = (),
+    ) -> None:
+        n_after, n_before = counter.n_partners()
+        firsts, seconds, counts = counter.take_frequent(min_count)
+        if barred:
+            allowed = ~np.isin(firsts.astype(np.int64) * len(terms) + seconds, list(barred))
+            firsts, seconds, counts = firsts[allowed], seconds[allowed], counts[allowed]
+        self.terms, self.firsts, self.seconds, self.counts = terms, firsts, seconds, counts
+        self.table = PairCounts(
+            counts.astype(float),
+            totals[firsts].astype(float),
+            totals[seconds].astype(float),
+            float(totals.sum()),
+            n_after[firsts].astype(float),
+            n_before[seconds].astype(float),
+        )
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def ranking(self, scores: NDArray[np.float64], top: int | None = None) -> NDArray[np.intp]:
+        """The best pairs, best first. Ties go to the higher count, then to code-point order."""
+        chosen = contenders(scores, top)
+        firsts, seconds = self.firsts[chosen], self.seconds[chosen]
+        words = sorted(np.union1d(firsts, seconds).tolist(), key=self.terms.__getitem__)
+        place = np.zeros(len(self.terms), np.int64)
+        place[words] = np.arange(len(words))
+        order = np.lexsort((place[seconds], place[firsts], -self.counts[chosen], -scores[chosen]))
+        return chosen[order[:top]]
+
+    def pairs(self, chosen: NDArray[np.intp]) -> list[tuple[str, ...]]:
+        firsts, seconds = self.firsts[chosen].tolist(), self.seconds[chosen].tolist()
+        return [(self.terms[x], self.terms[y]) for x, y in zip(firsts, seconds, strict=True)]
+
+
+class Candidates(FrequentPairs):
+    """A corpus's pairs of different terms that occur at least `min_count` times.
 
     With a `window` of 2 or more, the words of a pair may be that many tokens apart.
     """
@@ -29,51 +74,23 @@ class Candidates:
         n_threads: int,
         window: int = 1,
     ) -> None:
-        lexicon, totals = corpus.lexicon, corpus.term_counts
-        self.terms = lexicon.terms
-        n_terms = len(self.terms)
-        n_tokens = len(corpus.tokens)
-        firsts, seconds, counts, n_after, n_before = count_pairs(
-            corpus.tokens,
-            corpus.offsets,
-            window_roles(lexicon, lexicon.term_ids, patterns, window),
-            n_terms,
-            max(window, 2),
-            min_count,
-            max(SMALLEST_BATCH, n_tokens * window // MOST_BATCHES),
-            min(n_threads, 1 + n_tokens // TOKENS_PER_THREAD),
-        )
-        if barred := _barred_pairs(corpus):
-            allowed = ~np.isin(firsts.astype(np.int64) * n_terms + seconds, barred)
-            firsts, seconds, counts = firsts[allowed], seconds[allowed], counts[allowed]
-        self.firsts, self.seconds, self.counts = firsts, seconds, counts
-        self.table = PairCounts(
-            self.counts.astype(float),
-            totals[self.firsts].astype(float),
-            totals[self.seconds].astype(float),
-            float(totals.sum()),
-            n_after[self.firsts].astype(float),
-            n_before[self.seconds].astype(float),
-        )
+        lexicon, counter = corpus.lexicon, PairCounter()
+        roles = window_roles(lexicon, lexicon.term_ids, patterns, window)
+        for pairs in map_ahead(
+            lambda batch: list_pairs(batch.tokens, batch.offsets, roles, max(window, 2)),
+            batches(corpus),
+            worth_threads(n_threads, len(corpus.tokens), TOKENS_PER_THREAD),
+        ):
+            counter.add(*pairs, len(lexicon.terms))
+        barred = _barred_pairs(corpus)
+        super().__init__(counter, lexicon.terms, corpus.term_counts, min_count, barred)
 
-    def __len__(self) -> int:
-        return len(self.counts)
 
-    def ranking(self, scores: NDArray[np.float64], top: int | None = None) -> NDArray[np.intp]:
-        """The best pairs, best first. Ties go to the higher count, then to code-point order."""
-        chosen = np.arange(len(self))
-        if top is not None and 0 < top < len(self):
-            chosen = np.flatnonzero(scores >= np.partition(scores, -top)[-top])
-        firsts, seconds = self.firsts[chosen], self.seconds[chosen]
-        words = sorted(np.union1d(firsts, seconds).tolist(), key=self.terms.__getitem__)
-        place = np.zeros(len(self.terms), np.int64)
-        place[words] = np.arange(len(words))
-        order = np.lexsort((place[seconds], place[firsts], -self.counts[chosen], -scores[chosen]))
-        return chosen[order[:top]]
-
-    def pairs(self, chosen: NDArray[np.intp]) -> list[tuple[str, ...]]:
-        firsts, seconds = self.firsts[chosen].tolist(), self.seconds[chosen].tolist()
-        return [(self.terms[x], self.terms[y]) for x, y in zip(firsts, seconds, strict=True)]
+def contenders(scores: NDArray[np.float64], top: int | None) -> NDArray[np.intp]:
+    """The places of the `top` best scores, and of those that tie with them."""
+    if top and top < len(scores):
+        return np.flatnonzero(scores >= np.partition(scores, -top)[-top])
+    return np.arange(len(scores))
 
 
 def _barred_pairs(corpus: Corpus) -> list[int]:

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from plsasim._base.checks import check_integer
 from plsasim._base.threads import resolve_threads
 from plsasim.phrases.candidates import Candidates
 from plsasim.phrases.measures import MEASURES, Measure, check_measure, score_pairs
-from plsasim.phrases.patterns import check_patterns
+from plsasim.phrases.patterns import Patterns, check_patterns
 from plsasim.phrases.phrase_set import PhraseSet
-from plsasim.text.corpus import as_corpus
+from plsasim.phrases.streaming import count_token_lists, written_pairs
+from plsasim.text.corpus import Corpus, as_corpus
+from plsasim.text.inputs import each_document, peek
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,7 @@ def collocations(
     patterns: Iterable[str] | None = None,
     n_threads: int | None = None,
 ) -> list[Phrase]:
-    """The best bigrams of a `Corpus` or of raw texts, best first.
+    """The best bigrams of a `Corpus`, raw texts or token lists, best first.
 
     `measure` is one of `plsasim.MEASURES`, or a function from `PairCounts` to an array of scores.
     `patterns`, such as ["ADJ NOUN", "NOUN of NOUN"], replace those of the text's language.
@@ -54,7 +54,7 @@ def collocation_table(
     corpus: Any,
     min_count: int = 5,
     *,
-    sort_by: str = "tf",
+    sort_by: Measure = "tf",
     top: int | None = None,
     patterns: Iterable[str] | None = None,
     n_threads: int | None = None,
@@ -63,8 +63,7 @@ def collocation_table(
 
     The columns are text, lemmas, count, and one for each of `plsasim.MEASURES`.
     """
-    first = str(check_measure(sort_by))
-    measures: dict[str, Measure] = {name: name for name in (first, *MEASURES)}
+    measures = {"order": sort_by, **{name: name for name in MEASURES}}
     table = _table(corpus, measures, top, min_count, patterns, n_threads)
     return {name: table[name] for name in ("text", "lemmas", "count", *MEASURES)}
 
@@ -82,14 +81,32 @@ def _table(
     top = None if top is None else check_integer("top", top, 0)
     min_count = check_integer("min_count", min_count, 1)
     patterns, n_threads = check_patterns(patterns), resolve_threads(n_threads)
-    corpus = as_corpus(documents, None, n_threads)
-    candidates = Candidates(corpus, min_count, patterns, n_threads)
+    corpus, documents = _corpus_unless_streamed(documents, patterns, n_threads)
+    if corpus is None:
+        candidates = count_token_lists(documents, min_count)
+    else:
+        candidates = Candidates(corpus, min_count, patterns, n_threads)
     scores = {name: score_pairs(candidates.table, m, n_threads) for name, m in measures.items()}
     chosen = candidates.ranking(next(iter(scores.values())), top)
     pairs = candidates.pairs(chosen)
+    if corpus is None:
+        texts = written_pairs(candidates, chosen)
+    else:
+        texts = PhraseSet(pairs, patterns=patterns).written(corpus, n_threads)
     return {
-        "text": PhraseSet(pairs, patterns=patterns).written(corpus, n_threads),
+        "text": texts,
         "lemmas": pairs,
-        "count": candidates.counts[chosen].astype(np.int64),
+        "count": candidates.counts[chosen],
         **{name: column[chosen] for name, column in scores.items()},
     }
+
+
+def _corpus_unless_streamed(
+    documents: Any, patterns: Patterns | None, n_threads: int
+) -> tuple[Corpus | None, Any]:
+    """No corpus is made of plain token lists, since it would take more memory than their pairs."""
+    if not isinstance(documents, Corpus):
+        first, documents = peek(each_document(documents, "corpus"))
+        if isinstance(first, list | tuple) and patterns is None:
+            return None, documents
+    return as_corpus(documents, None, n_threads), None

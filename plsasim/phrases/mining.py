@@ -100,7 +100,7 @@ def take_list(corpus: Corpus, settings: Settings) -> Mined:
     for lemmas, text in zip(parse_phrases(given, corpus), given, strict=True):
         texts.setdefault(lemmas, " ".join(text.split()))
     merger = PhraseSet(list(texts), by_pattern=False)
-    counts = tally(merger.find(corpus, settings.n_threads).phrases, len(texts))
+    counts = merger.usage(corpus, settings.n_threads).counts()
     chosen = choose(corpus, list(texts), counts, counts, settings, settings.top)
     merger = PhraseSet([phrase.lemmas for phrase in chosen], by_pattern=False)
     return Mined((merger,), with_texts([texts[phrase.lemmas] for phrase in chosen], chosen))

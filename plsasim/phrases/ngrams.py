@@ -1,14 +1,16 @@
 """Counting the frequent word sequences of every length."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._kernels.counting import tally
-from plsasim._kernels.numbering import PairNumbers
-from plsasim._kernels.runs import find_runs
+from plsasim._kernels.bigrams import PairCounter
+from plsasim._kernels.joining import PairJoiner
+from plsasim._kernels.runs import drop_gaps, find_runs
+from plsasim.phrases.batches import Batch, batches, map_ahead
 from plsasim.phrases.patterns import Patterns, pattern_roles
 from plsasim.text.corpus import Corpus
 
@@ -32,26 +34,21 @@ class Ngrams:
         roles = pattern_roles(lexicon, lexicon.term_ids, patterns)
         for place in ("first", "second", "linked"):
             roles[place] *= totals[lexicon.term_ids] >= min_count
-        self._positions, grams, goes_on = find_runs(corpus.tokens, corpus.offsets, roles, n_threads)
+        self._corpus, self._roles, self._n_threads = corpus, roles, n_threads
         self._terms = lexicon.terms
-        self._levels: list[tuple[NDArray[np.int32], NDArray[np.intp]]] = []
-        counts, parts, size = [totals], [np.full((len(totals), 2), -1, np.int32)], len(totals)
+        self._levels: list[PairJoiner] = []
+        counts, parts = [totals], [np.full((len(totals), 2), -1, np.int32)]
         # A sequence is the pair of the two that are one word shorter, and both must be frequent.
-        starts = pairs = np.flatnonzero(goes_on)
-        while len(pairs) and len(counts) < max_words:
-            table = PairNumbers()
-            numbers = table.number(grams[pairs], grams[1:][pairs])
-            found = tally(numbers, len(table))
-            frequent = found >= min_count
-            counts.append(found[frequent])
-            parts.append(table.pairs()[frequent])
-            kept = frequent[numbers]
-            grams = (frequent.cumsum(dtype=np.int32) + np.int32(size - 1))[numbers[kept]]
-            starts = starts[kept]
-            size += len(counts[-1])
-            self._levels.append((grams, starts))
-            pairs = np.flatnonzero(starts[1:] == starts[:-1] + 1)
-            starts = starts[pairs]
+        runs: list[Any] = batches(corpus)
+        while len(counts[-1]) and len(counts) < max_words:
+            counter = PairCounter()
+            for i, grams in enumerate(map_ahead(self._advance, runs, n_threads)):
+                runs[i] = grams
+                counter.add(grams[:-1], grams[1:], len(counts[-1]))
+            lefts, rights, found = counter.take_frequent(min_count)
+            parts.append(np.column_stack([lefts, rights]) + sum(map(len, counts[:-1])))
+            counts.append(found)
+            self._levels.append(PairJoiner(lefts, rights))
         self.counts = np.concatenate(counts)
         self.lengths = np.repeat(np.arange(1, len(counts) + 1), list(map(len, counts)))
         self.without_last, self.without_first = np.concatenate(parts).T
@@ -65,9 +62,20 @@ class Ngrams:
             yield length, np.flatnonzero(self.lengths == length)
 
     def occurrences(self) -> Iterator[Occurrences]:
-        """Where the sequences of two or more words are, nested ones too, a length at a time."""
-        for extra, (grams, starts) in enumerate(self._levels, 1):
-            yield Occurrences(grams, self._positions[starts], self._positions[extra:][starts])
+        """Where the sequences of two or more words are, nested ones too, a batch at a time."""
+        firsts = self.lengths.searchsorted(range(2, len(self._levels) + 2)).astype(np.int32)
+
+        def find(batch: Batch) -> list[Occurrences]:
+            positions, grams = find_runs(batch.tokens, batch.offsets, self._roles)
+            positions += batch.start
+            found = []
+            for extra, (level, first) in enumerate(zip(self._levels, firsts, strict=True), 1):
+                grams = level.join_all(grams)
+                at = np.flatnonzero(grams >= 0)
+                found.append(Occurrences(grams[at] + first, positions[at], positions[at + extra]))
+            return found
+
+        return chain.from_iterable(map_ahead(find, batches(self._corpus), self._n_threads))
 
     def words(self, grams: NDArray[np.integer]) -> list[tuple[str, ...]]:
         """The terms of each sequence."""
@@ -86,3 +94,9 @@ class Ngrams:
     def shorter(self, parts: NDArray[np.integer]) -> NDArray[np.integer]:
         """From rows of a sequence's parts of one length, left to right, those one word shorter."""
         return np.hstack([self.without_last[parts], self.without_first[parts[:, -1:]]])
+
+    def _advance(self, runs: Any) -> NDArray[np.int32]:
+        """From a batch, its runs of words; from runs of sequences, those a word longer."""
+        if self._levels:
+            return drop_gaps(self._levels[-1].join_all(runs))
+        return find_runs(runs.tokens, runs.offsets, self._roles)[1].copy()

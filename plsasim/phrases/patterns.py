@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_strings
+from plsasim.phrases.names import places_and_given_names
 from plsasim.text.language import GENITIVE, NOMINATIVE, TAG_IDS, TAGS
 from plsasim.text.lexicon import Lexicon
 
 Patterns = tuple[str, ...]
 
-MAX_PATTERNS = 32
+MAX_PATTERNS = 31
+VETO = np.uint32(1 << MAX_PATTERNS)  # joints.pxd
 PLACES = ("first", "second", "link", "linked")
 ROLE = np.dtype([("term", np.int32), *((place, np.uint32) for place in PLACES)])  # joints.pxd
 ANY_KEPT_WORDS: Patterns = ("* *",)
@@ -61,6 +63,11 @@ def pattern_roles(
             if (term := lexicon.term_numbers.get(word)) is not None:
                 own = (lexicon.term_ids == term) & (lexicon.grammar_ids == grammar)
                 roles[own.nonzero()[0], 1 + PLACES.index("link")] |= bits
+        if lexicon.grammars[grammar][0] == "ru":
+            # The name only agrees with an earlier title, though it looks like a genitive.
+            places, given_names = places_and_given_names(lexicon, grammar)
+            roles[places, 1 + PLACES.index("first")] |= VETO
+            roles[given_names, 1 + PLACES.index("second")] |= VETO
     return roles.view(ROLE)[:, 0]
 
 

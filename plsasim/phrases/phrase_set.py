@@ -1,6 +1,5 @@
 """A fixed list of phrases, and merging them in any corpus."""
 
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,10 +10,19 @@ import numpy as np
 from plsasim._base.checks import check_strings
 from plsasim._base.storage import State
 from plsasim._kernels.merging import PhraseMatcher
-from plsasim._kernels.numbering import number_strings
+from plsasim.phrases.batches import Batch, batches, map_ahead
 from plsasim.phrases.patterns import Patterns, check_patterns, free_roles, pattern_roles
-from plsasim.phrases.spans import MAX_PHRASE_WORDS, SpanMerger, Spans, find_in_batches, unit_numbers
+from plsasim.phrases.spans import (
+    MAX_PHRASE_WORDS,
+    Finder,
+    SpanMerger,
+    Spans,
+    marked,
+    number_units,
+    unit_numbers,
+)
 from plsasim.text.corpus import Corpus
+from plsasim.text.lexicon import Lexicon
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,30 +47,43 @@ class PhraseSet(SpanMerger):
     def terms(self) -> list[str]:
         return [" ".join(phrase) for phrase in self.phrases]
 
-    def find(self, corpus: Corpus, n_threads: int, *, overlapping: bool = False) -> Spans:
+    def finder(self, lexicon: Lexicon, *, overlapping: bool = False) -> Finder:
         numbers, matcher = self._matcher
-        lexicon = corpus.lexicon
+        units = unit_numbers(lexicon, numbers, len(numbers))
         if self.by_pattern:
-            roles = pattern_roles(lexicon, unit_numbers(lexicon, numbers), self.patterns)
+            roles = pattern_roles(lexicon, units, self.patterns)
         else:
-            roles = free_roles(lexicon, unit_numbers(lexicon, numbers))
-        return find_in_batches(
-            corpus,
-            lambda tokens, offsets: matcher.find(tokens, offsets, roles, overlapping, n_threads),
-        )
+            roles = free_roles(lexicon, units)
+
+        def find(batch: Batch) -> Spans:
+            tokens, offsets, _ = batch
+            length_at, phrase_at = matcher.find(tokens, offsets, roles, overlapping)
+            found = marked(length_at)
+            return Spans(tokens, found, length_at[found], phrase_at[found])
+
+        return find
+
+    def find(self, corpus: Corpus, n_threads: int, *, overlapping: bool = False) -> Spans:
+        """The matches in a whole corpus."""
+        find = self.finder(corpus.lexicon, overlapping=overlapping)
+        parts = batches(corpus)
+        found = [(np.zeros(0, np.int64), np.zeros(0, np.uint8), np.zeros(0, np.int32))]
+        for batch, spans in zip(parts, map_ahead(find, parts, n_threads), strict=True):
+            found.append((spans.positions + batch.start, spans.lengths, spans.phrases))
+        return Spans(corpus.tokens, *map(np.concatenate, zip(*found, strict=True)))
 
     def written(self, corpus: Corpus, n_threads: int) -> list[str]:
         """Each phrase as `corpus` most often writes it."""
-        return self.spellings(corpus, self.find(corpus, n_threads, overlapping=True))
+        find = self.finder(corpus.lexicon, overlapping=True)
+        return self.usage(corpus, n_threads, find).written(self.terms)
 
     @cached_property
     def _matcher(self) -> tuple[dict[str, int], PhraseMatcher]:
         numbers: dict[str, int] = {}
-        components = array("i")
-        number_strings(chain.from_iterable(self.phrases), numbers, [], components)
+        components = number_units(chain.from_iterable(self.phrases), numbers)
         starts = np.cumsum([0, *map(len, self.phrases)], dtype=np.int64)
         # One number more, for the terms that are in no phrase.
-        return numbers, PhraseMatcher(np.asarray(components, np.int32), starts, len(numbers) + 1)
+        return numbers, PhraseMatcher(components, starts, len(numbers) + 1)
 
     @classmethod
     def _restore(cls, state: State) -> "PhraseSet":

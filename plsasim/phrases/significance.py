@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_integer, check_strings
 from plsasim._base.storage import State
 from plsasim._kernels.joining import PairJoiner
+from plsasim.phrases.batches import Batch
 from plsasim.phrases.candidates import Candidates
 from plsasim.phrases.measures import score_pairs
 from plsasim.phrases.mining import Mined, Scored, Settings, choose, with_texts
 from plsasim.phrases.patterns import ANY_KEPT_WORDS, Patterns, check_patterns, window_roles
-from plsasim.phrases.spans import SpanMerger, Spans, unit_numbers
+from plsasim.phrases.spans import Finder, SpanMerger, Spans, number_units, unit_numbers
 from plsasim.text.corpus import Corpus
 from plsasim.text.language import TAG_IDS, fold
+from plsasim.text.lexicon import Lexicon
 
 DEFAULT_THRESHOLD = 0.5
 NEGATIONS = ("not", "no", "never", "не")
@@ -40,23 +42,28 @@ class NearestPairs(SpanMerger):
     def terms(self) -> list[str]:
         return [" ".join(pair) for pair in self.pairs]
 
-    def find(self, corpus: Corpus, n_threads: int) -> Spans:
+    def finder(self, lexicon: Lexicon) -> Finder:
         numbers, joiner = self._compiled
-        units = unit_numbers(corpus.lexicon, numbers)
-        roles = window_roles(corpus.lexicon, units, self.patterns, self.window)
+        units = unit_numbers(lexicon, numbers, -1)
+        roles = window_roles(lexicon, units, self.patterns, self.window)
         if self.negating:
             roles["first"] = 1
-        roles["first"] *= units < len(numbers)
-        tokens, positions, pairs = joiner.join_nearest(
-            corpus.tokens, corpus.offsets, roles, max(self.window, 2), n_threads
-        )
-        return Spans(tokens, positions, np.full(len(pairs), 2, np.uint8), pairs)
+        for place in ("first", "second", "linked"):
+            roles[place] *= units >= 0
+
+        def find(batch: Batch) -> Spans:
+            reach = max(self.window, 2)
+            tokens, pair_at = joiner.join_nearest(batch.tokens, batch.offsets, roles, reach)
+            found = np.flatnonzero(pair_at >= 0).astype(np.int64, copy=False)
+            return Spans(tokens, found, np.full(len(found), 2, np.uint8), pair_at[found])
+
+        return find
 
     @cached_property
     def _compiled(self) -> tuple[dict[str, int], PairJoiner]:
         numbers: dict[str, int] = {}
-        units = [numbers.setdefault(word, len(numbers)) for word in chain(*self.pairs)]
-        return numbers, PairJoiner(*np.array(units, np.int32).reshape(-1, 2).T.copy())
+        units = number_units(chain.from_iterable(self.pairs), numbers)
+        return numbers, PairJoiner(*units.reshape(-1, 2).T.copy())
 
     @classmethod
     def _restore(cls, state: State) -> "NearestPairs":
@@ -83,7 +90,7 @@ def mine_significance(corpus: Corpus, settings: Settings) -> Mined:
         lemmas = [words_of.get(x, (x,)) + words_of.get(y, (y,)) for x, y in pairs]
         ranking = choose(corpus, lemmas, counts, scores, settings)
         allowed = {phrase.lemmas for phrase in ranking if len(phrase.lemmas) <= settings.max_words}
-        pairs = [pair for pair, words in zip(pairs, lemmas, strict=True) if words in allowed]
+        pairs = sorted(pair for pair, words in zip(pairs, lemmas, strict=True) if words in allowed)
         if step:
             merger = NearestPairs(pairs, settings.window, patterns)
         else:
@@ -91,7 +98,7 @@ def mine_significance(corpus: Corpus, settings: Settings) -> Mined:
         mergers.append(merger)
         found += [phrase for phrase in ranking if phrase.lemmas in allowed]
         words_of |= {" ".join(words): words for words in allowed}
-        spellings = merger.spellings(merged, merger.find(merged, n_threads))
+        spellings = merger.usage(merged, n_threads).written(merger.terms)
         texts = dict(zip(merger.terms, spellings, strict=True)) | texts
         parts_of = dict(zip(merger.terms, pairs, strict=True)) | parts_of
 
@@ -114,9 +121,8 @@ def _significant(
     candidates = Candidates(corpus, settings.min_count, patterns, n_threads, settings.window)
     scores = 2 * score_pairs(candidates.table, "kulczynski", n_threads)
     is_long = np.fromiter(map(len, candidates.terms), np.intp) >= settings.min_letters
-    rows = candidates.ranking(scores)
     passing = (scores > threshold) & is_long[candidates.firsts] & is_long[candidates.seconds]
-    rows = rows[passing[rows]]
+    rows = np.flatnonzero(passing)
     return candidates.pairs(rows), candidates.counts[rows], scores[rows]
 
 

@@ -1,31 +1,36 @@
 """Occurrences of phrases, and the analyses that stand for them once they are merged."""
 
-from collections.abc import Callable, Mapping
+from array import array
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
-from itertools import pairwise, repeat
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.storage import State
-from plsasim._kernels.merging import nominative_heads, number_spellings, replace_spans, spell_spans
+from plsasim._kernels.merging import SpellingNumbers, are_nominative, replace_spans, spell_spans
+from plsasim._kernels.numbering import number_strings
+from plsasim.phrases.batches import Batch, batches, map_ahead
 from plsasim.text.corpus import Corpus, Merger
 from plsasim.text.display import written_forms
-from plsasim.text.language import DICTIONARY_FORM, NOMINATIVE, TAG_IDS, TAGS, Readings
+from plsasim.text.language import NOMINATIVE, TAG_IDS, TAGS, Readings
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
 
 MAX_PHRASE_WORDS = 100  # with a link between each two, a span's length still fits a byte
-BATCH_TOKENS = 500_000  # bounds the scratch memory of a search
 
 _IS_NOUN = np.isin(TAGS, ("NOUN", "PROPN")).astype(np.uint8)
 
 
 class Spans(NamedTuple):
-    tokens: NDArray[np.int32]  # the corpus's, reordered if a phrase's words stood apart
+    tokens: NDArray[np.int32]  # those searched, reordered if a phrase's words stood apart
     positions: NDArray[np.int64]
     lengths: NDArray[np.uint8]
     phrases: NDArray[np.int32]
+
+
+Finder = Callable[[Batch], Spans]  # threads share one
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,31 +42,40 @@ class SpanMerger(Merger):
         """What `Spans.phrases` index: each phrase's terms joined by a space."""
         raise NotImplementedError
 
-    def find(self, corpus: Corpus, n_threads: int) -> Spans:
+    def finder(self, lexicon: Lexicon) -> Finder:
         raise NotImplementedError
 
     def merge(self, corpus: Corpus, n_threads: int) -> Corpus:
-        tokens, positions, lengths, _ = spans = self.find(corpus, n_threads)
+        find, spellings = self.finder(corpus.lexicon), Spellings(corpus.lexicon, self.terms)
+        tokens, offsets, size = np.empty(len(corpus.tokens), np.int32), [corpus.offsets[:1]], 0
+        parts = batches(corpus)
+        for batch, spans in zip(parts, map_ahead(find, parts, n_threads), strict=True):
+            analyses = spellings.number(spans) + np.int32(len(corpus.lexicon))
+            ends = replace_spans(
+                spans.tokens, batch.offsets, spans.positions, spans.lengths, analyses, tokens[size:]
+            )
+            offsets.append(ends + size)
+            size = offsets[-1][-1]
         mergers = (*corpus.mergers, self)
-        if not len(positions):
+        if not spellings.forms:
             return replace(corpus, mergers=mergers)
-        lexicon = LexiconBuilder(corpus.lexicon)
-        analyses = _add_analyses(lexicon, corpus.lexicon, spans, self.terms)
-        removed = np.zeros(len(positions) + 1, np.int64)
-        (lengths - 1).cumsum(out=removed[1:])
+        tokens.resize(size, refcheck=False)
         return replace(
             corpus,
-            lexicon=lexicon.finish(),
-            tokens=replace_spans(tokens, positions, lengths, analyses, removed, n_threads),
-            offsets=corpus.offsets - removed[positions.searchsorted(corpus.offsets)],
+            lexicon=spellings.added_to(LexiconBuilder(corpus.lexicon)),
+            tokens=tokens,
+            offsets=np.concatenate(offsets),
             mergers=mergers,
         )
 
-    def spellings(self, corpus: Corpus, spans: Spans) -> list[str]:
-        """Each phrase as its `spans` most often write it."""
-        lexicon = LexiconBuilder(grammars=corpus.lexicon.grammars)
-        analyses = _add_analyses(lexicon, corpus.lexicon, spans, self.terms)
-        return written_forms(lexicon.finish(), np.bincount(analyses), self.terms)
+    def usage(self, corpus: Corpus, n_threads: int, find: Finder | None = None) -> "Usage":
+        find, spellings = find or self.finder(corpus.lexicon), Spellings(corpus.lexicon, self.terms)
+        counts = np.zeros(0, np.int64)
+        for spans in map_ahead(find, batches(corpus), n_threads):
+            numbers = spellings.number(spans)
+            counts.resize(len(spellings), refcheck=False)
+            np.add.at(counts, numbers, 1)
+        return Usage(spellings, counts)
 
     def _state(self) -> State:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -70,47 +84,71 @@ class SpanMerger(Merger):
         return type(self), tuple(self._state().values())
 
 
-def find_in_batches(
-    corpus: Corpus, find: Callable[[NDArray[np.int32], NDArray[np.int64]], tuple[Any, Any, Any]]
-) -> Spans:
-    """Collect `find(tokens, offsets)`, which gives (positions, lengths, phrases)."""
-    tokens, offsets = corpus.tokens, corpus.offsets
-    if len(tokens) <= BATCH_TOKENS:
-        return Spans(tokens, *find(tokens, offsets))
-    cuts = np.unique([*offsets.searchsorted(range(0, len(tokens), BATCH_TOKENS)), len(corpus)])
-    batches = []
-    for first, end in pairwise(cuts):
-        start = offsets[first]
-        positions, *rest = find(tokens[start : offsets[end]], offsets[first : end + 1] - start)
-        batches.append((positions + start, *rest))
-    return Spans(tokens, *map(np.concatenate, zip(*batches, strict=True)))
+class Spellings:
+    """The ways in which phrases are written, each of which becomes an analysis."""
+
+    def __init__(self, lexicon: Lexicon, terms: list[str]) -> None:
+        self.lexicon, self.terms = lexicon, terms
+        self.forms: list[str] = []
+        self.phrases: list[int] = []
+        self._flags, self._grammar_ids = bytearray(), bytearray()
+        self._numbers = SpellingNumbers(len(terms))
+        self._kinds = _IS_NOUN[lexicon.tags], lexicon.flags & np.uint8(NOMINATIVE)
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def number(self, spans: Spans) -> NDArray[np.int32]:
+        """The spelling of each span."""
+        tokens, positions, lengths, phrases = spans
+        numbers, new = self._numbers.number(*spans)
+        positions, lengths = positions[new], lengths[new]
+        self.forms += spell_spans(tokens, positions, lengths, self.lexicon.forms)
+        self.phrases += phrases[new].tolist()
+        is_nominative = are_nominative(tokens, positions, lengths, *self._kinds)
+        self._flags += (is_nominative * np.uint8(NOMINATIVE)).tobytes()
+        self._grammar_ids += self.lexicon.grammar_ids[tokens[positions]].tobytes()
+        return numbers
+
+    def added_to(self, builder: LexiconBuilder) -> Lexicon:
+        terms = list(map(self.terms.__getitem__, self.phrases))
+        tags = np.full(len(self), TAG_IDS["NOUN"], np.uint8)
+        readings = Readings(terms, tags, np.array(self._flags))
+        kept = np.ones(len(self), bool)
+        builder.add(self.forms, readings, terms, kept, np.array(self._grammar_ids))
+        return builder.finish()
 
 
-def unit_numbers(lexicon: Lexicon, numbers: Mapping[str, int]) -> NDArray[np.int32]:
-    """The number of each analysis's term, or `len(numbers)` if it has none."""
-    found = map(numbers.get, lexicon.terms, repeat(len(numbers)))
+class Usage(NamedTuple):
+    """How often a corpus has each spelling of a merger's phrases."""
+
+    spellings: Spellings
+    spelling_counts: NDArray[np.int64]
+
+    def counts(self) -> NDArray[np.int64]:
+        counts = np.zeros(len(self.spellings.terms), np.int64)
+        np.add.at(counts, np.array(self.spellings.phrases, np.intp), self.spelling_counts)
+        return counts
+
+    def written(self, terms: list[str]) -> list[str]:
+        """Some of the phrases, as they are most often written."""
+        lexicon = self.spellings.added_to(LexiconBuilder(grammars=self.spellings.lexicon.grammars))
+        return written_forms(lexicon, self.spelling_counts, terms)
+
+
+def unit_numbers(lexicon: Lexicon, numbers: Mapping[str, int], absent: int) -> NDArray[np.int32]:
+    """The number of each analysis's term."""
+    found = map(numbers.get, lexicon.terms, repeat(absent))
     return np.fromiter(found, np.int32, len(lexicon.terms))[lexicon.term_ids]
 
 
-def _add_analyses(
-    builder: LexiconBuilder, lexicon: Lexicon, spans: Spans, terms: list[str]
-) -> NDArray[np.int32]:
-    """Add an analysis for each way that a phrase is written, and return that of each span."""
-    spellings, examples = number_spellings(spans.tokens, spans.positions, spans.lengths)
-    positions, lengths = spans.positions[examples], spans.lengths[examples]
-    forms = spell_spans(spans.tokens, positions, lengths, lexicon.forms)
-    is_noun, is_nominative = _IS_NOUN[lexicon.tags], lexicon.flags & np.uint8(NOMINATIVE)
-    heads = nominative_heads(spans.tokens, positions, lengths, is_noun, is_nominative)
-    flags = np.zeros(len(examples), np.uint8)
-    if (rows := (heads >= 0).nonzero()[0]).size:
-        flags[rows] = NOMINATIVE | DICTIONARY_FORM * lexicon.is_dictionary_form(heads[rows])
-    spellings += len(builder.forms)
-    phrase_terms = [terms[phrase] for phrase in spans.phrases[examples].tolist()]
-    builder.add(
-        forms,
-        Readings(phrase_terms, np.full(len(examples), TAG_IDS["NOUN"], np.uint8), flags),
-        phrase_terms,
-        np.ones(len(examples), bool),
-        lexicon.grammar_ids[spans.tokens[positions]],
-    )
-    return spellings
+def number_units(units: Iterable[str], numbers: dict[str, int]) -> NDArray[np.int32]:
+    """The number of each string. New ones join `numbers`."""
+    numbered = array("i")
+    number_strings(units, numbers, list(numbers), numbered)
+    return np.asarray(numbered, np.int32)
+
+
+def marked(length_at: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """Where spans start. NumPy searches booleans much faster than numbers."""
+    return (length_at != 0).nonzero()[0].astype(np.int64, copy=False)

@@ -2,22 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plsasim._base.checks import check_number, check_strings
 from plsasim._base.storage import State, expect, stored_strings
-from plsasim._kernels.counting import tally
 from plsasim._kernels.joining import PairJoiner
 from plsasim._kernels.numbering import PairNumbers
 from plsasim._kernels.runs import find_runs
+from plsasim.phrases.batches import Batch
 from plsasim.phrases.mining import Mined, Settings, choose, with_texts
 from plsasim.phrases.ngrams import Ngrams
 from plsasim.phrases.patterns import RUSSIAN_NOUN_RUNS, Patterns, check_patterns, pattern_roles
-from plsasim.phrases.spans import MAX_PHRASE_WORDS, SpanMerger, Spans, find_in_batches, unit_numbers
+from plsasim.phrases.spans import (
+    MAX_PHRASE_WORDS,
+    Finder,
+    SpanMerger,
+    Spans,
+    marked,
+    number_units,
+    unit_numbers,
+)
 from plsasim.text.corpus import Corpus
+from plsasim.text.lexicon import Lexicon
 
 DEFAULT_THRESHOLD = 5.0
 PATTERNS: Patterns = ("* *", "NOUN of NOUN|ADJ", *RUSSIAN_NOUN_RUNS)
@@ -30,33 +39,26 @@ class _Tables:
 
     def __init__(self, rules: Sequence[Rule], phrases: list[str]) -> None:
         self.numbers: dict[str, int] = {}
-        units = _number([unit for x, y, _ in rules for unit in (x, y, f"{x} {y}")], self.numbers)
-        lefts, rights, self.results = units.reshape(-1, 3).T.copy()
-        self.joiner = PairJoiner(lefts, rights)
-        self.strengths = np.array([strength for *_, strength in rules], float)
-        listed = _number(phrases, self.numbers)
-        self.phrase_of = np.full(len(self.numbers), -1, np.int32)
+        number = partial(number_units, numbers=self.numbers)
+        xs, ys = [x for x, _, _ in rules], [y for _, y, _ in rules]
+        number(unit for unit in chain(xs, ys) if " " not in unit)
+        self.n_simple = len(self.numbers)
+        listed = number(phrases)
+        self.phrase_of = np.zeros(len(self.numbers), np.int32)
         self.phrase_of[listed] = np.arange(len(phrases))
-        # Most neighbours meet in no rule, and cutting runs there leaves little to do.
-        names, words = [*self.numbers, ""], dict[str, int]()  # "" is any other term
-        self.first_of = _number([name.partition(" ")[0] for name in names], words)
-        self.last_of = _number([name.rpartition(" ")[2] for name in names], words)
+        lefts, rights = number(xs), number(ys)
+        units = list(self.numbers)
+        results = number(map(" ".join, zip(xs, ys, strict=True)))
+        ranks = 1 + np.unique([strength for _, _, strength in rules], return_inverse=True)[1]
+        # The two words at each rule's seam get a rule of rank 0, if they have no other.
+        # Runs are cut between any other two, which leaves little to do.
+        last_of = number(unit.rpartition(" ")[2] for unit in units)
+        first_of = number(unit.partition(" ")[0] for unit in units)
         seams = PairNumbers()
-        seams.number(self.last_of[lefts], self.first_of[rights])
-        self.seams = PairJoiner(*seams.pairs().T.copy())
-
-    def segment(
-        self,
-        tokens: NDArray[np.int32],
-        offsets: NDArray[np.int64],
-        roles: NDArray[np.void],
-        n_threads: int,
-    ) -> tuple[NDArray[np.int64], NDArray[np.uint8], NDArray[np.int32]]:
-        positions, words, goes_on = find_runs(tokens, offsets, roles, n_threads)
-        self.seams.cut_runs(words, goes_on, self.first_of, self.last_of, n_threads)
-        return self.joiner.join_strongest(
-            positions, words, goes_on, self.results, self.strengths, self.phrase_of, n_threads
-        )
+        seams.number(last_of[lefts], first_of[rights])
+        lefts, rights = np.vstack([np.column_stack([lefts, rights]), seams.pairs()]).T.copy()
+        padding = 0, len(seams)
+        self.joiner = PairJoiner(lefts, rights, np.pad(results, padding), np.pad(ranks, padding))
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,13 +73,20 @@ class Segmenter(SpanMerger):
     def terms(self) -> list[str]:
         return list(self.phrases)
 
-    def find(self, corpus: Corpus, n_threads: int) -> Spans:
+    def finder(self, lexicon: Lexicon) -> Finder:
         tables = self._tables
-        units = unit_numbers(corpus.lexicon, tables.numbers)
-        roles = pattern_roles(corpus.lexicon, units, self.patterns)
-        return find_in_batches(
-            corpus, lambda tokens, offsets: tables.segment(tokens, offsets, roles, n_threads)
-        )
+        roles = pattern_roles(lexicon, unit_numbers(lexicon, tables.numbers, -1), self.patterns)
+
+        def find(batch: Batch) -> Spans:
+            positions, words = find_runs(batch.tokens, batch.offsets, roles)
+            length_at, unit_at = tables.joiner.join_strongest(
+                positions, words, tables.n_simple, len(tables.phrase_of)
+            )
+            found = marked(length_at)
+            phrases = tables.phrase_of[unit_at[found]]
+            return Spans(batch.tokens, positions[found], length_at[found], phrases)
+
+        return find
 
     @cached_property
     def _tables(self) -> _Tables:
@@ -98,12 +107,12 @@ def mine_topmine(corpus: Corpus, settings: Settings) -> Mined:
     threshold = DEFAULT_THRESHOLD if settings.threshold is None else settings.threshold
     ngrams = Ngrams(corpus, patterns, settings.min_count, settings.max_words, n_threads)
     rules, words_of = _rules(ngrams, float(corpus.term_counts.sum()), threshold)
+    del ngrams
     phrases, top = list(filter(_fits_a_span, words_of)), settings.top
     # A phrase that is left out gives way to its parts, so what remains is counted again.
     while True:
-        segmenter = Segmenter(rules, phrases, patterns)
-        spans = segmenter.find(corpus, n_threads)
-        counts = tally(spans.phrases, len(phrases))
+        usage = Segmenter(rules, phrases, patterns).usage(corpus, n_threads)
+        counts = usage.counts()
         seen = np.flatnonzero(counts)
         lemmas = [words_of[phrases[i]] for i in seen.tolist()]
         chosen = choose(corpus, lemmas, counts[seen], counts[seen], settings, top)
@@ -111,9 +120,7 @@ def mine_topmine(corpus: Corpus, settings: Settings) -> Mined:
         if len(chosen) == len(seen):
             break
         phrases = terms
-    texts = dict(zip(phrases, segmenter.spellings(corpus, spans), strict=True))
-    listed = with_texts([texts[term] for term in terms], chosen)
-    return Mined((Segmenter(rules, terms, patterns),), listed)
+    return Mined((Segmenter(rules, terms, patterns),), with_texts(usage.written(terms), chosen))
 
 
 def _rules(
@@ -121,8 +128,7 @@ def _rules(
 ) -> tuple[list[Rule], dict[str, tuple[str, ...]]]:
     """Each significant split of a sequence into two that can be formed, and what they form."""
     counts, can_form = ngrams.counts.astype(float), ngrams.lengths == 1
-    strengths: dict[tuple[str, str], float] = {}
-    words_of: dict[str, tuple[str, ...]] = {}
+    splits = [(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0))]
     for length, grams in ngrams.by_length():
         heads, tails = [grams], [grams]  # entry k lacks k words
         for _ in range(length - 1):
@@ -133,15 +139,15 @@ def _rules(
             significance = (joint - counts[left] * counts[right] / total) / np.sqrt(joint)
             passing = (significance >= threshold) & can_form[left] & can_form[right]
             can_form[grams[passing]] = True
-            found = zip(ngrams.words(grams[passing]), significance[passing].tolist(), strict=True)
-            for words, strength in found:
-                strengths[" ".join(words[:cut]), " ".join(words[cut:])] = strength
-                words_of[" ".join(words)] = words
-    return sorted((*pair, strength) for pair, strength in strengths.items()), words_of
-
-
-def _number(names: list[str], numbers: dict[str, int]) -> NDArray[np.int32]:
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int32)
+            splits.append((left[passing], right[passing], significance[passing]))
+    formed = np.flatnonzero(can_form)
+    words, names = ngrams.words(formed), np.empty(len(ngrams), object)
+    names[formed] = list(map(" ".join, words))
+    words_of = {name: w for name, w in zip(names[formed], words, strict=True) if len(w) > 1}
+    lefts, rights, strengths = map(np.concatenate, zip(*splits, strict=True))
+    order = np.argsort(-strengths, kind="stable")  # the rules most used then share cache lines
+    columns = names[lefts[order]], names[rights[order]], strengths[order].tolist()
+    return list(zip(*columns, strict=True)), words_of
 
 
 def _fits_a_span(phrase: str) -> bool:

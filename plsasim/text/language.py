@@ -17,7 +17,6 @@ TAG_IDS = {tag: number for number, tag in enumerate(TAGS)}
 # Bits of Readings.flags. Saved files hold them too.
 GENITIVE = 1
 NOMINATIVE = 2
-DICTIONARY_FORM = 128  # of a merged phrase: its head is written as its lemma
 
 
 class Readings(NamedTuple):

@@ -1,33 +1,22 @@
 import csv
 import io
 import json
-import sys
+from functools import partial
 
 import pytest
 
 import plsasim as ps
-from plsasim.cli import main
 
 MONEY = "The central bank acted. The central bank waited. The rate of interest is low."
 SCIENCE = "They like the support vector machines."
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, plsasim):
     rows = [(MONEY, "=money()")] * 8 + [(SCIENCE, "[bold]science\x1b[0m")] * 6
     lines = [json.dumps({"text": text, "desk": desk}) for text, desk in rows]
     (tmp_path / "in.jsonl").write_text("\n".join(lines), encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, fails=False):
-        monkeypatch.setattr(sys, "argv", ["plsasim", "phrases", "in.jsonl", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        assert bool(stop.value.code) == fails, err
-        return err if fails else out
-
-    return run
+    return partial(plsasim, "phrases", "in.jsonl")
 
 
 def test_table(run):
@@ -77,6 +66,6 @@ def test_no_phrases(run):
         ("--output in.jsonl", "overwrite"),
     ],
 )
-def test_mistakes_get_one_line(run, arguments, message):
-    (line,) = run(*arguments.split(), fails=True).splitlines()
-    assert message in line
+def test_mistakes_get_one_line(run, plsasim, arguments, message):
+    assert message in run(*arguments.split(), fails=True)
+    assert len(plsasim.remarks.splitlines()) == 1

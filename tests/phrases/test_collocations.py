@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plsasim as ps
-from plsasim.phrases import candidates
+from plsasim.phrases import batches
 from plsasim.text.files import read_documents
 from tests.phrases import reference
 
@@ -20,10 +20,10 @@ def found(texts, **options):
 @given(reference.documents, st.integers(1, 4), st.integers(1, 3), st.sampled_from([1, 9, 999]))
 def test_table_matches_the_reference(docs, min_count, n_threads, batch):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(candidates, "TOKENS_PER_THREAD", 1)
-        patch.setattr(candidates, "SMALLEST_BATCH", batch)
-        corpus = ps.Corpus.from_tokens(docs)
-        table = ps.collocation_table(corpus, min_count, n_threads=n_threads)
+        patch.setattr(batches, "BATCH_TOKENS", batch)
+        table = ps.collocation_table(ps.Corpus.from_tokens(docs), min_count, n_threads=n_threads)
+        streamed = ps.collocation_table(iter(docs), min_count, n_threads=n_threads)
+    assert {k: list(v) for k, v in streamed.items()} == {k: list(v) for k, v in table.items()}
     f = reference.ngram_counts(docs, 2)
     pairs = [pair for pair in f if len(set(pair)) == 2]
     after, before = Counter(x for x, _ in pairs), Counter(y for _, y in pairs)
@@ -89,3 +89,14 @@ def test_bad_patterns_are_explained(pattern):
 def test_nothing_frequent_gives_nothing(texts):
     assert ps.collocations(texts) == []
     assert {len(column) for column in ps.collocation_table(texts).values()} == {0}
+
+
+def test_a_russian_first_name_does_not_join_the_country_before_it():
+    texts = ["Это слова президента России Владимира Путина, а не МИД Израиля или МИД России."]
+    expected = {"президент России", "Владимир Путин", "МИД Израиля", "МИД России"}
+    assert set(found(texts)) == expected | {"слова президента"}
+
+
+def test_token_lists_name_the_bad_item():
+    with pytest.raises(TypeError, match="in item 2 of documents"):
+        ps.collocations([["a", "b"], None, ["a", 1]])

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plsasim as ps
-from plsasim.phrases import spans
+from plsasim.phrases import batches
 from plsasim.phrases.phrase_set import PhraseSet
 from tests.phrases import reference
 
@@ -14,7 +14,7 @@ phrase_lists = st.lists(st.lists(st.sampled_from(reference.WORDS[:3]), min_size=
 def test_leftmost_longest_match_wins(docs, phrases, by_pattern):
     phrases = list(set(map(tuple, phrases)))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(spans, "BATCH_TOKENS", 30)
+        patch.setattr(batches, "BATCH_TOKENS", 30)
         merged = PhraseSet(phrases, by_pattern).merge(ps.Corpus.from_tokens(docs), 2)
     assert list(merged) == [reference.merge_longest(doc, phrases) for doc in docs]
 

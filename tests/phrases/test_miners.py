@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plsasim as ps
-from plsasim.phrases import c_value, spans
+from plsasim.phrases import batches, c_value
 from tests.phrases import reference
 
 min_counts, max_words = st.integers(1, 3), st.integers(2, 6)
@@ -22,7 +22,7 @@ def test_topmine_matches_the_reference(docs, min_count, threshold, max_words):
     phraser = ps.Phraser("topmine", min_count=min_count, threshold=threshold, max_words=max_words)
     expected = reference.topmine(docs, min_count, threshold, max_words)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(spans, "BATCH_TOKENS", 30)
+        patch.setattr(batches, "BATCH_TOKENS", 30)
         assert list(phraser.fit_transform(ps.Corpus.from_tokens(docs))) == expected
     units = Counter(unit for doc in expected for unit in doc if " " in unit)
     assert {phrase.text: phrase.count for phrase in phraser.phrases_} == units
@@ -99,3 +99,8 @@ def test_only_listed_phrases_are_merged(docs, method, top):
     assert len(phraser.phrases_) <= top
     assert {t for doc in merged for t in doc if " " in t} <= set(phraser.get_feature_names_out())
     assert [" ".join(doc) for doc in merged] == [" ".join(doc) for doc in docs]
+
+
+def test_topmine_joins_terms_that_are_phrases_already():
+    merged = ps.Phraser(threshold=1).fit_transform([["new york", "stock exchange", "."]] * 9)
+    assert merged.terms(0) == ["new york stock exchange", "."]
