@@ -12,7 +12,7 @@ cdef enum:
     SMALLEST_LOAD = 200_000
     LARGEST_LOAD = 500_000_000  # twice this fits 32 bits
     # A block this large is mapped: it costs only what is used, and grows without being copied.
-    MAPPED_CELLS = 3_000_000
+    MAPPED_CELLS = 16_000_000
 
 
 cdef packed struct Cell:
