@@ -80,7 +80,7 @@ def run_ours(split: Any, goal: float) -> dict[str, Any]:
         model = ps.TopicModel(N_TOPICS, algorithm="plsa", max_iter=n, tol=0, n_threads=THREADS)
         return best_time(lambda: model.set_params(verbose=False).fit(split.train), repeats=3)
 
-    curve = [fit(max_iter=n, tol=0) for n in (2, 5, 10, 15, 20, 30, 40, 60, 100)]
+    curve = [fit(max_iter=n, tol=0) for n in (2, 5, 10, 15, 20, 30, 40, 50, 60, 80)]
     shortest = None
     if reached := [i for i, point in enumerate(curve) if point["perplexity"] <= goal]:
         start = curve[reached[0] - 1]["passes"] + 1 if reached[0] else 1

@@ -26,7 +26,7 @@ cdef enum:
     BATCH = 32  # cells that go through each stage together, which hides the stages' latency
     AHEAD = 32  # cells, to the rows that are prefetched
 
-SCRATCH_ROWS = 2 + BATCH
+SCRATCH_ROWS = 3 + BATCH
 SPARE_CELLS = AHEAD + BATCH  # zeros that must follow `indices` and `counts`
 
 cdef float[2 * BATCH] ONES = [1.0] * BATCH + [0.0] * BATCH
@@ -84,7 +84,7 @@ def update(
     `offsets` is None, one row for all, or a row for each. If `emptied` is not None, a row that
     its offsets would empty goes without them, and is marked there.
     Each block's sum of new rows goes to `block_totals`, and with `score`, its sum of
-    c ln(p's normaliser) to `block_scores`. `scratch` is n_threads x SCRATCH_ROWS x stride.
+    c ln(p's normaliser) to `block_scores`. `scratch` has SCRATCH_ROWS rows a thread.
     """
     cdef Job job = Job(
         &indptr[0], &indices[0], &counts[0], &own[0, 0], &others[0, 0],
@@ -113,15 +113,18 @@ cdef double update_block(
     cdef Py_ssize_t t
     cdef const float* own
     cdef float* out
+    cdef float* sums = scratch  # not `totals`, whose neighbours other threads are writing
     for t in range(job.stride):
-        totals[t] = 0
+        sums[t] = 0
     for row in range(first, end):
         own, out = job.own + row * job.stride, job.out + row * job.stride
         for _ in range(job.n_steps):
-            score += update_row(job, row, own, out, scratch)
+            score += update_row(job, row, own, out, scratch + job.stride)
             own = out
         for t in range(job.n_vectors):
-            vstore(totals, t, vadd(vload(totals, t), vload(out, t)))
+            vstore(sums, t, vadd(vload(sums, t), vload(out, t)))
+    for t in range(job.stride):
+        totals[t] = sums[t]
     restore_float_mode(float_mode)
     return score
 

@@ -15,6 +15,9 @@ Counters = NDArray[np.float32]  # one padded row of topics for each document or 
 ByTopic = NDArray[np.floating] | float
 
 ROW_ALIGNMENT = 16  # floats: a cache line, and the widest vector
+# Floats between two threads' scratch. With none, the CPU's prefetcher runs on from one into the
+# other, and LDA takes twice as long.
+SCRATCH_GAP = 2048
 BLOCK_CELLS = 2048  # what a thread takes at a time
 ROW_COST = 4  # in cells
 THREAD_WORK = 2**21  # cells x topics that make one more thread worthwhile
@@ -56,8 +59,9 @@ class Rows:
         work = (self.indptr[:-1] + ROW_COST * np.arange(n_rows)) // BLOCK_CELLS
         self.blocks = np.append(np.flatnonzero(np.diff(work, prepend=-1)), n_rows).astype(np.int64)
         self.n_threads = min(n_threads, len(self.blocks))
-        scratch = new_counters(self.n_threads * kernel.SCRATCH_ROWS, n_topics)
-        self.scratch = scratch.reshape(self.n_threads, kernel.SCRATCH_ROWS, -1)
+        n_scratch_rows = kernel.SCRATCH_ROWS + 1 + SCRATCH_GAP // padded(n_topics)
+        scratch = new_counters(self.n_threads * n_scratch_rows, n_topics)
+        self.scratch = scratch.reshape(self.n_threads, n_scratch_rows, -1)
 
     def sums(self) -> NDArray[np.float64]:
         filled = np.diff(self.indptr) > 0

@@ -48,7 +48,7 @@ def test_lda_updates_documents_and_then_terms():
         state.iterate(1.5)
         r = 1 / terms.sum(axis=0)
         documents = reference.update(dense, documents, terms, r, 0.05, 0.02, 1, 1.5)
-        terms = reference.update(dense.T, terms, documents, r, 0.02, 0.05, 1.5, 1.5)
+        terms = reference.update(dense.T, terms, documents, r, 0.02, 0.05, 2, 1.5)
     np.testing.assert_allclose(state.text.counters[:, :6], terms, rtol=1e-3, atol=1e-4)
 
 
