@@ -1,5 +1,6 @@
 """The command that edits a saved model's topics."""
 
+from copy import deepcopy
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +27,7 @@ def curate(
     """Rename, merge and hide topics, or bar terms from them. Each option may be repeated."""
     if not (rename or bar or merge or hide or reset):
         raise ValueError("say what to change: --rename, --bar, --merge, --hide or --reset")
-    model = load_model(model_file)
+    model = deepcopy(load_model(model_file))  # Windows cannot replace a file that is mapped
     if reset:
         model.reset_topics()
     for edit in rename or ():

@@ -47,7 +47,7 @@ def evaluate(
     try:
         if seeds:
             result = replace(result, stability=ps.stability(model, corpus, n_seeds=seeds, top=top))
-    except ValueError as error:
+    except (ValueError, TypeError) as error:  # a file holds no regulariser of the user's own
         remark(f"Stability is left out, as the model cannot be refitted to these files: {error}")
     compared = _compare(paths, models, corpus, outside, top) if len(models) > 1 else []
     if as_json:
@@ -190,7 +190,7 @@ def ratings(
     rows = [[m, rater, *n.values()] for m, raters in counts.items() for rater, n in raters.items()]
     _print_table(["model", "rater", "accepted", "rejected", "unrated"], rows)
     for (first, second), kappa in kappas.items():
-        value = "undefined: their shared marks are all alike" if kappa is None else f"{kappa:.2f}"
+        value = "undefined: no shared marks, or all alike" if kappa is None else f"{kappa:.2f}"
         print(f"Cohen's kappa of {first} and {second}: {value}")
 
 

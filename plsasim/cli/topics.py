@@ -81,8 +81,9 @@ def fit(
 ) -> None:
     """Find the topics of some documents, print them, and save the model."""
     start = time.monotonic()
-    check_output(output, files)
-    check_output(report, files, "--report")
+    inputs = [*files, str(steering.seeds)] if steering.seeds else files
+    check_output(output, inputs)
+    check_output(report, inputs, "--report")
     if output and report and check_destination(output) == check_destination(report):
         raise ValueError("--output and --report name the same file: choose another for one")
     model = training.model(topics, reading.threads, **steering.parameters())
@@ -114,7 +115,7 @@ def topics(
         print_topics(model, top)
         return
     rows = zip(model.topic_names_, model.topic_sizes_, model.top_columns(top), strict=True)
-    listed = [
+    listed: list[dict[str, Any]] = [
         {
             "topic": model.topic_ids_[row],
             "name": name,
@@ -124,6 +125,11 @@ def topics(
         }
         for row, (name, size, columns) in enumerate(rows)
     ]
+    for name, (values, components) in model.modalities_.items():
+        for entry, weights in zip(listed, components, strict=True):
+            best = (-weights).argsort(kind="stable")[:top]
+            shares = {values[i]: float(f"{weights[i]:.6g}") for i in best}
+            entry.setdefault("modalities", {})[name] = shares
     print(json.dumps(listed, ensure_ascii=False, indent=2))
 
 

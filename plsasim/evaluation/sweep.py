@@ -75,6 +75,7 @@ def choose_n_topics(
         raise TypeError(f"model must be a TopicModel with the settings to use, not {model!r}")
     sizes = check_candidates(CANDIDATES if candidates is None else candidates)
     model = clone(model).set_params(seeds=None, modalities=None, regularizers=(), n_background=0)
+    model.set_params(phrases=None, measure="tf")
     settings, _ = model.check_parameters()
     model.set_params(random_state=settings.seed, n_threads=settings.n_threads, verbose=False)
     counts, terms = _word_counts(X, model)

@@ -1,6 +1,7 @@
 """How topics differ: from each other (diversity) and from one seed to the next (stability)."""
 
-from collections.abc import Iterable
+import copy
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_integer
 from plsasim._base.threads import resolve_threads
 from plsasim.evaluation.term_lists import is_model, term_lists
-from plsasim.text.corpus import as_corpus
+from plsasim.text.corpus import apply_mergers, as_corpus
 from plsasim.topics.counts import is_matrix
 
 if TYPE_CHECKING:
@@ -26,8 +27,8 @@ def diversity(topics: Any, top: int = 25) -> float:
 def agreement(topics: Any, others: Any, top: int = 10) -> NDArray[np.float64]:
     """For each topic, the share of its top terms that its partner among `others` has too.
 
-    Each side is a model or lists of terms. Topics pair one to one, so as to share the most
-    terms in all, and a topic left without a partner scores 0.
+    Each side is a model, which gives its most probable `terms_`, or lists of terms. Topics pair
+    one to one, so as to share the most terms in all, and a topic left without a partner scores 0.
     """
     from scipy.optimize import linear_sum_assignment
 
@@ -41,26 +42,37 @@ def agreement(topics: Any, others: Any, top: int = 10) -> NDArray[np.float64]:
 
 
 def stability(
-    model: "TopicModel", X: Any, *, n_seeds: int = 2, top: int = 10
+    model: "TopicModel",
+    X: Any,
+    y: Any = None,
+    *,
+    columns: Mapping[str, Any] | None = None,
+    n_seeds: int = 2,
+    top: int = 10,
 ) -> NDArray[np.float64]:
     """Each topic's mean `agreement` with fits to X that have the same settings and other seeds.
 
-    Pass the training text to see what the seed alone changes.
+    Pass the training text to see what the seed alone changes. `y` and `columns` are as in `fit`.
     """
     if not is_model(model):
         raise TypeError("stability refits a TopicModel; compare lists of terms with agreement")
     check_integer("top", top, 1)
-    refits = _refits(model, X, check_integer("n_seeds", n_seeds, 1))
+    refits = _refits(model, X, y, columns, check_integer("n_seeds", n_seeds, 1))
     return np.mean([agreement(model, other, top) for other in refits], axis=0)
 
 
-def _refits(model: "TopicModel", X: Any, n_seeds: int) -> Iterable["TopicModel"]:
-    from sklearn.base import clone
-
-    terms = model.terms_
+def _refits(
+    model: "TopicModel", X: Any, y: Any, columns: Mapping[str, Any] | None, n_seeds: int
+) -> Iterable["TopicModel"]:
+    terms, n_threads = model.terms_, resolve_threads(model.n_threads)
+    if model.trained_.labelled and y is None:
+        raise ValueError("training used labels, so pass them again: stability(model, X, y)")
     if not is_matrix(X):
-        X = as_corpus(X, model.analyzer_, resolve_threads(model.n_threads))
+        given = model.mergers_[: model.trained_.n_given_mergers]
+        X = as_corpus(X, model.analyzer_, n_threads)
+        X = X if X.mergers else apply_mergers(X, given, n_threads)
     seed = model.check_parameters()[0].seed
     for step in range(1, n_seeds + 1):
-        other = clone(model).set_params(random_state=(seed + step) % 2**63)
-        yield other.fit(X, terms=terms if is_matrix(X) else None)
+        # Not a clone, which would forget what a fitted Phraser has learnt.
+        other = copy.copy(model).set_params(random_state=(seed + step) % 2**63)
+        yield other.fit(X, y, terms=terms if is_matrix(X) else None, columns=columns)

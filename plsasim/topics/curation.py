@@ -102,9 +102,9 @@ class Curation(Storable):
             (topics.terms, wanted),
             (fold(topics.written), fold([wanted])[0]),
         ):
-            if target in spellings:
-                barred = self.barred | {(topic, spellings.index(target))}
-                return replace(self, barred=barred)._usable()
+            # Two lemmas may share a spelling, as those of "left" do.
+            if found := {(topic, c) for c, spelling in enumerate(spellings) if spelling == target}:
+                return replace(self, barred=self.barred | found)._usable()
         raise ValueError(f"the model has no term {term!r}; spell it as the topic's list does")
 
     def _usable(self) -> "Curation":

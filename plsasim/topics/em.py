@@ -11,17 +11,17 @@ from plsasim._base.progress import progress
 from plsasim.topics import priors
 from plsasim.topics.engine import Engine, Problem, Settings
 from plsasim.topics.inference import normalized, warn_of_emptied
-from plsasim.topics.regularizers import last_turning_point
+from plsasim.topics.regularizers import last_turning_point, never_started
 from plsasim.topics.rows import Counters
 
 # LDA overshoots each update. Above 2 the counters of frequent terms swing back and forth, which
 # shakes EM out of poor optima as well as speeding it up; so the overshoot eases off with time,
 # and a few calm iterations at the end let them settle.
-RELAXATION_AT = {40: 2.5, 70: 1.8}  # by iteration, and linear in between
+RELAXATION_AT = {80: 2.5, 100: 1.8}  # by iteration, and linear in between
 CALM_RELAXATION = 1.5
 CALM_SHARE = 0.12
 MOST_CALM_ITERATIONS = 10
-LEARN_ALPHA_AT = range(41, 72, 5)  # once the topics have formed, and before they settle
+LEARN_ALPHA_AT = range(81, 102, 4)  # once the topics have formed, and before they settle
 CHECK_EVERY = 10  # iterations
 EMPTY_TOPIC = 1e-5  # of the mean size
 
@@ -71,17 +71,12 @@ def _relaxation(iteration: int, calm: bool) -> float:
 
 def _solution(engine: Engine, history: list[tuple[int, float]]) -> Solution:
     """Topics go from the largest down, unless the caller has referred to them by number."""
-    settings, sizes = engine.settings, engine.text.sizes
+    settings, sizes = engine.settings, engine.topic_tokens()
     order = np.arange(len(sizes))
     if not engine.regularizers and engine.problem.start is None:
         order = np.argsort(-sizes, kind="stable")
-    empty = np.flatnonzero(sizes < EMPTY_TOPIC * engine.lengths.sum() / len(sizes)).tolist()
-    if settings.regularizers and empty:
-        warnings.warn(
-            f"the regularisers emptied {len(empty)} of the topics, which now give every term the "
-            f"same probability: {str(empty[:20])[1:-1]}. Lower their strength",
-            stacklevel=2,
-        )
+    if settings.regularizers:
+        _warn_of_regularizers(engine)
     warn_of_emptied(engine.emptied)
     return Solution(
         engine.text.phi(order),
@@ -91,3 +86,26 @@ def _solution(engine: Engine, history: list[tuple[int, float]]) -> Solution:
         engine.iteration,
         history,
     )
+
+
+def _warn_of_regularizers(engine: Engine) -> None:
+    text, n_iter = engine.text, engine.iteration
+    faults = [
+        f"{regularizer!r} never acted, as training ended after {n_iter} iterations: raise max_iter"
+        for regularizer in never_started(engine.settings.regularizers, n_iter)
+    ]
+    usual_size = engine.lengths.sum() / len(text.sizes)
+    if empty := np.flatnonzero(text.sizes < EMPTY_TOPIC * usual_size).tolist():
+        faults.append(
+            f"the regularisers emptied {len(empty)} of the topics, which now give every term the "
+            f"same probability: {str(empty[:20])[1:-1]}. Lower their strength"
+        )
+    else:
+        kept = engine.problem.counts @ text.counters[:, : len(text.sizes)].any(axis=1)
+        if n_bare := np.count_nonzero((kept == 0) & (engine.lengths > 0)):
+            faults.append(
+                f"the regularisers took every term of {n_bare:,} documents out of all topics, so "
+                "those get equal shares. Lower their strength, or use LDA"
+            )
+    for fault in faults:
+        warnings.warn(fault, stacklevel=2)

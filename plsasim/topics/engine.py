@@ -15,9 +15,9 @@ from plsasim.topics.regularizers import Regularizer, TrainingState, summed_offse
 from plsasim.topics.rows import Counters, Rows, copied, new_counters, padded
 from plsasim.topics.start import first_counters, given_counters
 
-# Repeats of a word in one document vote for each other, so a term's counters hold out a whole
-# cell's mean count, up to this. It reaches a given held-out perplexity sooner.
-MOST_HELD_OUT = 1.5
+# Repeats of a word in one document vote for each other, so a term's counters hold out more than
+# one token: the square of a cell's mean count, up to this, was best for held-out perplexity.
+MOST_HELD_OUT = 2
 DEAD_TOPIC = 1e-20  # tokens
 
 
@@ -63,7 +63,7 @@ class Modality:
         self.by_term = Rows(self.counts.tocsc(), settings.n_topics, settings.n_threads)
         self.beta = settings.beta
         mean_count = float(weights.sum(dtype=np.float64)) / max(len(weights), 1)
-        self.held_out = min(max(mean_count, 1), MOST_HELD_OUT) * settings.is_lda
+        self.held_out = min(max(mean_count, 1) ** 2, MOST_HELD_OUT) * settings.is_lda
 
     def start(self, counters: Counters) -> None:
         del self.counts
@@ -110,11 +110,12 @@ class Engine:
         is_classic = not settings.is_lda and settings.document_passes is None
         self.next_documents = copied(self.documents) if is_classic else self.documents
         self.emptied = np.zeros(len(self.lengths), np.uint8)
+        self.term_offsets: Counters | None = None
 
     def iterate(self, relaxation: float = 1.0, *, last: bool = False) -> None:
         if passes := self.settings.document_passes:
             self._restart_documents()
-        term_offsets = self._offsets("term")
+        self.term_offsets = self._offsets("term")
         # One call can make all of a document's passes if nothing else needs to see them.
         n_calls, n_steps = (passes, 1) if passes and self.others else (1, passes or 1)
         for _ in range(n_calls):
@@ -126,7 +127,7 @@ class Engine:
                 _inverse(modality.totals),
                 own_prior=modality.beta,
                 other_prior=self.alpha,
-                offsets=term_offsets if modality is self.text else None,
+                offsets=self.term_offsets if modality is self.text else None,
                 held_out=modality.held_out,
                 relaxation=1 if last else relaxation,  # topics are read from a plain step
             ).totals
@@ -146,6 +147,14 @@ class Engine:
         score = text.by_document.update(documents, terms, scales, score=True).score
         score -= (self.lengths * np.log(np.maximum(sums, 1e-30))).sum()
         return float(score / self.lengths.sum())
+
+    def topic_tokens(self) -> NDArray[np.float64]:
+        """The topics' sizes after a plain step, without what seeds and smoothing added."""
+        sizes = self.text.sizes
+        if self.term_offsets is None:
+            return sizes
+        added = self.term_offsets[:, : len(sizes)].clip(min=0).mean(axis=0, dtype=np.float64)
+        return np.maximum(sizes - added * len(self.text.counters), DEAD_TOPIC)
 
     def learn_alpha(self) -> None:
         counters = self.documents[:, : len(self.alpha)]

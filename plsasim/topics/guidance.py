@@ -3,12 +3,13 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import combinations
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, issparse
 
 from plsasim._base.checks import check_number, check_strings
 from plsasim.text.inputs import each_document, is_missing
@@ -112,6 +113,12 @@ def read_labels(
     """A Pipeline passes every step its `y`, so labels that cannot be topics are not an error."""
     if y is None:
         return None
+    if _is_table(y):
+        warnings.warn(
+            "the labels were not used: y is a table; give each document a label or a list of them",
+            stacklevel=4,
+        )
+        return None
     y = list(each_document(y, "y", "a list with a label, or None, for each document"))
     labels = read_values(y, n_documents, "y", absent=["-1"])
     if any(isinstance(value, Real) and value == value and value % 1 for value in y):
@@ -126,6 +133,13 @@ def read_labels(
         raise ValueError(f"the labels cannot be used: {cause}")
     warnings.warn(f"the labels were not used: {cause}", stacklevel=4)
     return None
+
+
+def _is_table(y: Any) -> bool:
+    """Several targets, or indicators, whose zeros and ones would pass for labels."""
+    if hasattr(y, "columns") or issparse(y):
+        return True
+    return isinstance(y, np.ndarray) and y.dtype.kind in "biuf" and y.size > len(np.atleast_1d(y))
 
 
 def check_modalities(modalities: Any) -> dict[str, float]:
@@ -168,7 +182,9 @@ def _seed_columns(
     """Terms x named topics, twice: the seeds themselves, and all terms that hold a seed."""
     holders = defaultdict(list)
     for column, term in enumerate(terms if seeds else ()):
-        for part in {term, *term.split()}:
+        words = term.split()
+        spans = combinations(range(len(words) + 1), 2)
+        for part in {term, *(" ".join(words[start:end]) for start, end in spans)}:
             holders[part].append(column)
     shares, evidence = np.zeros((2, len(terms), len(names)), np.float32)
     lacking = []
@@ -177,7 +193,7 @@ def _seed_columns(
         lacking += [f"{seed!r} ({name})" for seed, term in wanted.items() if not holders[term]]
         for term in wanted.values():
             evidence[holders[term], topic] = 1
-            # Merging may have left a word only inside phrases; the commonest stands in.
+            # Merging may have left a seed only inside phrases; the commonest stands in.
             exact = [column for column in holders[term] if terms[column] == term]
             shares[exact or holders[term][:1], topic] = 1
         if not shares[:, topic].any():

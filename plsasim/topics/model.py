@@ -25,7 +25,7 @@ from plsasim.topics.engine import Settings
 from plsasim.topics.guidance import check_modalities, check_seeds, read_labels, read_modalities
 from plsasim.topics.inference import complete_documents
 from plsasim.topics.reading import ReadableTopics
-from plsasim.topics.regularizers import Regularizer, background, check_regularizers
+from plsasim.topics.regularizers import Regularizer, check_regularizers
 from plsasim.topics.sampling import Sample, draw_documents
 from plsasim.topics.trained import Trained
 from plsasim.topics.training import Knowledge, PhraseSettings, train_on_corpus, train_on_counts
@@ -166,11 +166,14 @@ class TopicModel(TransformerMixin, ReadableTopics):
         start : topics x terms weights to start from
         """
         settings, phrases = self.check_parameters()
+        if not (columns is None or hasattr(columns, "keys")):
+            raise TypeError("columns must map names to values, such as {'author': ['Ann', 'Bob']}")
+        columns = {} if columns is None else dict(columns)
         if is_matrix(X):
             counts = check_counts(X)
             if terms is None and set(map(type, getattr(X, "columns", ()))) == {str}:
                 terms = X.columns
-            knowledge = self._knowledge(counts.shape[0], y, columns or {}, start)
+            knowledge = self._knowledge(counts.shape[0], y, columns, start)
             names = None if terms is None else list(check_strings("terms", terms))
             trained = train_on_counts(counts, names, settings, knowledge)
             analyzer = None if terms is None else self.analyzer or Analyzer()
@@ -180,8 +183,8 @@ class TopicModel(TransformerMixin, ReadableTopics):
             corpus = as_corpus(X, self.analyzer, settings.n_threads)
             if self.analyzer not in (None, replace(corpus.analyzer, given=None), corpus.analyzer):
                 warnings.warn("analyzer is not used: a Corpus brings its own", stacklevel=2)
-            columns = corpus.columns if columns is None else columns
-            knowledge = self._knowledge(len(corpus), y, columns, start)
+            own = {name: corpus.columns[name] for name in corpus.columns if self.modalities}
+            knowledge = self._knowledge(len(corpus), y, own | columns, start)
             trained = train_on_corpus(corpus, settings, phrases, knowledge)
             analyzer = corpus.analyzer
         self.trained_ = replace(trained, analyzer=analyzer)
@@ -201,11 +204,11 @@ class TopicModel(TransformerMixin, ReadableTopics):
         """The share of each document's terms that the model knows; 0 if it has none.
 
         Even topic shares mean "a bit of everything" when this is high, and "no idea" when low.
-        What goes to hidden topics does not count as known.
+        A term that no topic has, and what goes to hidden topics, do not count as known.
         """
         if self.curation_.hidden:
             return self.transform_with_known_share(X)[1]
-        return _known_share(*self._counts(X))
+        return self._known_share(*self._counts(X))
 
     def transform_with_known_share(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """`transform` and `known_share`, reading and analysing X once."""
@@ -213,7 +216,7 @@ class TopicModel(TransformerMixin, ReadableTopics):
         topics, n_threads = self.curation_.all_topics, resolve_threads(self.n_threads)
         shares = self.trained_.inference.shares(counts, topics.phi, topics.n_topics, n_threads)
         shares, shown = self.curation_.shown_shares(shares)
-        return shares, _known_share(counts, lengths) * shown
+        return shares, self._known_share(counts, lengths) * shown
 
     def perplexity(self, X: Any) -> float:
         """Held-out perplexity by document completion; lower is better.
@@ -264,7 +267,7 @@ class TopicModel(TransformerMixin, ReadableTopics):
                 f"{n_named} seed lists need n_topics of {n_named + n_background} or more"
             )
         check_modalities(self.modalities)
-        regularizers = check_regularizers(self.regularizers) + background(n_topics, n_background)
+        regularizers = check_regularizers(self.regularizers, n_topics, n_background)
         passes = self.document_passes
         alpha = LDA_ALPHA * is_lda if self.alpha is None else self.alpha
         beta = LDA_BETA * is_lda if self.beta is None else self.beta
@@ -336,6 +339,10 @@ class TopicModel(TransformerMixin, ReadableTopics):
         corpus = apply_mergers(corpus, self.mergers_, n_threads)
         return count_terms(corpus, topics.columns, n_threads), corpus.lengths()
 
+    def _known_share(self, counts: csr_matrix, lengths: NDArray[Any] | None) -> NDArray[np.float64]:
+        known = counts @ self.trained_.known_terms
+        return (known > 0).astype(float) if lengths is None else known / np.maximum(lengths, 1)
+
     def _repr_html_inner(self) -> str:
         """Notebooks show the topics; before `fit`, scikit-learn's diagram."""
         from plsasim.report.rendering import notebook_table
@@ -363,10 +370,3 @@ class TopicModel(TransformerMixin, ReadableTopics):
 
 def _term_options(analyzer: Analyzer) -> tuple[Any, ...]:
     return analyzer.lemmatize, None if analyzer.stemmer == "auto" else analyzer.stemmer
-
-
-def _known_share(counts: csr_matrix, lengths: NDArray[Any] | None) -> NDArray[np.float64]:
-    if lengths is None:
-        return (np.diff(counts.indptr) > 0).astype(float)
-    known = np.diff(np.concatenate([[0], counts.data.cumsum()])[counts.indptr])
-    return known / np.maximum(lengths, 1)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plsasim._base.checks import check_choice, check_integer, check_number
+from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
 from plsasim._base.storage import State, Storable
 from plsasim.topics.rows import Counters
 
@@ -20,7 +20,7 @@ class TrainingState:
 
     iteration: int  # from 0
     terms: Sequence[str]
-    topic_totals: NDArray[np.float64]  # tokens in each topic
+    topic_totals: NDArray[np.float64]  # tokens in each topic, offsets included
     document_lengths: NDArray[np.float64]
     n_background: int  # the last topics are background topics
     _term_counters: Counters
@@ -63,7 +63,8 @@ class _BuiltIn(Regularizer, Storable):
     relative: bool = True
 
     def __post_init__(self) -> None:
-        check_number("strength", self.strength, 0, 1000 if self.relative else 1e15)
+        relative = check_flag("relative", self.relative)
+        check_number("strength", self.strength, 0, 1000 if relative else 1e15)
         if self.topics is None or isinstance(self.topics, str):
             check_choice(
                 "topics, if not a list of numbers,", self.topics, (None, "all", "background")
@@ -80,13 +81,19 @@ class _BuiltIn(Regularizer, Storable):
                 raise ValueError(
                     f"iterations must be (first, end or None) or a range, not {span!r}"
                 )
-            first = check_integer("the first of iterations", span[0], 0)
-            end = span[1] and check_integer("the end of iterations", span[1], first + 1)
+            first, end = check_integer("the first of iterations", span[0], 0), span[1]
+            end = None if end is None else check_integer("the end of iterations", end, first + 1)
             object.__setattr__(self, "iterations", (first, end))
 
     @property
     def turning_points(self) -> list[int]:
         return [iteration for iteration in self.iterations or () if iteration]
+
+    def check_fits(self, n_topics: int, n_background: int) -> None:
+        if self.topics == "background" and not n_background:
+            raise ValueError(f"{self!r} acts on background topics: set n_background")
+        if isinstance(self.topics, tuple) and max(self.topics, default=0) >= n_topics:
+            raise ValueError(f"{self!r} names a topic that a model of {n_topics} lacks")
 
     def weights(self, iteration: int, n_topics: int, n_background: int) -> NDArray[np.float32]:
         """`strength` for each topic that it acts on at this iteration, and 0 for the others."""
@@ -99,15 +106,15 @@ class _BuiltIn(Regularizer, Storable):
                 "background": (n_subjects, n_topics),
             }
             weights[slice(*named[self.topics])] = self.strength
-        elif max(self.topics, default=0) >= n_topics:
-            raise ValueError(f"{self!r} names a topic that a model of {n_topics} lacks")
         else:
             weights[list(self.topics)] = self.strength
         first, end = self.iterations or (0, None)
         return weights * (first <= iteration and (end is None or iteration < end))
 
     def _state(self) -> State:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        """A user's subclass is saved as the class that it extends, so without its own fields."""
+        names = [field.name for field in fields(Smooth if isinstance(self, Smooth) else _BuiltIn)]
+        return {name: getattr(self, name) for name in names}
 
     @classmethod
     def _restore(cls, state: State) -> "_BuiltIn":
@@ -143,7 +150,10 @@ class Smooth(_BuiltIn):
         if self.on != "terms":
             return None
         weights = self._SIGN * self.weights(state.iteration, state.n_topics, state.n_background)
-        return weights * state.topic_totals / len(state.terms) if self.relative else weights
+        if not self.relative:
+            return weights
+        # The totals hold the last iteration's smoothing, which must not feed on itself.
+        return weights * state.topic_totals / (1 + weights.clip(min=0)) / len(state.terms)
 
     def document_offsets(self, state: TrainingState) -> ArrayLike | None:
         fixed, per_token = self.document_rule(state.iteration, state.n_topics, state.n_background)
@@ -197,9 +207,12 @@ class Decorrelate(_BuiltIn):
         return offsets
 
 
-def check_regularizers(regularizers: object) -> tuple[Regularizer, ...]:
+def check_regularizers(
+    regularizers: object, n_topics: int, n_background: int
+) -> tuple[Regularizer, ...]:
+    """The caller's regularisers, and then those of the background topics."""
     if isinstance(regularizers, Regularizer):
-        return (regularizers,)
+        regularizers = (regularizers,)
     if not isinstance(regularizers, list | tuple):
         raise TypeError(f"regularizers must be a list, such as [Sparse()], not {regularizers!r}")
     for regularizer in regularizers:
@@ -208,10 +221,12 @@ def check_regularizers(regularizers: object) -> tuple[Regularizer, ...]:
                 "each of regularizers must be a Smooth, Sparse, Decorrelate, or an instance of "
                 f"your own subclass of plsasim.Regularizer, not {regularizer!r}"
             )
-    return tuple(regularizers)
+        if isinstance(regularizer, _BuiltIn):
+            regularizer.check_fits(n_topics, n_background)
+    return (*regularizers, *_background(n_topics, n_background))
 
 
-def background(n_topics: int, n_background: int) -> tuple[Regularizer, ...]:
+def _background(n_topics: int, n_background: int) -> tuple[Regularizer, ...]:
     """Smoothing that gives the last topics a part in every document, and of every term."""
     if not n_background:
         return ()
@@ -223,6 +238,11 @@ def last_turning_point(regularizers: Sequence[Regularizer]) -> int:
     """The last iteration at which a regulariser starts or stops."""
     built_in = [each for each in regularizers if isinstance(each, _BuiltIn)]
     return max((i for each in built_in for i in each.turning_points), default=0)
+
+
+def never_started(regularizers: Sequence[Regularizer], n_iter: int) -> list[Regularizer]:
+    built_in = [each for each in regularizers if isinstance(each, _BuiltIn)]
+    return [each for each in built_in if each.iterations and each.iterations[0] >= n_iter]
 
 
 def summed_offsets(

@@ -1,11 +1,13 @@
 """Everything that one fit leaves behind."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.checks import check_integer
 from plsasim._base.storage import State, Storable, expect, stored, stored_array, stored_strings
 from plsasim.phrases.collocations import Phrase
 from plsasim.text.analyzer import Analyzer
@@ -30,9 +32,18 @@ class Trained(Storable):
     history: list[tuple[int, float]]
     rounds: list[list[Phrase]] = field(default_factory=list)
     analyzer: Analyzer | None = None
+    labelled: bool = False
+    n_given_mergers: int = 0  # the first of `mergers`, which came with the training corpus
+
+    @cached_property
+    def known_terms(self) -> NDArray[np.float64]:
+        """1 for each term that some topic has. Sparsing loses terms, and WNTM the lonely ones."""
+        topics, term_topics = self.curation.all_topics, self.inference.term_topics
+        known = topics.phi[:, : topics.n_topics].any(axis=1)
+        return (known if term_topics is None else known & term_topics.any(axis=1)).astype(float)
 
     def _state(self) -> State:
-        return vars(self) | {
+        return {field.name: getattr(self, field.name) for field in fields(self)} | {
             "modalities": [{"name": name, **m._asdict()} for name, m in self.modalities.items()],
             "names": list(self.names.items()),
             "rounds": [[phrase.as_tuple() for phrase in added] for added in self.rounds],
@@ -64,4 +75,6 @@ class Trained(Storable):
             [(int(iteration), float(value)) for iteration, value in state["history"]],
             [[Phrase.from_tuple(row) for row in added] for added in state["rounds"]],
             state["analyzer"],
+            bool(state["labelled"]),
+            check_integer("n_given_mergers", state["n_given_mergers"], 0, len(state["mergers"])),
         )

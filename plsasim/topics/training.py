@@ -82,10 +82,11 @@ def train_on_corpus(
 ) -> Trained:
     trainer = _CorpusTrainer(corpus, settings, phrases, knowledge)
     if phrases.mode == "iter":
-        return trainer.train_in_rounds()
-    return trainer.train(
-        _choose_phrases(corpus, phrases, settings.n_threads), phrases.mode == "sim"
-    )
+        trained = trainer.train_in_rounds()
+    else:
+        mergers = _choose_phrases(corpus, phrases, settings.n_threads)
+        trained = trainer.train(mergers, phrases.mode == "sim")
+    return replace(trained, n_given_mergers=len(corpus.mergers))
 
 
 class _CorpusTrainer:
@@ -208,6 +209,7 @@ def _train(matrix: TermMatrix, rows: csr_matrix, settings: Settings, known: Know
         given_names,
         solution.n_iter,
         solution.history,
+        labelled=labels is not None,
     )
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import plsasim as ps
+from tests.samples import themed_texts
 
 
 def test_diversity():
@@ -21,6 +22,18 @@ def test_real_topics_are_stable_and_noise_is_not(model, corpus):
     assert ps.stability(model, corpus, top=5).min() >= 0.8
     noise = np.random.default_rng(0).poisson(0.3, (60, 200))
     assert ps.stability(ps.TopicModel(4, algorithm="plsa").fit(noise), noise).mean() < 0.6
+
+
+def test_stability_refits_with_the_same_phrases_labels_and_modalities():
+    texts, desks = themed_texts(), ["a", "b", "c"] * 30
+    phraser = ps.Phraser(threshold=1).fit(texts)
+    assert ps.stability(ps.TopicModel(3).fit(phraser.transform(texts)), texts).min() >= 0.9
+    model = ps.TopicModel(3, modalities={"desk": 1}).fit(texts, desks, columns={"desk": desks})
+    topics = model.components_
+    with pytest.raises(ValueError, match="used labels"):
+        ps.stability(model, texts)
+    assert ps.stability(model, texts, desks, columns={"desk": desks}).min() >= 0.9
+    assert model.components_ is topics
 
 
 def test_evaluate(model, corpus, held_out):

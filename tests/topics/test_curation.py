@@ -46,6 +46,13 @@ def test_a_barred_term_leaves_the_list_and_the_inference(model):
     assert model.transform(["OPEC"])[0, topic] < 0.05
 
 
+def test_barring_a_spelling_bars_all_its_lemmas():
+    texts = ["They left the house. Turn to the left side."] * 9
+    model = ps.TopicModel(1, phrases=None).fit(texts)
+    assert model.written_terms_.count("left") == 2
+    assert "left" not in model.bar_term(0, "left").top_terms()[0]
+
+
 def test_edits_are_saved_and_can_be_undone(model, tmp_path):
     trained = model.transform(TEXTS)
     model.rename_topic(0, "first").bar_term(1, "Crude Oil").merge_topics([0, 1]).hide_topics([2])

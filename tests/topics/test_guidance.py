@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import csr_matrix
 
@@ -18,7 +19,7 @@ def named_tops(model, texts=TEXTS):
 @pytest.mark.parametrize("algorithm", ["lda", "plsa", "wntm"])
 @pytest.mark.parametrize("phrases", [None, "sim", "iter"])
 def test_seeds_as_people_write_them_name_and_hold_topics(algorithm, phrases):
-    seeds = {"money": ["Rates of Interest"], "oil": ["barrels", "OPEC"]}
+    seeds = {"money": [" Rates of\xa0Interest "], "oil": ["barrels", "OPEC"]}
     model = ps.TopicModel(3, algorithm=algorithm, phrases=phrases, seeds=seeds).fit(TEXTS)
     assert model.topic_names_[:2] == ["money", "oil"]
     assert named_tops(model) == ["oil", "money", model.topic_names_[2]] * 30
@@ -36,6 +37,15 @@ def test_a_rare_seed_is_kept_and_a_used_up_one_follows_its_phrase():
     model = ps.TopicModel(3, seeds=seeds).fit([*TEXTS, f"{TEXTS[1]} A mortgage."])
     assert "mortgage" in model.top_terms(5)[0]
     assert "crude oil" in model.top_terms(3)[1]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_seed_phrase_is_found_inside_the_phrases_of_a_merged_corpus():
+    phraser = ps.Phraser(phrases=["barrel of crude oil", "price of crude oil", "bought crude oil"])
+    merged = phraser.fit_transform(TEXTS)
+    model = ps.TopicModel(3, seeds={"oil": ["crude oil"]}).fit(merged)
+    assert "crude oil" not in model.terms_
+    assert named_tops(model)[::3] == ["oil"] * 30
 
 
 def test_seeds_that_the_corpus_lacks_are_named():
@@ -83,7 +93,14 @@ def test_labels_and_seeds_with_one_name_share_a_topic(tmp_path):
     assert loaded.seeds == {"oil": ["OPEC"], "$array": ["inflation"]}
 
 
-@pytest.mark.parametrize(("y", "cause"), [(range(90), "90 topics"), ([0.5] * 90, "whole numbers")])
+@pytest.mark.parametrize(
+    ("y", "cause"),
+    [
+        (range(90), "90 topics"),
+        ([0.5] * 90, "whole numbers"),
+        *((kind(np.eye(90, 3)), "a table") for kind in (np.array, csr_matrix, pd.DataFrame)),
+    ],
+)
 def test_a_pipelines_target_that_cannot_be_topics_is_left_out(y, cause):
     with pytest.warns(UserWarning, match=cause):
         model = ps.TopicModel(3).fit(TEXTS, y)
@@ -124,3 +141,14 @@ def test_a_modality_has_its_own_distribution(algorithm, tmp_path):
     assert model.merge_topics([0, 1]).modalities_["desk"].components.shape == (2, 3)
     with pytest.raises(ValueError, match=r"no column 'desk'.*id"):
         model.fit(TEXTS, columns={"id": range(90)})
+
+
+def test_given_columns_join_the_corpuss_own_and_may_be_a_data_frame(tmp_path):
+    pd.DataFrame({"text": TEXTS, "desk": THEME}).to_csv(tmp_path / "in.csv", index=False)
+    corpus, columns = ps.Corpus.read(tmp_path / "in.csv"), pd.DataFrame({"day": [1, 2] * 45})
+    model = ps.TopicModel(3, modalities={"desk": 1, "day": 1}).fit(corpus, columns=columns)
+    assert [len(values) for values, _ in model.modalities_.values()] == [3, 2]
+    model.set_params(modalities={"day": 1}).fit(corpus.to_matrix()[0], columns=columns)
+    assert model.modalities_["day"].values == ["1", "2"]
+    with pytest.raises(TypeError, match="columns must map"):
+        model.fit(corpus, columns=THEME)

@@ -57,3 +57,8 @@ def test_a_phrase_lends_its_links_to_its_words():
     links = csr_matrix(([2.0, 2.0], ([0, 3], [3, 0])), (4, 4))
     shared = network.share_with_words(links, [("a", "b"), ("a",), ("b",), ("c",)], 0.5)
     assert shared.toarray().tolist() == [[0, 0, 0, 2], [0, 0, 0, 1], [0, 0, 0, 1], [2, 1, 1, 0]]
+
+
+def test_a_term_with_no_neighbours_is_not_known():
+    model = ps.TopicModel(2, algorithm="wntm").fit(["oil, gas", "bank, loan", "zebra"] * 5)
+    assert model.known_share(["zebra", "oil, zebra", "oil"]).tolist() == [0, 0.5, 1]

@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 from sklearn.base import clone
@@ -66,6 +68,36 @@ def test_each_does_what_its_name_says(algorithm):
     assert sparse < plain < smooth
 
 
+@pytest.mark.parametrize("algorithm", ["plsa", "lda"])
+@pytest.mark.parametrize("strength", [0.5, 3])
+def test_relative_smoothing_is_a_share_of_the_real_tokens(algorithm, strength):
+    counts = np.tile([9, 1, 0, 0], (20, 1))
+    model = ps.TopicModel(1, algorithm=algorithm, regularizers=[ps.Smooth(strength)], tol=0)
+    expected = (counts[0] / 10 + strength / 4) / (1 + strength)
+    np.testing.assert_allclose(model.fit(counts).components_[0], expected, atol=1e-3)
+
+
+def test_a_topics_size_leaves_out_what_smoothing_added():
+    model = fit(ps.Smooth(20, topics=[0], relative=False), max_iter=100)
+    lengths = np.ravel(COUNTS.sum(axis=1))
+    shares = lengths @ model.transform(COUNTS) / lengths.sum()
+    np.testing.assert_allclose(model.topic_sizes_, shares, atol=0.01)
+
+
+def test_a_regulariser_that_never_acts_is_named():
+    with pytest.warns(UserWarning, match="Sparse.*never acted.*40 iterations"):
+        fit(ps.Sparse(iterations=(40, None)))
+
+
+def test_a_document_whose_terms_leave_every_topic_is_counted_and_unknown():
+    counts = np.array([[50, 50, 0], [60, 40, 0], [0, 0, 2], [1, 0, 1]])
+    model = ps.TopicModel(1, algorithm="plsa", regularizers=[ps.Sparse()])
+    with pytest.warns(UserWarning, match="every term of 1 documents"):
+        model.fit(counts, terms=["oil", "gas", "coal"])
+    assert model.known_share(counts).tolist() == [1, 1, 0, 1]
+    assert model.known_share(["oil, coal"]).tolist() == [0.5]
+
+
 def test_training_waits_for_a_late_regulariser():
     assert fit(tol=1e-2, max_iter=200).n_iter_ < 100
     assert fit(ps.Sparse(iterations=(100, None)), tol=1e-2, max_iter=200).n_iter_ > 100
@@ -123,6 +155,15 @@ def test_a_users_regulariser_is_needed_only_for_training(tmp_path):
         loaded.fit(texts)
 
 
+def test_a_model_with_a_subclass_of_a_built_in_regulariser_opens(tmp_path):
+    @dataclass(frozen=True)
+    class Noted(ps.Smooth):
+        note: str = "mine"
+
+    fit(Noted(0.2)).save(tmp_path / "model")
+    assert ps.load(tmp_path / "model").regularizers == [ps.Smooth(0.2)]
+
+
 @pytest.mark.parametrize("offsets", [np.nan, np.ones(7), 1e300])
 def test_bad_offsets_are_named(offsets):
     class Faulty(ps.Regularizer):
@@ -141,6 +182,9 @@ def test_bad_offsets_are_named(offsets):
         (lambda: ps.Smooth(topics="some"), "'background'"),
         (lambda: ps.Smooth(iterations=5), "iterations"),
         (lambda: ps.Smooth(iterations=(5, 2)), "iterations"),
+        (lambda: ps.Smooth(iterations=(5, 0)), "iterations"),
+        (lambda: ps.Smooth(relative="no"), "True or False"),
+        (lambda: ps.Smooth(topics="background"), "set n_background"),
         (lambda: ps.Decorrelate(topics=[0, 4]), "a model of 4 lacks"),
         (lambda: ps.Sparse, "instance"),
     ],
