@@ -23,12 +23,6 @@ class Documents:
             self.given = as_corpus(X, model.analyzer_, n_threads)
             X = self.corpus = apply_mergers(self.given, model.mergers_, n_threads)
         self.counts = model._counts(X)[0]
-        if not self.counts.nnz:
-            raise ValueError(
-                "none of these documents has a term that the model knows: "
-                "give documents like those that it was trained on"
-            )
-        self.lengths = np.ravel(self.counts.sum(axis=1)).astype(float)
         n_topics = len(model.topic_ids_)
         self.shares = np.empty((len(self), n_topics), np.float32)
         self.on_show = np.empty(len(self), np.float32)  # what hidden topics leave of a document
@@ -37,6 +31,12 @@ class Documents:
             part = slice(start, start + step)
             self.shares[part], self.on_show[part] = model.transform_with_known_share(
                 self.counts[part]
+            )
+        self.lengths = np.ravel(self.counts.sum(axis=1)).astype(float) * (self.on_show > 0)
+        if not self.lengths.any():
+            raise ValueError(
+                "none of these documents has a term that the model knows: "
+                "give documents like those that it was trained on"
             )
 
     def __len__(self) -> int:

@@ -16,6 +16,7 @@ PER_TOPIC = 4
 CANDIDATES = 16
 PASSAGE_TOKENS = 80
 FEWEST_TERMS = 10  # unless most documents have fewer
+SMALLEST_SHARE = 0.05  # or an even one, if that is less
 LONGEST_FORM = 60
 MOST_TERMS_IN_COMMON = 0.7
 _SENTENCE_ENDS = frozenset((".", "!", "?", "…", "\n"))
@@ -33,6 +34,9 @@ class Excerpts:
         lexicon, columns = corpus.lexicon, terms.model.topics_.columns
         column_of_term = np.array([*map(columns.get, lexicon.terms, repeat(-1)), -1], np.int32)
         self._column_of = column_of_term[lexicon.kept_term_ids]
+        self._ending_of = np.full(len(columns) + 1, -1)
+        for column, ending in terms.model.topics_.endings:
+            self._ending_of[column] = lexicon.term_numbers.get(ending, -1)
         self._ends_sentence = np.fromiter(map(_SENTENCE_ENDS.__contains__, lexicon.forms), bool)
         self._is_wordless = np.isin(lexicon.tags, [TAG_IDS[t] for t in ("PUNCT", "SYM", "NUM")])
         self._weights = _document_weights(documents)
@@ -51,7 +55,9 @@ class Excerpts:
             if any(len(used & old) > MOST_TERMS_IN_COMMON * len(used | old) for old in seen):
                 continue
             seen.append(used)
-            pieces = self._pieces(tokens[first:last], marked[columns])
+            marks, nexts = marked[columns], self._corpus.lexicon.term_ids[tokens[first + 1 : last]]
+            marks[1:] |= marks[:-1] & (self._ending_of[columns[:-1]] == nexts)
+            pieces = self._pieces(tokens[first:last], marks)
             if first > 0 and not self._ends_sentence[tokens[first - 1]]:
                 pieces[0] = "… " + pieces[0]
             if last < len(tokens) and not self._ends_sentence[tokens[last - 1]]:
@@ -62,7 +68,8 @@ class Excerpts:
         return sorted(excerpts, key=lambda excerpt: -excerpt.share)
 
     def _candidates(self, row: int) -> list[int]:
-        scores = self._shares[:, row] * self._weights
+        shares = self._shares[:, row]
+        scores = shares * self._weights * (shares >= min(SMALLEST_SHARE, 1 / self._shares.shape[1]))
         best = np.flatnonzero(scores > scores.max() / 4)
         if len(best) > CANDIDATES:
             best = best[scores[best] >= np.partition(scores[best], -CANDIDATES)[-CANDIDATES]]

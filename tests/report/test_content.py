@@ -47,6 +47,19 @@ def test_the_densest_passage_is_shown_and_copies_and_scraps_are_not(report, mode
     assert len("".join(excerpt["pieces"])) < len(filler)
 
 
+def test_a_topic_that_the_documents_lack_has_no_typical_ones(report, model, rows):
+    topics = report(model, [row["text"] for row in rows[2::3]])["topics"]
+    assert [row for row, t in enumerate(topics) if t["excerpts"]] == [row_with(model, "orbit")]
+
+
+def test_the_word_that_ends_a_phrase_is_highlighted_with_it(report, monkeypatch):
+    monkeypatch.setattr("plsasim.topics.endings.FEWEST_TERMS", 0)
+    monkeypatch.setattr("plsasim.report.terms.MARKED", 0)
+    texts = ["We thank the World Health Organization."] * 12
+    (topic,) = report(ps.TopicModel(1).fit(texts), texts)["topics"]
+    assert topic["excerpts"][0]["pieces"][1::2][-2:] == ["World Health", "Organization"]
+
+
 def test_without_excerpts_no_text_or_id_is_in_the_file(report, model, source, rows):
     corpus = ps.Corpus.read([source, source], language="en", keep_text=True)
     columns = {"note": ["a", "b"] * (N_DOCUMENTS - 1) + ["a", "only-mine"]}
