@@ -19,3 +19,25 @@ def test_a_released_corpus_keeps_its_terms_columns_and_options():
     assert list(corpus) == [["bank", "rate"], ["курс", "рубль", "вырасти"]]
     assert corpus.columns["id"] == ["007", "008"]
     assert corpus.analyzer == ps.Analyzer(stop_words=["raise"], mail=True)
+
+
+def test_a_released_model_keeps_its_topics_steering_and_edits():
+    model = ps.load(RELEASED / "topicmodel-1.plsasim")
+    assert model.topic_ids_ == [0, 1, 2]
+    assert model.topic_names_ == ["energy", "money", "Дипломатия"]
+    assert model.top_terms(2)[0] == ["crude oil", "barrel"]
+    assert model.components_[0, model.terms_.index("opec")] == 0
+    shares = model.transform(["Crude oil.", "The central bank fears inflation.", "A peace treaty."])
+    assert shares.diagonal() == pytest.approx([0.939, 0.965, 0.959], abs=1e-3)
+    values, components = model.modalities_["desk"]
+    assert [values[i] for i in components.argmax(axis=1)] == ["oil", "money", "diplomacy"]
+    assert model.regularizers == [ps.Smooth(0.01, "documents")]
+    assert len(model.reset_topics().topic_ids_) == 5
+
+
+def test_a_released_phraser_keeps_its_phrases_and_merges_them():
+    phraser = ps.load(RELEASED / "phraser-1.plsasim")
+    top = [(phrase.text, phrase.count) for phrase in phraser.phrases_[:2]]
+    assert top == [("peace treaty", 27), ("rates of interest", 25)]
+    merged = phraser.transform(["The central bank bought a barrel of crude oil."])
+    assert list(merged) == [["central bank", "buy", "barrel crude oil"]]
