@@ -11,6 +11,7 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -59,18 +60,19 @@ def artm_topics(model: object, n_terms: int) -> np.ndarray:
     return phi
 
 
-def bigartm10(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Peer:
+def bigartm10(
+    counts: csr_matrix, n_topics: int, threads: int, seed: int, document_passes: int = 10
+) -> Peer:
     import artm
 
     batches = artm_batches(counts)
-    # One document pass with theta carried over is its cheapest pass, and the one like ours.
     model = artm.ARTM(
         num_topics=n_topics,
         dictionary=batches.dictionary,
         num_processors=threads,
-        num_document_passes=1,
-        cache_theta=True,
-        reuse_theta=True,
+        num_document_passes=document_passes,
+        cache_theta=document_passes == 1,
+        reuse_theta=document_passes == 1,
         seed=seed,
         regularizers=[
             artm.SmoothSparsePhiRegularizer(name="beta", tau=0.02),
@@ -110,6 +112,8 @@ def gensim(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Peer:
 PEERS = {
     "tomotopy": tomotopy,
     "bigartm10": bigartm10,
+    # One document pass with theta carried over is its cheapest pass, and the one like ours.
+    "bigartm10 cheapest": partial(bigartm10, document_passes=1),
     "scikit-learn": scikit_learn,
     "gensim": gensim,
 }
@@ -130,7 +134,12 @@ def main() -> None:
         train(stop - done)
         done, seconds = stop, seconds + time.perf_counter() - start
         np.save(file := f"{peer}-{done}.npy", topics())
-        point = {"version": version(peer), "passes": done, "seconds": seconds, "file": file}
+        point = {
+            "version": version(peer.split()[0]),
+            "passes": done,
+            "seconds": seconds,
+            "file": file,
+        }
         print(json.dumps(point), flush=True)
 
 

@@ -6,7 +6,7 @@ from harness import DOCS, markdown_table, update_section
 
 Results = dict[str, dict[str, Any]]
 
-LABELS = {"bigartm10": "BigARTM"}
+LABELS = {"bigartm10": "BigARTM", "bigartm10 cheapest": "BigARTM, one document pass"}
 
 
 def write_results(results: Results) -> None:
@@ -65,7 +65,7 @@ def iteration(results: Results) -> str:
     rows = []
     for name, result in results.items():
         ours = result["ours"]["plsa_iteration"]
-        peers = (per_pass(result["peers"][peer]) for peer in ("tomotopy", "bigartm10"))
+        peers = (per_pass(result["peers"][peer]) for peer in ("tomotopy", "bigartm10 cheapest"))
         cells = [f"{1000 * seconds:.0f} ms (**{seconds / ours:.1f}x**)" for seconds in peers]
         rows.append([name, f"{1000 * ours:.1f} ms", *cells])
     return markdown_table(["", "PLSA iteration", "tomotopy sweep", "BigARTM pass"], rows)
@@ -112,6 +112,6 @@ def plot(results: Results) -> None:
         axis.spines[["top", "right"]].set_visible(False)
     axes[0, 0].set_ylabel("held-out perplexity (lower is better)")
     figure.legend(
-        *axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False
+        *axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False
     )
     figure.savefig(DOCS / "speed.svg", metadata={"Date": None, "Creator": None})

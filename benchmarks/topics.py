@@ -24,7 +24,13 @@ NAMES = ("20 Newsgroups", "ACL abstracts", "UN debates")
 N_TOPICS = 100
 SWEEPS = 500
 # The other peers stop after this many seconds: by then they are far behind, not converged.
-SECONDS = {"tomotopy": 10**6, "bigartm10": 30, "scikit-learn": 30, "gensim": 30}
+SECONDS = {
+    "tomotopy": 10**6,
+    "bigartm10": 30,
+    "bigartm10 cheapest": 15,
+    "scikit-learn": 30,
+    "gensim": 30,
+}
 
 
 def peer_python(given: Path | None) -> Path:
