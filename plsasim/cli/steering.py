@@ -29,7 +29,7 @@ class SteeringOptions:
         Option(metavar="COLUMN[=WEIGHT]", help="Model a column of tags or authors too."),
     ] = None
     background: Annotated[int, Option(help="Topics that soak up general vocabulary.")] = 0
-    sparse_terms: Annotated[float, Option(help="Fewer terms in a topic; try 0.3.")] = 0
+    sparse_terms: Annotated[float, Option(help="Fewer terms in a topic; try 0.1.")] = 0
     sparse_documents: Annotated[float, Option(help="Fewer topics in a document; try 0.3.")] = 0
     smooth_terms: Annotated[float, Option(help="More terms in a topic; try 0.1.")] = 0
     smooth_documents: Annotated[float, Option(help="More topics in a document; try 0.1.")] = 0

@@ -27,6 +27,9 @@ def find_endings(corpus: Corpus, first_phrase: int) -> dict[str, tuple[str, str]
     endings = {}
     for pair in distinct[counts >= needed].tolist():
         phrase, term = divmod(pair, len(lexicon.terms))
-        commonest = np.bincount(tokens[nexts[pairs == pair]]).argmax()
-        endings[lexicon.terms[phrase]] = lexicon.terms[term], lexicon.forms[commonest]
+        places = nexts[pairs == pair]
+        names = lexicon.tags[tokens.take([places, places + 1], mode="clip")] == TAG_IDS["PROPN"]
+        if names.all(axis=0).mean() < SHARE:  # or the name would only be cut a word later
+            commonest = np.bincount(tokens[places]).argmax()
+            endings[lexicon.terms[phrase]] = lexicon.terms[term], lexicon.forms[commonest]
     return endings

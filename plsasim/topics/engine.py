@@ -11,6 +11,7 @@ from scipy.sparse import csr_matrix
 
 from plsasim.topics import priors
 from plsasim.topics.guidance import Guide
+from plsasim.topics.inference import normalized
 from plsasim.topics.regularizers import Regularizer, TrainingState, summed_offsets
 from plsasim.topics.rows import Counters, Rows, copied, new_counters, padded
 from plsasim.topics.start import first_counters, given_counters
@@ -51,6 +52,7 @@ class Problem:
     modalities: Sequence[csr_matrix] = ()  # weighted counts of the same rows
     guide: Guide | None = None
     start: NDArray[np.float64] | None = None  # topics x terms
+    raw_counts: csr_matrix | None = None  # the documents' own, where `counts` are not
 
 
 class Modality:
@@ -110,12 +112,11 @@ class Engine:
         is_classic = not settings.is_lda and settings.document_passes is None
         self.next_documents = copied(self.documents) if is_classic else self.documents
         self.emptied = np.zeros(len(self.lengths), np.uint8)
-        self.term_offsets: Counters | None = None
 
     def iterate(self, relaxation: float = 1.0, *, last: bool = False) -> None:
         if passes := self.settings.document_passes:
             self._restart_documents()
-        self.term_offsets = self._offsets("term")
+        term_offsets = self._offsets("term")
         # One call can make all of a document's passes if nothing else needs to see them.
         n_calls, n_steps = (passes, 1) if passes and self.others else (1, passes or 1)
         for _ in range(n_calls):
@@ -127,7 +128,7 @@ class Engine:
                 _inverse(modality.totals),
                 own_prior=modality.beta,
                 other_prior=self.alpha,
-                offsets=self.term_offsets if modality is self.text else None,
+                offsets=term_offsets if modality is self.text else None,
                 held_out=modality.held_out,
                 relaxation=1 if last else relaxation,  # topics are read from a plain step
             ).totals
@@ -149,12 +150,19 @@ class Engine:
         return float(score / self.lengths.sum())
 
     def topic_tokens(self) -> NDArray[np.float64]:
-        """The topics' sizes after a plain step, without what seeds and smoothing added."""
-        sizes = self.text.sizes
-        if self.term_offsets is None:
-            return sizes
-        added = self.term_offsets[:, : len(sizes)].clip(min=0).mean(axis=0, dtype=np.float64)
-        return np.maximum(sizes - added * len(self.text.counters), DEAD_TOPIC)
+        """How many of the text's real tokens each topic has: not what SIM or regularisers add."""
+        text, raw, n_topics = self.text, self.problem.raw_counts, len(self.alpha)
+        if raw is None and not self.regularizers:
+            return text.sizes
+        if raw is not None and self.settings.algorithm == "wntm":
+            shares = normalized(self.documents[:, :n_topics])
+            tokens = np.einsum("w,wt->t", np.ravel(raw.sum(axis=0)), shares)
+        else:
+            rows = text.by_document if raw is None else Rows(raw, n_topics, self.settings.n_threads)
+            tokens = rows.update(
+                copied(self.documents), text.counters, _inverse(text.totals)
+            ).totals
+        return np.maximum(tokens, DEAD_TOPIC)
 
     def learn_alpha(self) -> None:
         counters = self.documents[:, : len(self.alpha)]

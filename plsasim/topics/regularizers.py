@@ -176,7 +176,7 @@ class Smooth(_BuiltIn):
 class Sparse(Smooth):
     """Take the same amount from every counter of some topics, down to 0. See `Smooth`."""
 
-    strength: float = 0.3
+    strength: float = 0.1
 
     _SIGN = -1
 

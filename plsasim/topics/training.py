@@ -181,7 +181,9 @@ def _train(matrix: TermMatrix, rows: csr_matrix, settings: Settings, known: Know
     if known.start is not None and known.start.shape != (settings.n_topics, len(matrix.terms)):
         shape = settings.n_topics, len(matrix.terms)
         raise ValueError(f"start must be topics x terms, {shape}, not {known.start.shape}")
-    solution = train(Problem(rows, matrix.terms, modalities, guide, known.start), settings)
+    raw_counts = None if rows is matrix.counts else matrix.counts
+    problem = Problem(rows, matrix.terms, modalities, guide, known.start, raw_counts)
+    solution = train(problem, settings)
 
     term_counts = np.bincount(matrix.counts.indices, matrix.counts.data, len(matrix.terms))
     topics = Topics(

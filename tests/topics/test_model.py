@@ -109,6 +109,13 @@ def test_sim_weights_of_the_worked_example():
         np.testing.assert_allclose([weights[t] / weights["loan"] for t in terms], expected, 1e-5)
 
 
+@pytest.mark.parametrize("algorithm", ["lda", "plsa", "wntm"])
+def test_sizes_are_shares_of_the_real_tokens(algorithm):
+    documents = [["central", "bank", ".", "bank"]] * 10 + [["oil", "gas", "coal"]] * 30
+    model = ps.TopicModel(2, algorithm=algorithm, phraser=["central bank"], sim_weight=9)
+    np.testing.assert_allclose(model.fit(documents).topic_sizes_, [0.75, 0.25], atol=0.01)
+
+
 def test_merging_does_not_reapply_the_cut_off():
     documents = [["new", "york"]] * 5 + [["york"], ["rare"]]
     model = ps.TopicModel(1, phrases="plain").fit(documents)
