@@ -28,6 +28,9 @@ elif sys.platform == "darwin":
 else:
     COMPILE, LINK = ["-O3", "-g0", "-fno-math-errno", "-fopenmp"], ["-fopenmp"]
 
+# Python builds with -fwrapv, which costs the vectorised loops their simplest addressing.
+LOOPS = [] if MSVC else ["-fno-wrapv"]
+
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,
@@ -61,7 +64,7 @@ def extensions(sources: list[Path]) -> list[Extension]:
     modules = []
     for source in sources:
         if source.stem in VECTORISED:
-            modules += [extension(alias(source, n), f) for n, f in INSTRUCTION_SETS.items()]
+            modules += [extension(alias(source, n), f + LOOPS) for n, f in INSTRUCTION_SETS.items()]
         else:
             modules.append(extension(source, []))
     return cythonize(

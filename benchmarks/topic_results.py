@@ -6,7 +6,7 @@ from harness import DOCS, markdown_table, update_section
 
 Results = dict[str, dict[str, Any]]
 
-LABELS = {"bigartm10": "BigARTM", "bigartm10 cheapest": "BigARTM, one document pass"}
+LABELS = {"bigartm10": "BigARTM", "bigartm10 cheapest": "BigARTM (one document pass)"}
 
 
 def write_results(results: Results) -> None:
