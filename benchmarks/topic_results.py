@@ -50,7 +50,8 @@ def models(results: Results) -> str:
     for name, result in results.items():
         ends = {"plsasim, default stop": result["ours"]["default"]}
         for peer, curve in result["peers"].items():
-            ends[f"{LABELS.get(peer, peer)} {curve[-1]['version']}"] = curve[-1]
+            best = min(curve, key=lambda point: point["perplexity"])
+            ends[f"{LABELS.get(peer, peer)} {best['version']}"] = best
         rows += [
             [name, model, end["passes"], f"{end['seconds']:.1f}", f"{end['perplexity']:.0f}",
              f"{end['npmi']:.3f}", f"{end['diversity']:.2f}"]

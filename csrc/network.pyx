@@ -27,7 +27,9 @@ def network_rows(
     int n_threads,
 ):
     """CSR arrays (weights, columns, indptr) of the rows from `first` to `end`."""
-    cdef Text text = Text(&terms[0], &offsets[0], &document_at[0], &positions[0], &starts[0], window)
+    cdef Text text = Text(
+        &terms[0], &offsets[0], &document_at[0], &positions[0], &starts[0], window
+    )
     cdef Py_ssize_t row, n_terms = starts.shape[0] - 1
     cdef int64_t[:, ::1] totals = np.zeros((n_threads, n_terms), np.int64)
     cdef int32_t[:, ::1] partners = np.empty((n_threads, n_terms), np.int32)
