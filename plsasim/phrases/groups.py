@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._kernels.counting import tally
 from plsasim.text.corpus import Corpus
 from plsasim.text.files import Columns
 from plsasim.text.inputs import is_missing
@@ -37,10 +36,8 @@ def group_members(groups: Any, n_documents: int) -> dict[Any, NDArray[np.intp]]:
 
 def select_documents(corpus: Corpus, rows: NDArray[np.intp]) -> Corpus:
     """Some documents, with only the analyses that they use, and without the corpus's columns."""
-    starts, ends, old = corpus.offsets[rows], corpus.offsets[rows + 1], corpus.lexicon
-    pieces = [corpus.tokens[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
-    tokens = np.concatenate([corpus.tokens[:0], *pieces])
-    used = np.flatnonzero(tally(tokens, len(old)) > 0)
+    part, old = replace(corpus, columns=Columns())[rows], corpus.lexicon
+    used = np.flatnonzero(part.analysis_counts > 0)
     renumbered = np.empty(len(old), np.int32)
     renumbered[used] = np.arange(len(used))
     lexicon = LexiconBuilder(grammars=old.grammars)
@@ -51,14 +48,8 @@ def select_documents(corpus: Corpus, rows: NDArray[np.intp]) -> Corpus:
         old.kept[used],
         old.grammar_ids[used],
     )
-    offsets = np.concatenate([[0], (ends - starts).cumsum()]).astype(np.int64)
-    return replace(
-        corpus,
-        lexicon=lexicon.finish(),
-        tokens=renumbered[tokens],
-        offsets=offsets,
-        columns=Columns(),
-    )
+    tokens = renumbered[part.tokens]
+    return replace(part, lexicon=lexicon.finish(), tokens=tokens, languages=corpus.languages)
 
 
 def _matrix_members(table: Any) -> dict[Any, NDArray[np.intp]]:

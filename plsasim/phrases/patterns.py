@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_strings
 from plsasim.phrases.names import places_and_given_names
-from plsasim.text.language import GENITIVE, NOMINATIVE, TAG_IDS, TAGS
+from plsasim.text.language import CASE_FLAGS, GENITIVE, NOMINATIVE, TAG_IDS, TAGS
 from plsasim.text.lexicon import Lexicon
 
 Patterns = tuple[str, ...]
@@ -25,7 +25,6 @@ RUSSIAN_NOUN_RUNS: Patterns = (
     "ru: ADJ ADJ|NOUN", "ru: NOUN ADJ:gen|NOUN:gen", "ru: PROPN PROPN", "ru: X X",
 )  # fmt: skip
 
-_CASES = {"": 0, "gen": GENITIVE, "nom": NOMINATIVE}
 _ALL_CASES = GENITIVE | NOMINATIVE
 _CONTENT = [TAG_IDS[tag] for tag in ("NOUN", "PROPN", "ADJ", "VERB")]
 
@@ -123,13 +122,13 @@ def _split_language(pattern: str) -> tuple[str, str]:
 
 def _fitting_tags(choice: str, pattern: str) -> NDArray[np.bool_]:
     tag, _, case = choice.partition(":")
-    if (tag != "*" and tag not in TAG_IDS) or case not in _CASES:
+    if (tag != "*" and tag not in TAG_IDS) or case not in CASE_FLAGS:
         raise _pattern_error(
             pattern, f"{choice!r} is none of *, {', '.join(TAGS)}, NOUN:gen, NOUN:nom"
         )
     tags = {"*": set(TAGS) - {"PUNCT"}, "NOUN": {"NOUN", "PROPN"}}.get(tag, {tag})
     fits = np.zeros((len(TAGS), _ALL_CASES + 1), bool)
-    in_case = np.arange(_ALL_CASES + 1) & _CASES[case] == _CASES[case]
+    in_case = np.arange(_ALL_CASES + 1) & CASE_FLAGS[case] == CASE_FLAGS[case]
     fits[[TAG_IDS[name] for name in tags]] = in_case
     return fits
 

@@ -14,7 +14,7 @@ from plsasim._kernels.numbering import PairNumbers, number_strings
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.encoding import Encoded
 from plsasim.text.inputs import is_spacy_doc, token_lists
-from plsasim.text.language import GENITIVE, NOMINATIVE, TAG_IDS, TAGS, Readings
+from plsasim.text.language import CASE_FLAGS, GENITIVE, TAG_IDS, TAGS, Readings
 from plsasim.text.languages import TAGGED, find_language
 from plsasim.text.lexicon import LexiconBuilder
 from plsasim.text.neutral import resolve_code
@@ -27,7 +27,6 @@ _PENN = {
     "PUNCT": ". , : `` '' ( ) -LRB- -RRB- HYPH NFP SPACE _SP", "SYM": "$ #", "X": "FW LS ADD GW XX",
 }  # fmt: skip
 _ANY_TAG_IDS = TAG_IDS | {old: TAG_IDS[tag] for tag, olds in _PENN.items() for old in olds.split()}
-_CASES = {"": 0, "GEN": GENITIVE, "NOM": NOMINATIVE}
 
 
 def encode_tokens(
@@ -108,7 +107,7 @@ def _tag_patterns(code: str) -> tuple[str, ...]:
 
 def _spacy_analysis(token: Any) -> tuple[str, str, str]:
     tag = token.pos_ or TAGS[_shape_tag(token.text)]
-    cases = [case for case in token.morph.get("Case") if case.upper() in _CASES]
+    cases = [case for case in token.morph.get("Case") if case.lower() in CASE_FLAGS]
     return token.text, token.lemma_ or token.text, ":".join([tag, *cases[:1]])
 
 
@@ -146,9 +145,9 @@ def _shape_tag(form: str) -> int:
 
 def _parse_tag(name: str) -> tuple[int, int]:
     tag, _, case = (name, "", "") if name == ":" else name.upper().partition(":")
-    if tag not in _ANY_TAG_IDS or case not in _CASES:
+    if tag not in _ANY_TAG_IDS or case.lower() not in CASE_FLAGS:
         raise ValueError(
             f"unknown tag {name!r}: use Penn Treebank tags, or {', '.join(TAGS)}, "
             "with ':gen' after a genitive"
         )
-    return _ANY_TAG_IDS[tag], _CASES[case]
+    return _ANY_TAG_IDS[tag], CASE_FLAGS[case.lower()]

@@ -17,6 +17,7 @@ TAG_IDS = {tag: number for number, tag in enumerate(TAGS)}
 # Bits of Readings.flags. Saved files hold them too.
 GENITIVE = 1
 NOMINATIVE = 2
+CASE_FLAGS = {"": 0, "gen": GENITIVE, "nom": NOMINATIVE}  # as written after a tag: "NOUN:gen"
 
 
 class Readings(NamedTuple):
