@@ -1,0 +1,1 @@
+"""Matching short texts: paraphrases, duplicates and intents."""

@@ -1,0 +1,1 @@
+"""Word vectors, and the models that are trained like them."""
