@@ -1,0 +1,180 @@
+"""Raw text to sparse TF-IDF rows of word and character n-grams, in microseconds a text."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from plsasim._base.checks import check_flag, check_integer, check_number
+from plsasim._base.storage import State, Storable, expect, stored_array
+from plsasim._kernels.ngrams import Reader, find, weigh
+
+WORD, PHRASE, PAIR, CHARS = range(4)
+BATCH_CHARACTERS = 1 << 16
+
+
+class Grams(NamedTuple):
+    """Which n-grams to find.
+
+    A word is a run of letters and digits in lower case, without apostrophes and with е for ё.
+    """
+
+    max_words: int = 2  # words, and phrases up to this long; the text's edges count as words
+    window: int = 0  # unordered pairs of words that are at most this far apart
+    min_chars: int = 2
+    max_chars: int = 5  # 0, with min_chars=0, for none
+    across: bool = False  # whether character n-grams run on into the next word
+    punctuation: bool = False  # whether each symbol is a word, or is dropped
+
+    def checked(self) -> "Grams":
+        for name in ("max_words", "window", "max_chars"):
+            check_integer(name, getattr(self, name), 0, 32)
+        check_integer("min_chars", self.min_chars, min(1, self.max_chars), self.max_chars)
+        check_flag("across", self.across)
+        check_flag("punctuation", self.punctuation)
+        return self
+
+    def reader(self) -> Reader:
+        """Its `count(texts)` gives n-grams without a vocabulary, and `split(text)` the words."""
+        return Reader(*self)
+
+
+class Rows(NamedTuple):
+    """CSR arrays, for kernels: building a SciPy matrix takes longer than reading a message."""
+
+    indptr: NDArray[np.int64]
+    columns: NDArray[np.int32]
+    values: NDArray[np.float32]
+
+
+def kinds(keys: NDArray[np.uint64]) -> NDArray[np.uint8]:
+    """WORD, PHRASE, PAIR or CHARS for each key."""
+    return (keys >> np.uint64(62)).astype(np.uint8)
+
+
+def batches(texts: list[str], characters: int = BATCH_CHARACTERS) -> Iterator[list[str]]:
+    """Runs of texts with about this many characters. There is always at least one."""
+    start = size = 0
+    for end, text in enumerate(texts):
+        if size >= characters:
+            yield texts[start:end]
+            start, size = end, 0
+        size += len(text) + 16
+    yield texts[start:]
+
+
+class NgramVocabulary(Storable):
+    """The n-grams of a collection, each with a column and an inverse document frequency.
+
+    A value is (1 + ln count) * idf. Each kind of n-gram (words, phrases, pairs, characters) is
+    scaled apart, so that its squares sum to its entry in `shares`. Unknown n-grams count towards
+    that sum with the highest idf and are then dropped: an unfamiliar text has a short row.
+    """
+
+    def __init__(
+        self,
+        grams: Grams,
+        shares: Sequence[float],
+        keys: NDArray[np.uint64],
+        idf: NDArray[np.float32],
+        unknown_idf: float,
+    ) -> None:
+        self.grams = grams.checked()
+        expect(len(shares) == 4, "number of shares")
+        self.shares = np.array([check_number("share", s, 0, 1e6) for s in shares], np.float32)
+        self.keys = keys  # sorted, so the columns of one kind are together
+        self.idf = idf
+        self.unknown_idf = check_number("unknown_idf", unknown_idf, 0, 1e6)
+        bits = len(keys).bit_length() + 2
+        self._shift = 64 - bits
+        self._buckets = np.zeros(2**bits + 1, np.int32)
+        sizes = np.bincount((keys >> np.uint64(self._shift)).astype(np.intp), minlength=2**bits)
+        np.cumsum(sizes, out=self._buckets[1:])
+
+    @classmethod
+    def learn(
+        cls,
+        texts: list[str],
+        grams: Grams | None = None,
+        shares: Sequence[float] = (0.25, 0.25, 0.0, 0.5),
+        *,
+        min_count: int = 1,
+        max_size: int = 2**24,
+    ) -> "NgramVocabulary":
+        """Keep the n-grams that are in `min_count` texts, or the `max_size` commonest of them."""
+        grams = (grams or Grams()).checked()
+        keys, counts = _document_counts(grams.reader(), texts)
+        kept = np.flatnonzero(counts >= min_count)
+        if len(kept) > max_size:
+            kept = np.sort(kept[np.argsort(-counts[kept], kind="stable")[:max_size]])
+        unknown_idf = 1 + math.log(1 + len(texts))
+        idf = (unknown_idf - np.log1p(counts[kept])).astype(np.float32)
+        return cls(grams, shares, keys[kept], idf, unknown_idf)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def columns(self, keys: NDArray[np.uint64]) -> NDArray[np.int32]:
+        """The column of each key, or -1."""
+        return find(keys, self.keys, self._buckets, self._shift)
+
+    def rows(self, texts: list[str]) -> Rows:
+        """A row for each text, with its columns in order of appearance."""
+        reader = self.grams.reader()
+        parts = []
+        for batch in batches(texts):
+            indptr, keys, counts = reader.count(batch)
+            places = self.columns(keys)
+            row = weigh(indptr, keys, counts, places, self.idf, self.unknown_idf, self.shares)
+            parts.append(Rows(*row))
+        if len(parts) == 1:
+            return parts[0]
+        indptrs, columns, values = zip(*parts, strict=True)
+        lengths = np.concatenate([np.zeros(1, np.int64), *map(np.diff, indptrs)])
+        return Rows(np.cumsum(lengths), np.concatenate(columns), np.concatenate(values))
+
+    def transform(self, texts: list[str]) -> csr_array:
+        """`rows` as a SciPy matrix."""
+        indptr, columns, values = self.rows(texts)
+        starts: NDArray[Any] = indptr.astype(np.int32) if len(values) < 2**31 else indptr
+        return csr_array((values, columns, starts), shape=(len(texts), len(self)))
+
+    def _state(self) -> State:
+        return {
+            "grams": list(self.grams),
+            "shares": self.shares.tolist(),
+            "keys": self.keys,
+            "idf": self.idf,
+            "unknown_idf": self.unknown_idf,
+        }
+
+    @classmethod
+    def _restore(cls, state: State) -> "NgramVocabulary":
+        keys = stored_array(state, "keys", np.uint64)
+        expect(len(keys) < 2**28 and np.all(keys[:-1] < keys[1:]), "order of keys")
+        idf = stored_array(state, "idf", np.float32, keys.shape, below=1e6)
+        return cls(Grams(*state["grams"]), state["shares"], keys, idf, state["unknown_idf"])
+
+
+def _document_counts(
+    reader: Reader, texts: list[str]
+) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+    """The sorted distinct keys, and how many texts hold each."""
+    parts: list[tuple[NDArray[np.uint64], NDArray[np.int64]]] = []
+
+    def merge() -> None:
+        keys, counts = map(np.concatenate, zip(*parts, strict=True))
+        order = np.argsort(keys, kind="stable")  # which merges sorted runs in linear time
+        keys, starts = np.unique(keys[order], return_index=True)
+        parts[:] = [(keys, np.add.reduceat(counts[order], starts))]
+
+    for batch in batches(texts, 8 * BATCH_CHARACTERS):
+        parts.append(np.unique(reader.count(batch)[1], return_counts=True))
+        if sum(len(keys) for keys, _ in parts[1:]) > len(parts[0][0]):
+            merge()
+    if len(parts) > 1:
+        merge()
+    return parts[0]
