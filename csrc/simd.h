@@ -25,6 +25,8 @@ typedef __m128 vec;
 #define vadd OP(add)
 #define vsub OP(sub)
 #define vmul OP(mul)
+#define vdiv OP(div)
+#define vsqrt OP(sqrt)
 #define vmin OP(min)
 #define vmax OP(max)
 #if LANES > 4
@@ -69,6 +71,8 @@ typedef float32x4_t vec;
 #define vadd vaddq_f32
 #define vsub vsubq_f32
 #define vmul vmulq_f32
+#define vdiv vdivq_f32
+#define vsqrt vsqrtq_f32
 #define vmin vminq_f32
 #define vmax vmaxq_f32
 #define vmuladd(a, b, c) vfmaq_f32(c, a, b)
@@ -76,6 +80,7 @@ static inline void vsum4(const vec *v, float *out) {
     vstore(out, 0, vpaddq_f32(vpaddq_f32(v[0], v[1]), vpaddq_f32(v[2], v[3])));
 }
 #else
+#include <math.h>
 #define LANES 1
 typedef float vec;
 #define vload(row, i) ((row)[i])
@@ -84,6 +89,8 @@ typedef float vec;
 #define vadd(a, b) ((a) + (b))
 #define vsub(a, b) ((a) - (b))
 #define vmul(a, b) ((a) * (b))
+#define vdiv(a, b) ((a) / (b))
+#define vsqrt sqrtf
 static inline vec vmin(vec a, vec b) { return a < b ? a : b; }
 static inline vec vmax(vec a, vec b) { return a > b ? a : b; }
 #define vmuladd(a, b, c) ((a) * (b) + (c))

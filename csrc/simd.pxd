@@ -8,6 +8,8 @@ cdef extern from "simd.h" nogil:
     vec vadd(vec a, vec b)
     vec vsub(vec a, vec b)
     vec vmul(vec a, vec b)
+    vec vdiv(vec a, vec b)
+    vec vsqrt(vec a)
     vec vmin(vec a, vec b)
     vec vmax(vec a, vec b)
     vec vmuladd(vec a, vec b, vec c)  # a * b + c

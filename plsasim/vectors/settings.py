@@ -1,0 +1,61 @@
+"""Every choice about how word vectors are trained."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
+from plsasim._base.threads import resolve_threads
+from plsasim.vectors.subwords import MAX_BUCKETS
+
+METHODS = ("skipgram", "cbow", "fasttext", "glove")
+LOSSES = ("negative", "hierarchical")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Checked when made. None stands for the method's usual value.
+
+    GloVe has its own loss, and ignores `loss`, `negative` and `sample`.
+    """
+
+    method: str = "skipgram"
+    loss: str = "negative"
+    dim: int = 100
+    window: int = 5
+    negative: int = 5
+    epochs: int = 5
+    learning_rate: float | None = None
+    sample: float = 1e-3  # words commoner than this share are thinned out; 0 keeps all
+    min_n: int = 3
+    max_n: int = 6
+    buckets: int = 2_000_000
+    seed: int | None = 0
+    n_threads: int | None = None
+    progress: bool = True
+
+    def __post_init__(self) -> None:
+        check_choice("method", self.method, METHODS)
+        check_choice("loss", self.loss, LOSSES)
+        is_sampled = self.loss == "negative" and self.method != "glove"
+        tidied: dict[str, Any] = {
+            "dim": check_integer("dim", self.dim, 1, 10_000),
+            "window": check_integer("window", self.window, 1, 1000),
+            "negative": check_integer("negative", self.negative, int(is_sampled), 1000),
+            "epochs": check_integer("epochs", self.epochs, 1, 10**6),
+            "sample": check_number("sample", self.sample, 0, 1),
+            "min_n": check_integer("min_n", self.min_n, 1, 100),
+            "max_n": check_integer("max_n", self.max_n, self.min_n, 100),
+            "buckets": check_integer("buckets", self.buckets, 1, MAX_BUCKETS),
+            "progress": check_flag("progress", self.progress),
+        }
+        if self.learning_rate is not None:
+            tidied["learning_rate"] = check_number("learning_rate", self.learning_rate, 1e-9, 1e6)
+        if self.seed is not None:
+            tidied["seed"] = check_integer("random_state", self.seed, 0)
+        resolve_threads(self.n_threads)
+        for name, value in tidied.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def rate(self) -> float:
+        return self.learning_rate or (0.05 if self.method == "glove" else 0.025)

@@ -1,0 +1,88 @@
+"""The words that get vectors, and which of them each of a corpus's analyses stands for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.checks import check_choice, check_integer
+from plsasim._kernels.sampling import count_holders
+from plsasim.text.corpus import Corpus
+from plsasim.text.language import fold
+
+# "words": as written, in lower case and with ё as е. "lemmas": their dictionary forms.
+# "terms": only the lemmas that the analyzer keeps, so no function words.
+UNITS = ("words", "lemmas", "terms")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Vocabulary:
+    """The words of one corpus, commonest first and then by code point."""
+
+    corpus: Corpus
+    words: list[str]
+    counts: NDArray[np.int64]
+    word_of: NDArray[np.int32]  # for each analysis in the corpus's lexicon; -1 means "skip"
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def document_counts(self) -> NDArray[np.int64]:
+        """The number of documents that hold each word."""
+        return count_holders(self.corpus.tokens, self.corpus.offsets, self.word_of, len(self))
+
+
+def build_vocabulary(corpus: Corpus, min_count: int = 5, unit: str = "words") -> Vocabulary:
+    """The words that occur at least `min_count` times."""
+    min_count = check_integer("min_count", min_count, 1)
+    spellings = spell(corpus, unit)
+    totals: dict[str | None, int] = {}
+    for word, count in zip(spellings, corpus.analysis_counts.tolist(), strict=True):
+        totals[word] = totals.get(word, 0) + count
+    totals.pop(None, 0)
+    words = sorted(word for word, count in totals.items() if count >= min_count and word is not None)
+    if not words:
+        if not any(totals.values()):
+            raise ValueError("the documents hold no words to train on")
+        raise ValueError(
+            f"no word occurs min_count={min_count} times (the most is {max(totals.values())}): "
+            "lower min_count or give more text"
+        )
+    words.sort(key=totals.__getitem__, reverse=True)  # stable
+    counts = np.fromiter(map(totals.__getitem__, words), np.int64, len(words))
+    numbers = dict(zip(words, range(len(words)), strict=True))
+    return Vocabulary(corpus, words, counts, _number(spellings, numbers))
+
+
+def look_up(corpus: Corpus, numbers: Mapping[str, int], unit: str = "words") -> NDArray[np.int32]:
+    """For each analysis in any corpus's lexicon, its word's number, or -1 if it has none."""
+    return _number(spell(corpus, unit), numbers)
+
+
+def spell(corpus: Corpus, unit: str = "words") -> list[str | None]:
+    """The word that each analysis stands for; None for punctuation and whatever `unit` drops.
+
+    Tokens that the caller supplied are words exactly as given, whatever the unit.
+    """
+    check_choice("unit", unit, UNITS)
+    lexicon, barred = corpus.lexicon, corpus.analyzer.barred
+    terms = map(lexicon.terms.__getitem__, lexicon.term_ids.tolist())
+    if corpus.analyzer.given in ("tokens", "tagged tokens"):
+        return list(terms)
+    if unit == "terms":
+        kept = lexicon.kept.tolist()
+        return [term if keep else None for term, keep in zip(terms, kept, strict=True)]
+    words = fold(lexicon.forms) if unit == "words" else terms
+    return [
+        word if (word.isalnum() or any(map(str.isalnum, word))) and word not in barred else None
+        for word in words
+    ]
+
+
+def _number(spellings: list[str | None], numbers: Mapping[str, int]) -> NDArray[np.int32]:
+    found = map(numbers.get, spellings, repeat(-1))  # type: ignore[arg-type]
+    return np.fromiter(found, np.int32, len(spellings))
