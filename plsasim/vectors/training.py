@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim.text.corpus import Corpus
+from plsasim.vectors.glove import train_glove
 from plsasim.vectors.settings import Settings
 from plsasim.vectors.subwords import Subwords
 from plsasim.vectors.vocabulary import Vocabulary
@@ -18,4 +19,6 @@ def train(
     """The vectors (words x dim), and for "fasttext" the n-grams that serve unseen words."""
     if vocabulary.corpus is not corpus:
         raise ValueError("the vocabulary was built from another corpus")
+    if settings.method == "glove":
+        return train_glove(vocabulary, settings), None
     return train_word2vec(vocabulary, settings)

@@ -1,0 +1,175 @@
+"""GloVe: counting the words that occur near each other, and fitting the counts' logarithms.
+
+The counts are symmetric, so one cell (i, j, X) with i <= j stands for both directions.
+"""
+
+from cython.parallel cimport prange
+from libc.math cimport logf, sqrtf
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from embedding cimport prefetch_row, random_bits
+from simd cimport (
+    LANES, flush_denormals, prefetch, restore_float_mode, vec, vfill, vload, vmuladd, vstore, vsum4,
+)
+
+import numpy as np
+
+cdef enum:
+    AHEAD = 4  # cells, to the rows that are prefetched
+
+CELL = np.dtype([("first", np.int32), ("second", np.int32), ("count", np.float32)])
+
+
+cdef struct Cell:
+    int32_t first
+    int32_t second
+    float count
+
+
+cdef struct Side:  # what goes with each row
+    float bias
+    float bias_squares  # AdaGrad's sums
+    float row_squares
+    float unused
+
+
+cdef struct Job:
+    const Cell* cells
+    float* rows
+    Side* sides
+    Py_ssize_t stride
+    Py_ssize_t dim
+    float full_count
+
+
+def count_pairs(
+    const int32_t[::1] words, const int32_t[::1] documents, Py_ssize_t n_new, Py_ssize_t n_words,
+    int window,
+):
+    """CSR arrays (counts, columns, indptr), upper triangle, for the pairs that start before `n_new`.
+
+    Two words of one document at distance k add 1 / k.
+    """
+    cdef Py_ssize_t i, k, word, other, position, n_found, n_cells = 0, size = words.shape[0]
+    cdef int64_t cell
+    cdef int64_t[::1] ends = np.append(0, np.bincount(words, minlength=n_words).cumsum())
+    cdef int32_t[::1] positions = np.empty(size, np.int32), found = np.empty(n_words + 1, np.int32)
+    cdef double[::1] totals = np.zeros(n_words), shares = 1 / np.arange(1.0, window + 1)
+    # There is no more room than pairs, and only the part that is written takes memory.
+    counts_array = np.empty(min(n_new * window, n_words * n_words), np.float32)
+    columns_array, indptr_array = np.empty(len(counts_array), np.int32), np.zeros(n_words + 1, np.int64)
+    cdef float[::1] counts = counts_array
+    cdef int32_t[::1] columns = columns_array
+    cdef int64_t[::1] indptr = indptr_array
+    with nogil:
+        for position in range(size):
+            positions[ends[words[position]]] = position
+            ends[words[position]] += 1
+        for word in range(n_words):
+            n_found = 0
+            for cell in range(ends[word - 1] if word else 0, ends[word]):
+                position = positions[cell]
+                for i in range(max(position - window, 0), min(position + window + 1, size)):
+                    other = words[i]
+                    if (
+                        other >= word and i != position and min(i, position) < n_new
+                        and documents[i] == documents[position]
+                    ):
+                        found[n_found] = other
+                        n_found += totals[other] == 0
+                        totals[other] += shares[max(i - position, position - i) - 1]
+            for k in range(n_found):
+                columns[n_cells + k], counts[n_cells + k] = found[k], totals[found[k]]
+                totals[found[k]] = 0
+            n_cells += n_found
+            indptr[word + 1] = n_cells
+    return counts_array[:n_cells], columns_array[:n_cells], indptr_array
+
+
+def shuffle_in(
+    const float[::1] counts, const int32_t[::1] columns, const int64_t[::1] indptr,
+    Py_ssize_t first_row, Py_ssize_t end_row, Cell[::1] cells, uint64_t seed,
+):
+    """Put some CSR rows at random places among the cells of the rows before them."""
+    cdef Py_ssize_t row
+    cdef int64_t cell, place
+    with nogil:
+        for row in range(first_row, end_row):
+            for cell in range(indptr[row], indptr[row + 1]):
+                place = random_bits(&seed) % <uint64_t>(cell + 1)
+                cells[cell] = cells[place]
+                cells[place] = Cell(row, columns[cell], counts[cell])
+
+
+def train(
+    const Cell[::1] cells, float[:, ::1] rows, float[:, ::1] sides, const int64_t[::1] starts,
+    const int64_t[::1] ends, const float[::1] rates, *, Py_ssize_t dim, float full_count,
+    int n_threads,
+):
+    """Word w has rows 2 w and 2 w + 1, padded to 16 floats, each with a row of `sides`.
+
+    A cell weighs min(1, count / full_count)^0.75. Threads update without locks.
+    """
+    cdef Job job = Job(&cells[0], &rows[0, 0], <Side*>&sides[0, 0], rows.shape[1], dim, full_count)
+    cdef Py_ssize_t i
+    for i in prange(starts.shape[0], nogil=True, num_threads=n_threads, schedule="dynamic"):
+        train_piece(&job, starts[i], ends[i], rates[i])
+
+
+cdef void train_piece(const Job* job, int64_t start, int64_t end, float rate) noexcept nogil:
+    cdef unsigned float_mode = flush_denormals()
+    cdef int64_t i
+    cdef Py_ssize_t first, second
+    cdef float weight, target
+    for i in range(start, end):
+        if i + AHEAD < end:
+            prefetch_word(job, job.cells[i + AHEAD].first)
+            prefetch_word(job, job.cells[i + AHEAD].second)
+        first, second = job.cells[i].first, job.cells[i].second
+        weight = sqrtf(min(job.cells[i].count / job.full_count, <float>1))
+        weight *= sqrtf(weight) * rate
+        target = logf(job.cells[i].count)
+        fit_cell(job, 2 * first, 2 * second + 1, target, weight)
+        if first != second:
+            fit_cell(job, 2 * second, 2 * first + 1, target, weight)
+    restore_float_mode(float_mode)
+
+
+cdef inline void prefetch_word(const Job* job, Py_ssize_t word) noexcept nogil:
+    prefetch(job.sides + 2 * word)
+    prefetch_row(job.rows + 2 * word * job.stride, 2 * job.stride // LANES)
+
+
+cdef inline void fit_cell(
+    const Job* job, Py_ssize_t first, Py_ssize_t second, float target, float weight
+) noexcept nogil:
+    """One AdaGrad step, with one sum of squares for a whole row."""
+    cdef float* u = job.rows + first * job.stride
+    cdef float* v = job.rows + second * job.stride
+    cdef Py_ssize_t t, n_vectors = job.stride // LANES
+    cdef vec[4] products
+    cdef float[4] sums
+    cdef vec x, y
+    products[0] = products[1] = products[2] = products[3] = vfill(0)
+    for t in range(n_vectors):
+        x, y = vload(u, t), vload(v, t)
+        products[0] = vmuladd(x, y, products[0])
+        products[1] = vmuladd(x, x, products[1])
+        products[2] = vmuladd(y, y, products[2])
+    vsum4(products, sums)
+    cdef float step = weight * (target - sums[0] - job.sides[first].bias - job.sides[second].bias)
+    cdef vec u_step = vfill(adapt(job.sides + first, step, sums[2] / job.dim))
+    cdef vec v_step = vfill(adapt(job.sides + second, step, sums[1] / job.dim))
+    for t in range(n_vectors):
+        x, y = vload(u, t), vload(v, t)
+        vstore(u, t, vmuladd(u_step, y, x))
+        vstore(v, t, vmuladd(v_step, x, y))
+
+
+cdef inline float adapt(Side* side, float step, float other_mean_square) noexcept nogil:
+    """Move the bias, and return the step for its row."""
+    cdef float row_step = step / sqrtf(side.row_squares)
+    side.bias += step / sqrtf(side.bias_squares)
+    side.bias_squares += step * step
+    side.row_squares += step * step * other_mean_square
+    return row_step

@@ -1,0 +1,79 @@
+"""GloVe: vectors whose products fit the logarithms of co-occurrence counts."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.progress import progress
+from plsasim._base.simd import load_kernel
+from plsasim._base.threads import resolve_threads, worth_threads
+from plsasim.topics.rows import new_counters as zero_rows
+from plsasim.vectors.epochs import cut, run_epochs
+from plsasim.vectors.sampling import random_rows
+from plsasim.vectors.settings import Settings
+from plsasim.vectors.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+FULL_COUNT = 100  # the paper's x_max: a cell with this count has its whole weight
+PAIRS_AT_ONCE = 2**23
+PIECE_CELLS = 4096
+
+
+def train_glove(vocabulary: Vocabulary, settings: Settings) -> NDArray[np.float32]:
+    random, dim = np.random.default_rng(settings.seed), settings.dim
+    cells = shuffled(count_neighbours(vocabulary, settings.window, settings.progress), random)
+    rows = random_rows(2 * len(vocabulary), dim, 0.5 / dim, random)
+    sides = zero_rows(2 * len(vocabulary), 4)[:, :4].copy()
+    sides[:, 1:] = 1
+    n_threads = worth_threads(resolve_threads(settings.n_threads), len(cells), PIECE_CELLS)
+    for pieces in run_epochs(
+        cut(np.array([0, len(cells)]), PIECE_CELLS),
+        [rows],
+        epochs=settings.epochs,
+        learning_rate=settings.rate,
+        random=random,
+        n_threads=n_threads,
+        show=settings.progress,
+    ):
+        load_kernel("glove").train(
+            cells, rows, sides, *pieces[:3], dim=dim, full_count=FULL_COUNT, n_threads=n_threads
+        )
+    return rows[::2, :dim] + rows[1::2, :dim]
+
+
+def count_neighbours(vocabulary: Vocabulary, window: int, show: bool = False) -> "csr_matrix":
+    """The upper triangle of X, to which two words at distance k <= window add 1 / k each way."""
+    from scipy.sparse import csr_matrix
+
+    corpus, n_words = vocabulary.corpus, len(vocabulary)
+    n_tokens, step = len(corpus.tokens), PAIRS_AT_ONCE // window
+    words = documents = np.zeros(0, np.int32)
+    sums: list[csr_matrix] = []
+    with progress("Counting neighbours", n_tokens, show=show) as report:
+        for start in range(0, n_tokens, step):
+            new_words = vocabulary.word_of[corpus.tokens[start : start + step]]
+            kept = np.flatnonzero(new_words >= 0)
+            owners = np.searchsorted(corpus.offsets, start + kept, "right").astype(np.int32)
+            words, documents = np.append(words, new_words[kept]), np.append(documents, owners)
+            # The last few words wait for their right-hand neighbours.
+            n_new = len(words) if start + step >= n_tokens else max(len(words) - window, 0)
+            arrays = load_kernel("glove").count_pairs(words, documents, n_new, n_words, window)
+            words, documents = words[n_new:], documents[n_new:]
+            sums.append(csr_matrix(arrays, shape=(n_words, n_words)))
+            # Adding only matrices of like size keeps the whole work near linear.
+            while len(sums) > 1 and sums[-2].nnz <= 2 * sums[-1].nnz:
+                sums.append(sums.pop() + sums.pop())
+            report(start)
+    return sum(reversed(sums[:-1]), sums[-1])
+
+
+def shuffled(counts: "csr_matrix", random: np.random.Generator) -> NDArray[Any]:
+    kernel, indptr = load_kernel("glove"), counts.indptr.astype(np.int64)
+    cells, columns = np.zeros(counts.nnz, kernel.CELL), counts.indices.astype(np.int32, copy=False)
+    ends = np.searchsorted(indptr, np.append(np.arange(0, counts.nnz, PAIRS_AT_ONCE), counts.nnz))
+    for first, end in zip(ends, ends[1:], strict=False):
+        kernel.shuffle_in(counts.data, columns, indptr, first, end, cells, random.integers(2**63))
+    return cells
