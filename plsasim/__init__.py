@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from plsasim.topics.regularizers import Smooth as Smooth
     from plsasim.topics.regularizers import Sparse as Sparse
     from plsasim.topics.regularizers import TrainingState as TrainingState
+    from plsasim.vectors.model import WordVectors as WordVectors
 
 __version__ = "0.1.0"
 
@@ -52,6 +53,7 @@ _MODULES = {
     "TrainingState": "topics.regularizers",
     "Token": "text.tokens",
     "TopicModel": "topics.model",
+    "WordVectors": "vectors.model",
     "analyze": "text.tokens",
     "coherence": "evaluation.coherence",
     "coherence_table": "evaluation.coherence",

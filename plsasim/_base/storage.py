@@ -35,6 +35,7 @@ _KINDS = {
     "Trained": "plsasim.topics.trained",
     "TopicModel": "plsasim.topics.model",
     "Topics": "plsasim.topics.fitted",
+    "WordVectors": "plsasim.vectors.model",
 }
 _DTYPES = {"BOOL": "?", "U8": "u1", "I32": "<i4", "I64": "<i8", "U64": "<u8", "F32": "<f4",
            "F64": "<f8"}  # fmt: skip

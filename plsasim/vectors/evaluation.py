@@ -1,0 +1,192 @@
+"""Scores on word-similarity and analogy files, counted as gensim counts them."""
+
+import csv
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.atomic import PathLike
+from plsasim.text.files.blocks import read_blocks
+from plsasim.text.files.decoding import decode, split_lines
+from plsasim.text.language import fold
+from plsasim.vectors.formats.reading import one_file
+from plsasim.vectors.neighbours import NeighbourIndex, unit_rows
+
+CASE_VARIANTS = 5  # answers looked at, as "King" may come before "queen"
+_SCORE = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d{1,2})?")
+
+
+class SimilarityScore(NamedTuple):
+    """Correlations between cosines and people's ratings, over the pairs whose words are known."""
+
+    spearman: float
+    pearson: float
+    n_known: int
+    n_pairs: int
+
+    @property
+    def coverage(self) -> float:
+        return self.n_known / self.n_pairs
+
+
+class AnalogyScore(NamedTuple):
+    """Right answers among the questions whose four words are known."""
+
+    n_correct: int
+    n_known: int
+    n_questions: int
+    sections: dict[str, "AnalogyScore"]
+
+    @property
+    def accuracy(self) -> float:
+        return self.n_correct / max(self.n_known, 1)
+
+    @property
+    def coverage(self) -> float:
+        return self.n_known / self.n_questions
+
+    def __repr__(self) -> str:
+        return (
+            f"AnalogyScore(accuracy={self.accuracy:.4f}, n_correct={self.n_correct}, "
+            f"n_known={self.n_known}, n_questions={self.n_questions})"
+        )
+
+
+class KnownWords:
+    """Finds a test's words. Of several that differ only in case, the commonest stands for all."""
+
+    def __init__(self, words: list[str], case_sensitive: bool) -> None:
+        self._fold = list if case_sensitive else fold
+        keys = self._fold(words)
+        self._rows = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
+        self.standing_for = np.fromiter(map(self._rows.__getitem__, keys), np.int32, len(keys))
+
+    def rows(self, words: list[str]) -> NDArray[np.int32]:
+        find = self._rows.get
+        found = [
+            find(key, find(key.replace("_", " "), find(key.replace(" ", "_"), -1)))
+            for key in self._fold(words)
+        ]
+        return np.array(found, np.int32)
+
+
+def score_similarity(
+    path: PathLike, encoding: str | None, words: KnownWords, vectors: NDArray[np.float32]
+) -> SimilarityScore:
+    from scipy.stats import rankdata
+
+    pairs, ratings = _read_pairs(path, encoding)
+    rows = words.rows(pairs).reshape(-1, 2)
+    known = (rows >= 0).all(axis=1)
+    cosines = unit_rows(vectors[rows[known]]).prod(axis=1).sum(axis=1, dtype=np.float64)
+    both = np.array([cosines, np.array(ratings)[known]])
+    if known.sum() < 2 or not np.ptp(both, axis=1).all():
+        raise ValueError(
+            f"{known.sum()} of the {len(rows):,} pairs in {path} have vectors for both words, and "
+            "a correlation needs two that differ: use a test in the language of the vectors"
+        )
+    spearman, pearson = (float(np.corrcoef(x)[0, 1]) for x in (rankdata(both, axis=1), both))
+    return SimilarityScore(spearman, pearson, int(known.sum()), len(rows))
+
+
+def score_analogies(
+    path: PathLike, encoding: str | None, words: KnownWords, index: NeighbourIndex, n_threads: int
+) -> AnalogyScore:
+    questions, section_names = _read_questions(path, encoding)
+    rows = words.rows(questions).reshape(-1, 4)
+    known = (rows >= 0).all(axis=1)
+    if not known.any():
+        raise ValueError(
+            f"none of the {len(rows):,} questions in {path} has vectors for all four words: "
+            "use a test in the language of the vectors"
+        )
+    given, expected = rows[known, :3], rows[known, 3]
+    distinct, places = np.unique(given.ravel(), return_inverse=True)
+    units, (a, b, c) = unit_rows(index.table[distinct]), places.reshape(-1, 3).T
+    found = index.search(
+        units[b] - units[a] + units[c],
+        CASE_VARIANTS,
+        exclude=given,
+        among=len(words.standing_for),
+        n_threads=n_threads,
+    ).rows
+    answers = np.where(found >= 0, words.standing_for[found], -1)
+    is_new = (answers[:, :, None] != given[:, None]).all(axis=2)
+    correct = np.zeros(len(rows), bool)
+    correct[known] = answers[np.arange(len(answers)), is_new.argmax(axis=1)] == expected
+
+    numbers = {name: i for i, name in enumerate(dict.fromkeys(section_names))}
+    section_of = list(map(numbers.__getitem__, section_names))
+    tallies = np.array([np.bincount(section_of, x) for x in (correct, known, None)], int).T.tolist()
+    sections = {name: AnalogyScore(*tallies[i][:3], {}) for name, i in numbers.items()}  # type: ignore[call-arg]
+    return AnalogyScore(int(correct.sum()), int(known.sum()), len(rows), sections)
+
+
+def holds_analogies(path: PathLike, encoding: str | None) -> bool:
+    """Rather than rated pairs, judging by the last line."""
+    lines = list(_read_lines(path, encoding))
+    fields = lines[-1][1] if lines else []
+    has_sections = any(line[0].startswith(":") for _, line in lines)
+    return has_sections or (len(fields) == 4 and _rating(fields) is None)
+
+
+def _read_pairs(path: PathLike, encoding: str | None) -> tuple[list[str], list[float]]:
+    words: list[str] = []
+    ratings: list[float] = []
+    for number, fields in _read_lines(path, encoding):
+        if (rating := _rating(fields)) is not None:
+            words += fields[:2]
+            ratings.append(rating)
+        elif ratings:  # before the first pair, it is a heading
+            raise _bad_line(path, number, fields, "two words and a rating")
+    if not ratings:
+        raise ValueError(f"{path} has no line of two words and a rating, such as 'cat tiger 7.35'")
+    return words, ratings
+
+
+def _rating(fields: list[str]) -> float | None:
+    """The first number after the two words: SimLex-999 has a part of speech between."""
+    numbers = (float(field.replace(",", ".")) for field in filter(_SCORE.fullmatch, fields[2:]))
+    return next(filter(math.isfinite, numbers), None)
+
+
+def _read_questions(path: PathLike, encoding: str | None) -> tuple[list[str], list[str]]:
+    words: list[str] = []
+    sections, section = [], "all"
+    for number, fields in _read_lines(path, encoding):
+        if fields[0].startswith(":"):
+            section = " ".join(fields).lstrip(": ")
+        elif len(fields) == 4:
+            words += fields
+            sections.append(section)
+        else:
+            raise _bad_line(path, number, fields, "four words, or ':' and a section's name")
+    if not words:
+        raise ValueError(f"{path} has no line of four words, such as 'man king woman queen'")
+    return words, sections
+
+
+def _read_lines(path: PathLike, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
+    """The number and fields of each line that is not blank or a comment."""
+    source = one_file(path)
+    for number, line in enumerate(
+        split_lines(decode(read_blocks(source), encoding, str(source))), 1
+    ):
+        line = line.strip()
+        separator = next((mark for mark in "\t;," if line.count(mark) >= 2), None)
+        try:
+            fields = next(csv.reader([line], delimiter=separator)) if separator else line.split()
+        except csv.Error as error:
+            raise ValueError(f"{path}, line {number:,}: {error}") from None
+        fields = [field.strip() for field in fields]
+        if any(fields) and not fields[0].startswith("#"):
+            yield number, fields
+
+
+def _bad_line(path: PathLike, number: int, fields: list[str], expected: str) -> ValueError:
+    found = " ".join(fields)[:60]
+    return ValueError(f"{path}, line {number:,}: expected {expected}, but found {found!r}")
