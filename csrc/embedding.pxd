@@ -5,7 +5,7 @@ from libc.math cimport expf
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from simd cimport (
-    LANES, prefetch, vdiv, vec, vfill, vload, vmax, vmin, vmul, vmuladd, vstore, vsum4,
+    LANES, prefetch_to_write, vdiv, vec, vfill, vload, vmax, vmin, vmul, vmuladd, vstore, vsum4,
 )
 
 
@@ -129,7 +129,7 @@ cdef inline void clear(float* row, Py_ssize_t n_vectors) noexcept nogil:
 cdef inline void prefetch_row(const float* row, Py_ssize_t n_vectors) noexcept nogil:
     cdef Py_ssize_t t
     for t in range((n_vectors * LANES + 15) // 16):
-        prefetch(row + 16 * t)
+        prefetch_to_write(row + 16 * t)
 
 
 # Tiles: four rows against four others, with all 16 sums or weights in registers.

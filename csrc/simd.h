@@ -35,6 +35,15 @@ typedef __m128 vec;
 #define vmuladd(a, b, c) vadd(vmul(a, b), c)
 #endif
 #define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+/* Also takes the line from other cores. Every CPU with AVX2 runs or ignores PREFETCHW. */
+#if LANES == 4
+#define prefetch_to_write prefetch
+#elif defined(_MSC_VER)
+#include <intrin.h>
+#define prefetch_to_write(address) _m_prefetchw((const void *)(address))
+#else
+#define prefetch_to_write(address) __asm__("prefetchw %0" : : "m"(*(const char *)(address)))
+#endif
 
 /* out[i] = the sum of the lanes of v[i], for four vectors at once. */
 static inline void vsum4(const vec *v, float *out) {
@@ -104,6 +113,7 @@ static inline void vsum4(const vec *v, float *out) {
 #else
 #define prefetch __builtin_prefetch
 #endif
+#define prefetch_to_write prefetch
 #define flush_denormals() 0u
 #define restore_float_mode(mode) ((void)(mode))
 

@@ -16,5 +16,6 @@ cdef extern from "simd.h" nogil:
     void vsum4(const vec* vectors, float* sums)
     void divide4(const float* a, const float* b, float* ratios)
     void prefetch(const void* address)
+    void prefetch_to_write(const void* address)
     unsigned flush_denormals()
     void restore_float_mode(unsigned mode)

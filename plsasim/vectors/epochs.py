@@ -41,19 +41,21 @@ def run_epochs(
     n_threads: int,
     show: bool = True,
     decay: bool = True,
+    passes: int = 1,
 ) -> Iterator[Pieces]:
     """Yield every piece once an epoch, in a new random order, and check `tables` after each.
 
+    With `passes`, an epoch is that many, each with its share of the learning rate.
     How many pieces come at once depends on the clock, so a kernel must not let that matter.
     """
     sizes, total = np.diff(bounds), int(bounds[-1] - bounds[0])
-    n_at_once = n_threads
+    n_at_once, epochs, rate = n_threads, epochs * passes, learning_rate / passes
     with progress("Training vectors", epochs * total, show=show) as report:
         for epoch in range(epochs):
             order = random.permutation(len(sizes))
             done = epoch * total + sizes[order].cumsum()
             elapsed = (done - sizes[order] / 2) / (epochs * total)
-            rates = (learning_rate * (1 - decay * (1 - FINAL_RATE) * elapsed)).astype(np.float32)
+            rates = (rate * (1 - decay * (1 - FINAL_RATE) * elapsed)).astype(np.float32)
             seeds = random.integers(2**64, size=len(order), dtype=np.uint64)
             first = 0
             while first < len(order):

@@ -36,10 +36,15 @@ def noise_table(counts: NDArray[np.int64]) -> NDArray[np.uint32]:
     return alias_table(counts.astype(np.float64) ** NOISE_POWER)
 
 
+def keep_chances(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
+    """The chance that subsampling keeps a token of each word. A `sample` of 0 keeps all."""
+    ratios = sample * counts.sum() / counts
+    return np.minimum(np.sqrt(ratios) + ratios, 1) if sample else np.ones(len(counts))
+
+
 def keep_table(vocabulary: Vocabulary, sample: float) -> NDArray[np.uint32]:
-    """For each analysis, the chance out of 2^31 that subsampling keeps a token; 0 keeps all."""
-    ratios = sample * vocabulary.counts.sum() / vocabulary.counts
-    chances = np.minimum(np.sqrt(ratios) + ratios, 1) if sample else np.ones(len(vocabulary))
+    """For each analysis, the chance out of 2^31 that subsampling keeps a token."""
+    chances = keep_chances(vocabulary.counts, sample)
     return np.append(np.ceil(chances * 2**31), 0).astype(np.uint32)[vocabulary.word_of]
 
 

@@ -11,13 +11,18 @@ from plsasim._base.threads import resolve_threads, worth_threads
 from plsasim._kernels.subwords import hash_ngrams
 from plsasim.topics.rows import new_counters as zero_rows
 from plsasim.vectors.epochs import cut, run_epochs
-from plsasim.vectors.sampling import huffman_tree, keep_table, noise_table, random_rows
+from plsasim.vectors.sampling import Rows, huffman_tree, keep_chances, keep_table, noise_table, random_rows
 from plsasim.vectors.settings import Settings
 from plsasim.vectors.subwords import Subwords
 from plsasim.vectors.vocabulary import Vocabulary
 
 PIECE_TOKENS = 2048
 PIECE_WORK = 2**28  # tokens x predictions x dimensions, so that Ctrl-C is seen soon
+SHORTEST_PIECE = 64
+NOISE_LIFE = 5  # the blocks that a noise word serves
+SPAN = 256  # the positions for which a word's n-grams are summed once
+SAFE_RATE = 0.06
+MOST_PASSES = 10
 import os
 T = lambda k, d: type(d)(os.environ.get(k, d))
 
@@ -28,6 +33,11 @@ class Parts(NamedTuple):
     indptr: NDArray[np.int64]
     rows: NDArray[np.int32]
     weights: NDArray[np.float32]
+
+    def loads(self, counts: NDArray[np.float64]) -> NDArray[np.float32]:
+        """Each row's weight, summed over a text with these counts of the words."""
+        weights = np.repeat(counts, np.diff(self.indptr)) * self.weights
+        return np.bincount(self.rows, weights).astype(np.float32)
 
 
 def train_word2vec(
@@ -79,16 +89,18 @@ def split_words(
 def _fit(
     vocabulary: Vocabulary,
     settings: Settings,
-    inputs: NDArray[np.float32],
+    inputs: Rows,
     parts: Parts | None,
     random: np.random.Generator,
 ) -> None:
     corpus, is_sampled = vocabulary.corpus, settings.loss == "negative"
-    is_cbow = settings.method == "cbow"
     outputs = zero_rows(len(vocabulary), settings.dim)
     work = (settings.window + 1) * (settings.negative + 10) * inputs.shape[1]
-    bounds = cut(corpus.offsets, max(min(PIECE_TOKENS, PIECE_WORK // work), 4 * settings.window))
+    bounds = cut(corpus.offsets, max(min(PIECE_TOKENS, PIECE_WORK // work), SHORTEST_PIECE))
     n_threads = worth_threads(resolve_threads(settings.n_threads), len(corpus.tokens), 10_000)
+    shares = vocabulary.counts * keep_chances(vocabulary.counts, settings.sample)
+    shares /= shares.sum()
+    n_noise = T("NN", count_noise(settings))
     trainer = load_kernel("word2vec").Trainer(
         corpus.tokens,
         corpus.offsets,
@@ -99,11 +111,13 @@ def _fit(
         noise=noise_table(vocabulary.counts) if is_sampled else None,
         tree=None if is_sampled else huffman_tree(vocabulary.counts),
         parts=parts,
-        is_cbow=is_cbow,
+        other_loads=parts and parts.loads(shares * (n_threads - 1) * T("SPAN", SPAN)),
+        is_cbow=settings.method == "cbow",
         window=settings.window,
         negative=settings.negative,
-        n_noise=T("NN", math.ceil(settings.negative * (1 if is_cbow else (settings.window + 1) / 3))),
-        span=T("SPAN", 256),
+        n_noise=n_noise,
+        n_fresh=T("NF", math.ceil(n_noise / NOISE_LIFE)),
+        span=T("SPAN", SPAN),
         longest_piece=int(np.diff(bounds).max()),
         n_threads=n_threads,
     )
@@ -115,5 +129,25 @@ def _fit(
         random=random,
         n_threads=n_threads,
         show=settings.progress,
+        passes=count_passes(settings, float(shares @ shares)),
     ):
         trainer.train(*pieces)
+
+
+def count_noise(settings: Settings) -> int:
+    """The noise words that a block shares, in numbers that fill the kernel's tiles."""
+    if settings.method == "cbow":
+        return 4 * math.ceil(settings.negative / 4)
+    n_neighbours = 2 * settings.window + 4
+    n_noise = math.ceil(settings.negative * (settings.window + 1) / 3)
+    return n_noise + -(n_neighbours + n_noise) % 4
+
+
+def count_passes(settings: Settings, sameness: float) -> int:
+    """The passes that share an epoch's learning rate: 1, unless a block's step could overshoot.
+
+    A block adds up the steps of its repeated words. `sameness` is the chance that two are equal.
+    """
+    n_inputs = 2 * settings.window + 4 if settings.method == "cbow" else 6
+    crowding = 1 + n_inputs * sameness
+    return min(math.ceil(settings.rate * crowding / SAFE_RATE), MOST_PASSES)
