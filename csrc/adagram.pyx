@@ -4,7 +4,7 @@ A context is a list of tree nodes v, each passed `total` times, `ones` of them w
 For a sense u, with x = u . v:
 
     ln p(context | u) = sum of (ones x - total ln(1 + exp x))
-    z = softmax over the senses of (ln prior + ln p(context | u))
+    z = softmax over the senses of (ln prior + trust ln p(context | u))
     g = rate z (ones - total sigmoid(x));   u += g v;   v += g u
 
 Threads train without locks, so only a single thread repeats exactly.
@@ -46,6 +46,8 @@ cdef struct Model:
     Py_ssize_t n_private
     Py_ssize_t room  # for a context's nodes
     int window
+    double alpha
+    double trust
 
 
 cdef struct Context:
@@ -87,7 +89,7 @@ cdef class Senses:
         self.model = Model(
             Tree(&indptr[0], &steps[0], &labels[0]), &first_sense[0], <float*>&senses[0, 0],
             <float*>&nodes[0, 0], stride // LANES, min(nodes.shape[0], <Py_ssize_t>TOP_NODES), 0,
-            room, window,
+            room, window, 0, 0,
         )
         size = (2 + self.most_senses) * (room + stride) + 2 * PRIVATE_NODES * stride + GAP
         self.floats = np.zeros((n_threads, size), np.float32)
@@ -109,11 +111,13 @@ cdef class Senses:
         self, const int64_t[::1] starts, const int64_t[::1] ends, const float[::1] rates,
         const uint64_t[::1] seeds, *, const int32_t[::1] tokens, const int64_t[::1] offsets,
         const int32_t[::1] word_of, const uint32_t[::1] keep, double[::1] counts, double alpha,
+        double trust,
     ):
         """Update the senses, the nodes, and `counts`: how often each sense occurs."""
         cdef Text text = Text(&tokens[0], &offsets[0], offsets.shape[0] - 1, &word_of[0], &keep[0])
         cdef Py_ssize_t i, longest = np.subtract(ends, starts).max()
         cdef int32_t[:, ::1] words = np.empty((self.n_threads, 2 * longest + GAP), np.int32)
+        self.model.alpha, self.model.trust = alpha, trust
         if self.n_threads > 1:
             self.model.n_private = min(len(self.arrays[2]), PRIVATE_NODES)
         for i in prange(
@@ -121,7 +125,7 @@ cdef class Senses:
         ):
             train_piece(
                 self.context(threadid()), &text, starts[i], ends[i], rates[i], seeds[i],
-                &words[threadid(), 0], &counts[0], alpha, self.n_threads,
+                &words[threadid(), 0], &counts[0], self.n_threads,
             )
         self.model.n_private = 0
 
@@ -161,7 +165,7 @@ cdef void weigh_one(
 
 cdef void train_piece(
     Context c, const Text* text, int64_t start, int64_t end, float rate, uint64_t random,
-    int32_t* words, double* counts, double alpha, int n_threads,
+    int32_t* words, double* counts, int n_threads,
 ) noexcept nogil:
     cdef unsigned float_mode = flush_denormals()
     cdef int32_t* documents = words + (end - start)
@@ -179,16 +183,14 @@ cdef void train_piece(
                 n_others += 1
         if n_others:
             end_context(&c)
-            train_word(&c, words[i], rate, counts, alpha)
+            train_word(&c, words[i], rate, counts)
     # The mean of the threads' changes: each brings these rows near their best, so a sum overshoots.
     add_scaled(c.private_nodes, -1, copied, n_copied)
     add_scaled(c.model.nodes, 1 / <float>n_threads, c.private_nodes, n_copied)
     restore_float_mode(float_mode)
 
 
-cdef inline void train_word(
-    Context* c, int32_t word, float rate, double* counts, double alpha
-) noexcept nogil:
+cdef inline void train_word(Context* c, int32_t word, float rate, double* counts) noexcept nogil:
     cdef const Model* model = c.model
     cdef int64_t first = model.first_sense[word]
     cdef Py_ssize_t k, n_senses = model.first_sense[word + 1] - first
@@ -199,7 +201,7 @@ cdef inline void train_word(
         find_dots(c, senses + k * stride, c.dots + k * model.room)
     shares[0] = 1
     if n_senses > 1:
-        share_out(c, counts + first, n_senses, alpha, rate, shares)
+        share_out(c, counts + first, n_senses, rate, shares)
     for k in range(n_senses):
         if shares[k] >= LEAST_SHARE:
             find_steps(c, c.dots + k * model.room, <float>(rate * shares[k]))
@@ -211,17 +213,17 @@ cdef inline void train_word(
 
 
 cdef inline void share_out(
-    const Context* c, double* counts, Py_ssize_t n_senses, double alpha, double rate, double* shares
+    const Context* c, double* counts, Py_ssize_t n_senses, double rate, double* shares
 ) noexcept nogil:
     """Find z under the stick-breaking prior, and move the counts towards it."""
     cdef Py_ssize_t k
     cdef double both, count = 0, stick = 0, best = -1e300, total = 0
     cdef double[MOST_SENSES] later
     for k in range(n_senses - 1, -1, -1):
-        later[k] = alpha + count
+        later[k] = c.model.alpha + count
         count += counts[k]
     for k in range(n_senses):
-        shares[k] = stick + log_likelihood(c, c.dots + k * c.model.room)
+        shares[k] = stick + c.model.trust * log_likelihood(c, c.dots + k * c.model.room)
         if k < n_senses - 1:
             both = digamma(1 + counts[k] + later[k])
             shares[k] += digamma(1 + counts[k]) - both

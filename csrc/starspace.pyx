@@ -18,7 +18,9 @@ from libc.math cimport expf, sqrtf
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from embedding cimport add_scaled, clear, dot, lane_sum, prefetch_row, random_bits
-from simd cimport LANES, flush_denormals, restore_float_mode, vec, vfill, vload, vmul, vmuladd, vstore
+from simd cimport (
+    LANES, flush_denormals, restore_float_mode, vec, vfill, vload, vmul, vmuladd, vstore,
+)
 
 import numpy as np
 
@@ -69,7 +71,7 @@ cdef struct Run:
 
 
 def train(
-    const int64_t[::1] chosen, const float[::1] rates, const uint64_t[::1] seeds,
+    const float[::1] rates, const uint64_t[::1] seeds,
     const int32_t[:, :, ::1] sides, const int32_t[:, ::1] targets, const int32_t[:, ::1] owners,
     const int32_t[:, ::1] keys, const float[:, ::1] offsets, *,
     const int64_t[::1] indptr, const int32_t[::1] features, const float[::1] weights,
@@ -77,12 +79,12 @@ def train(
     float[:, ::1] table, float[::1] squares, float[:, :, ::1] scratch,
     Py_ssize_t dim, bint hinge, float margin, float scale, double dropout, int n_threads,
 ):
-    """Train `table` and AdaGrad's `squares` on the `chosen` batches, each with a rate and a seed.
+    """Train `table` and AdaGrad's `squares` on some batches, each with a rate and a seed.
 
     Items are the rows of one CSR matrix; the other, `related`, has sorted rows. The rows of
     `table` are padded to 16 floats, and `scratch` has two such rows for each side of a batch.
     """
-    cdef Py_ssize_t i, step, batch, n_sides = sides.shape[1]
+    cdef Py_ssize_t i, batch, n_sides = sides.shape[1]
     cdef float[::1] mean_squares = np.empty(n_sides, np.float32)
     cdef float[:, ::1] derivatives = np.empty((targets.shape[1], keys.shape[1]), np.float32)
     cdef Job job = Job(
@@ -92,8 +94,8 @@ def train(
         &mean_squares[0], &derivatives[0, 0], NULL, NULL, NULL, NULL, NULL, 0, 0,
     )
     with nogil:
-        for step in range(chosen.shape[0]):
-            batch, job.rate, job.seed = chosen[step], rates[step], seeds[step]
+        for batch in range(rates.shape[0]):
+            job.rate, job.seed = rates[batch], seeds[batch]
             job.sides, job.targets = &sides[batch, 0, 0], &targets[batch, 0]
             job.owners, job.keys = &owners[batch, 0], &keys[batch, 0]
             job.offsets = &offsets[batch, 0]
@@ -118,11 +120,13 @@ cdef inline int64_t choose(
     cdef uint32_t row, mixed, dropout = job.dropout if end - first > 1 else 0
     cdef uint64_t random = job.seed + (<uint64_t>place << 32) + start
     cdef Py_ssize_t size = 0
+    cdef bint is_owned
     for cell in range(first + start, min(first + start + RUN, end)):
         row = job.features[cell]
         mixed = row // OWNED_ROWS * 2654435761U
         run.rows[size], run.weights[size] = row, job.weights[cell]
-        size += (random_bits(&random) >> 32 >= dropout) & (<uint64_t>mixed * n_owners >> 32 == owner)
+        is_owned = <uint64_t>mixed * n_owners >> 32 == owner
+        size += is_owned & (random_bits(&random) >> 32 >= dropout)
     run.size = size
     return start + RUN if first + start + RUN < end else -1
 

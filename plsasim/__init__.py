@@ -33,7 +33,9 @@ if TYPE_CHECKING:
     from plsasim.topics.regularizers import Smooth as Smooth
     from plsasim.topics.regularizers import Sparse as Sparse
     from plsasim.topics.regularizers import TrainingState as TrainingState
+    from plsasim.vectors.adagram import AdaGram as AdaGram
     from plsasim.vectors.model import WordVectors as WordVectors
+    from plsasim.vectors.starspace import StarSpace as StarSpace
 
 __version__ = "0.1.0"
 
@@ -42,6 +44,8 @@ _MODULES = {
     "MEASURES": "phrases.measures",
     "PairCounts": "phrases.measures",
     "collocation_table": "phrases.collocations",
+    "AdaGram": "vectors.adagram",
+    "StarSpace": "vectors.starspace",
     "Analyzer": "text.analyzer",
     "Corpus": "text.corpus",
     "Phrase": "phrases.collocations",

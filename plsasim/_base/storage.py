@@ -18,10 +18,12 @@ FORMAT_VERSION = 1
 
 # The only classes that a file can name.
 _KINDS = {
+    "AdaGram": "plsasim.vectors.adagram",
     "Analyzer": "plsasim.text.analyzer",
     "Corpus": "plsasim.text.corpus",
     "Curation": "plsasim.topics.curation",
     "Decorrelate": "plsasim.topics.regularizers",
+    "Features": "plsasim.vectors.starspace_features",
     "Inference": "plsasim.topics.inference",
     "Lexicon": "plsasim.text.lexicon",
     "NearestPairs": "plsasim.phrases.significance",
@@ -29,8 +31,10 @@ _KINDS = {
     "Phraser": "plsasim.phrases.phraser",
     "PhraseSet": "plsasim.phrases.phrase_set",
     "Segmenter": "plsasim.phrases.topmine",
+    "Senses": "plsasim.vectors.adagram_senses",
     "Smooth": "plsasim.topics.regularizers",
     "Sparse": "plsasim.topics.regularizers",
+    "StarSpace": "plsasim.vectors.starspace",
     "Subwords": "plsasim.vectors.subwords",
     "Trained": "plsasim.topics.trained",
     "TopicModel": "plsasim.topics.model",

@@ -1,0 +1,72 @@
+"""What AdaGram and StarSpace share: reading new text as the training text was read."""
+
+from typing import Any
+
+import numpy as np
+
+from plsasim._base.checks import check_choice, check_integer
+from plsasim._base.estimator import Estimator
+from plsasim._base.storage import State, stored
+from plsasim._base.threads import resolve_threads
+from plsasim.text.analyzer import Analyzer, choose_analyzer
+from plsasim.text.corpus import Corpus, apply_mergers, stored_mergers
+from plsasim.vectors.texts import read_documents
+from plsasim.vectors.vocabulary import UNITS
+
+
+class TextEstimator(Estimator):
+    analyzer: Analyzer | None
+    unit: str
+    min_count: int
+    n_threads: int | None
+    random_state: Any
+
+    def _check_shared_parameters(self) -> None:
+        choose_analyzer(self.analyzer, {})
+        check_choice("unit", self.unit, UNITS)
+        check_integer("min_count", self.min_count, 1)
+        resolve_threads(self.n_threads)
+        if not isinstance(self.random_state, np.random.RandomState | np.random.Generator | None):
+            check_integer("random_state", self.random_state, 0)
+
+    def _random(self) -> np.random.Generator:
+        if isinstance(self.random_state, np.random.RandomState):
+            return np.random.default_rng(list(self.random_state.bytes(8)))
+        return np.random.default_rng(self.random_state)
+
+    def _read_training(self, X: Any) -> Corpus:
+        n_threads = resolve_threads(self.n_threads)
+        return read_documents(X, self.analyzer, self.unit != "words", n_threads)
+
+    def _adopt_reading(self, corpus: Corpus) -> None:
+        self.analyzer_, self.mergers_, self.unit_ = corpus.analyzer, corpus.mergers, self.unit
+
+    def _read(self, X: Any) -> Corpus:
+        self._check_fitted("analyzer_")
+        n_threads = resolve_threads(self.n_threads)
+        needs_tags = self.unit_ != "words" or bool(self.mergers_)
+        corpus = read_documents(X, self.analyzer_, needs_tags, n_threads)
+        return apply_mergers(corpus, self.mergers_, n_threads)
+
+    def _state(self) -> State:
+        state: State = {"parameters": self._stored_parameters()}
+        if "analyzer_" in vars(self):
+            state |= {"analyzer": self.analyzer_, "mergers": self.mergers_, "unit": self.unit_}
+            state |= self._fitted_state()
+        return state
+
+    @classmethod
+    def _restore(cls, state: State) -> Any:
+        model = cls._from_parameters(state["parameters"])
+        if "analyzer" in state:
+            check_choice("unit", state["unit"], UNITS)
+            model.analyzer_, model.unit_ = stored(state, "analyzer", Analyzer), state["unit"]
+            model.mergers_ = stored_mergers(state)
+            model._restore_fitted(state)
+        return model
+
+    def _fitted_state(self) -> State:
+        raise NotImplementedError
+
+    def _restore_fitted(self, state: State) -> None:
+        raise NotImplementedError
