@@ -6,7 +6,8 @@ double precision. So the result is the same whichever estimate, batch or thread 
 
 from cython.parallel cimport prange
 from libc.math cimport fabsf, sqrt
-from libc.stdint cimport int8_t, int16_t, int32_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
+from libc.string cimport memcpy
 
 from simd cimport LANES, vec, vfill, vload, vmax, vmuladd, vstore
 
@@ -16,7 +17,9 @@ cdef enum:
     WIDEST_TILE = 48
     CACHED_FLOATS = 65536  # of rows, which stay in L2 while every tile of queries passes
     LARGEST_CODE = 127
+    RESIDUE_STEPS = 256
 
+SPARE_ROWS = TILE_ROWS - 1  # that must follow the codes
 TILE_QUERIES = TILE_VECTORS * LANES
 cdef float UNREACHABLE = 4  # by any cosine
 
@@ -61,20 +64,24 @@ def quantise(
 cdef void quantise_row(
     const float* row, Py_ssize_t dim, double inverse_length, int8_t* codes, float* step_and_error
 ) noexcept nogil:
+    """Both reductions are over integers, as compilers will not reorder those over floats."""
     cdef Py_ssize_t j
-    cdef float largest = 0
-    cdef double scale, residue, error = 0
-    cdef int code
+    cdef int32_t bits, largest_bits = 0, code, residue
+    cdef int64_t squares = 0
+    cdef float largest
     for j in range(dim):
-        largest = max(largest, fabsf(row[j]))
-    scale = LARGEST_CODE / <double>largest if largest > 0 else 1
+        memcpy(&bits, row + j, sizeof(float))
+        largest_bits = max(largest_bits, bits & 0x7FFFFFFF)
+    memcpy(&largest, &largest_bits, sizeof(float))
+    cdef float scaled, scale = LARGEST_CODE / max(largest, <float>1e-36)
     for j in range(dim):
-        code = <int>(row[j] * scale + (LARGEST_CODE + 0.5)) - LARGEST_CODE
+        scaled = row[j] * scale
+        code = <int32_t>(scaled + <float>(LARGEST_CODE + 0.5)) - LARGEST_CODE
         codes[j] = <int8_t>code
-        residue = row[j] * scale - code
-        error += residue * residue
+        residue = <int32_t>(fabsf(scaled - code) * RESIDUE_STEPS) + 1  # rounded up
+        squares += residue * residue
     step_and_error[0] = <float>(inverse_length / scale)
-    step_and_error[1] = <float>(sqrt(error) * inverse_length / scale)
+    step_and_error[1] = <float>(sqrt(squares) / RESIDUE_STEPS * inverse_length / scale)
 
 
 cdef class Search:
@@ -115,7 +122,7 @@ cdef class Search:
         cdef Py_ssize_t part, query, j, dim = self.job.dim
         # As fine as int16 allows, with no sum of products overflowing.
         cdef float scale = <float>min(32000, 8e6 / sqrt(dim))
-        cdef float slack = <float>(2 * sqrt(dim) / scale) + 1e-5
+        cdef float slack = <float>(3 * sqrt(dim) / scale) + 1e-5
         with nogil:
             for query in range(self.job.n_queries):
                 for j in range(dim):
@@ -163,16 +170,23 @@ cdef void scan_codes(
     const int16_t* query_codes, float query_step, float slack,
 ) noexcept nogil:
     cdef const float* worst = job.scores + (part * job.n_queries + query) * job.n
-    cdef Py_ssize_t row, j
-    cdef int32_t total
-    cdef float bound
-    for row in range(first, end):
-        total = 0
+    cdef Py_ssize_t row, r, j
+    cdef int32_t[TILE_ROWS] totals
+    cdef const int8_t* tile
+    cdef float estimate
+    while first < end:
+        tile = codes + first * width
+        for r in range(TILE_ROWS):
+            totals[r] = 0
         for j in range(width // 32 * 32):  # all of it, but now the compiler needs no remainder
-            total += <int16_t>codes[row * width + j] * query_codes[j]
-        bound = total * query_step * steps_and_errors[2 * row] + steps_and_errors[2 * row + 1]
-        if bound + slack >= worst[0]:
-            offer(job, part, query, row)
+            for r in range(TILE_ROWS):
+                totals[r] += <int16_t>tile[r * width + j] * query_codes[j]
+        for r in range(min(TILE_ROWS, end - first)):
+            row = first + r
+            estimate = totals[r] * query_step * steps_and_errors[2 * row]
+            if estimate + steps_and_errors[2 * row + 1] + slack >= worst[0]:
+                offer(job, part, query, row)
+        first += TILE_ROWS
 
 
 cdef void scan_tiles(

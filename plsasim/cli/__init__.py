@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import plsasim as ps
-from plsasim.cli import curation, demo, evaluation, phrases, report, topics
+from plsasim.cli import curation, demo, evaluation, intent, phrases, report, topics, vectors
 
 app = typer.Typer(
     add_completion=False,
@@ -32,6 +32,8 @@ for command in (
     evaluation.ratings,
 ):
     app.command()(command)
+app.add_typer(vectors.app, name="vectors")
+app.add_typer(intent.app, name="intent")
 
 
 def _show_version(wanted: bool) -> None:

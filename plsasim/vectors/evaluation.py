@@ -17,7 +17,7 @@ from plsasim.vectors.formats.reading import one_file
 from plsasim.vectors.neighbours import NeighbourIndex, unit_rows
 
 CASE_VARIANTS = 5  # answers looked at, as "King" may come before "queen"
-_SCORE = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d{1,2})?")
+_SCORE = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
 
 
 class SimilarityScore(NamedTuple):

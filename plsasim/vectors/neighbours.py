@@ -95,7 +95,7 @@ class NeighbourIndex:
         self, kernel: Any, n_threads: int
     ) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
         n_rows, dim = self.table.shape
-        codes = np.zeros((n_rows, -(-dim // 32) * 32), np.int8)
+        codes = np.zeros((n_rows + kernel.SPARE_ROWS, -(-dim // 32) * 32), np.int8)
         steps_and_errors = np.empty((n_rows, 2), np.float32)
         kernel.quantise(self.table, self._inverse_lengths, codes, steps_and_errors, n_threads)
         self._quantised = codes, steps_and_errors

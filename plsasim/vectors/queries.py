@@ -74,7 +74,7 @@ class VectorQueries(Estimator):
             raise ValueError("most_similar needs at least one word or vector")
         rows, vectors = self._resolve(added + subtracted)
         if len(rows) > 1 or subtracted:
-            signs = np.repeat(np.float32([1, -1]), [len(added), len(subtracted)])
+            signs = np.repeat(np.array([1, -1], np.float32), [len(added), len(subtracted)])
             vectors = signs[None] @ unit_rows(vectors)
         return self._search(vectors, rows[None], n, among)[0]
 
@@ -171,7 +171,7 @@ class VectorQueries(Estimator):
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("words_", "vectors_"):
             for cache in self._CACHES:
-                vars(self).pop(cache, None)
+                self.__dict__.pop(cache, None)
         super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -179,7 +179,7 @@ class VectorQueries(Estimator):
         return {name: value for name, value in state.items() if name not in self._CACHES}
 
 
-def _as_list(queries: Any) -> list[Query]:
+def _as_list(queries: Any) -> list[Any]:
     if isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
         return [queries]
     items = list(queries)

@@ -41,3 +41,12 @@ def test_a_released_phraser_keeps_its_phrases_and_merges_them():
     assert top == [("peace treaty", 27), ("rates of interest", 25)]
     merged = phraser.transform(["The central bank bought a barrel of crude oil."])
     assert list(merged) == [["central bank", "buy", "barrel crude oil"]]
+
+
+def test_released_word_vectors_keep_their_ngrams_phrases_and_frequencies():
+    vectors = ps.load(RELEASED / "wordvectors-1.plsasim")
+    assert vectors.words_[vectors.index("central banks")] == "central bank"
+    assert vectors["banker"] == pytest.approx([-0.7215, 1.0482], abs=1e-4)
+    assert vectors.embed(["The central banks"], "idf")[0] == pytest.approx(
+        [-0.9626, 1.3704], abs=1e-4
+    )

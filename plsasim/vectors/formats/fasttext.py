@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim.vectors.formats.stream import MAX_DIM, Stream, Table, first_not_finite
+from plsasim.vectors.formats.stream import MAX_DIM, Stream, Table, first_not_finite, grow
 from plsasim.vectors.subwords import WORDS_AT_ONCE, Subwords
 
 SIGNATURE = struct.pack("<i", 793712314)  # absent before 2017
 NEWEST_VERSION = 12
 LONGEST_NGRAM = 100
+LARGEST_WEIGHT = 1e25  # so that no sum of n-grams overflows
 SUPERVISED = 3
 END_OF_LINE = "</s>"  # the one word without n-grams
 _SETTINGS = "<12i8x"
@@ -85,8 +86,6 @@ def read_fasttext(stream: Stream, limit: int | None) -> Table:
     if settings.buckets and settings.max_n and (version > 11 or settings.model != SUPERVISED):
         subwords = Subwords(settings.min_n, settings.max_n, settings.buckets, inputs[n_words:])
         _add_ngrams(words, vectors, subwords)
-        if (bad := first_not_finite(vectors)) is not None:
-            raise stream.fault("its n-grams add up to infinity", f"word {bad + 1:,}")
     return Table(words, vectors, np.array(counts[: len(words)], np.int64), subwords)
 
 
@@ -120,13 +119,16 @@ def _expect_shape(stream: Stream, n_rows: int, dim: int, what: str, or_empty: bo
 
 
 def _read_rows(stream: Stream, n_rows: int, dim: int) -> NDArray[np.float32]:
-    start, floats = stream.position, bytearray()
-    for piece in stream.pieces(4 * n_rows * dim, "the input table"):
-        floats += piece
-    rows = np.frombuffer(floats, np.float32).reshape(n_rows, dim)
-    if (bad := first_not_finite(rows)) is not None:
+    start, size = stream.position, 4 * n_rows * dim
+    memory = np.empty(min(size, stream.size), np.uint8)
+    for piece in stream.pieces(size, "the input table"):
+        end = stream.position - start
+        grow(memory, end, size)
+        memory[end - len(piece) : end] = piece
+    rows = memory.view(np.float32).reshape(n_rows, dim)
+    if (bad := first_not_finite(rows, LARGEST_WEIGHT)) is not None:
         place = f"byte {start + 4 * dim * bad:,}"
-        raise stream.fault(f"row {bad + 1:,} of the input table holds NaN or infinity", place)
+        raise stream.fault(f"row {bad + 1:,} of the input table holds NaN or a huge value", place)
     return rows
 
 

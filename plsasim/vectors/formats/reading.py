@@ -45,8 +45,9 @@ def read_vectors(
     except LookupError:
         raise ValueError(f"unknown encoding {encoding!r}: try utf-8, cp1251 or latin-1") from None
     source = one_file(path)
+    size = source.path.stat().st_size if source.path else 0
     with closing(read_blocks(source)) as blocks, progress("Reading vectors, MB") as report:
-        stream = Stream(_reported(blocks, report), str(source), encoding, errors)
+        stream = Stream(_reported(blocks, report), str(source), size, encoding, errors)
         if not stream.fetch():
             raise ValueError(f"{source} is empty")
         if is_fasttext(stream.data):

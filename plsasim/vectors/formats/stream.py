@@ -1,4 +1,4 @@
-"""A file's bytes as they arrive. Memory follows what has been read, never what a header claims."""
+"""A file's bytes as they arrive. Memory follows the real size, never what a header claims."""
 
 import struct
 from collections.abc import Iterator
@@ -23,8 +23,11 @@ class Table(NamedTuple):
 class Stream:
     """`data[start:]` is what has been fetched and not yet used."""
 
-    def __init__(self, blocks: Iterator[bytes], name: str, encoding: str, errors: str) -> None:
+    def __init__(
+        self, blocks: Iterator[bytes], name: str, size: int, encoding: str, errors: str
+    ) -> None:
         self.name, self.encoding, self.errors = name, encoding, errors
+        self.size = size  # on disk; 0 if unknown
         self.data, self.start = b"", 0
         self._blocks, self._dropped = blocks, 0
 
@@ -77,7 +80,7 @@ class Stream:
         except UnicodeDecodeError as error:
             raise self.fault(
                 f"{error.object[:40]!r} is not valid {self.encoding}; name the file's encoding "
-                "with encoding= (--encoding), or pass errors='replace' (--errors replace)",
+                "with encoding= (--vector-encoding), or pass errors='replace' (--errors replace)",
                 f"word {first + words.index(error.object) + 1:,}",
             ) from None
 
@@ -85,8 +88,14 @@ class Stream:
         return ValueError(f"{self.name}, {place or f'byte {self.position:,}'}: {problem}")
 
 
-def first_not_finite(rows: NDArray[np.float32]) -> int | None:
-    """The first row with NaN or infinity. A sound table needs no copy."""
-    if np.isfinite([rows.min(initial=0), rows.max(initial=0)]).all():
+def grow(array: NDArray[Any], needed: int, most: int) -> None:
+    """Lengthen in place, for a file that is compressed or piped. No view of `array` may exist."""
+    if len(array) < needed:
+        array.resize((min(needed * 9 // 8, most), *array.shape[1:]), refcheck=False)
+
+
+def first_not_finite(rows: NDArray[np.float32], limit: float = np.inf) -> int | None:
+    """The first row with NaN, or with a number as large as `limit`. No copy is made."""
+    if -limit < rows.min(initial=0) and rows.max(initial=0) < limit:
         return None
-    return int(np.argmin(np.isfinite(rows.min(axis=1)) & np.isfinite(rows.max(axis=1))))
+    return int(np.argmin((-limit < rows.min(axis=1)) & (rows.max(axis=1) < limit)))

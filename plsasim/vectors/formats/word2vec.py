@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._kernels.vector_files import read_lines, read_records
-from plsasim.vectors.formats.stream import MAX_DIM, Stream, Table, first_not_finite
+from plsasim.vectors.formats.stream import MAX_DIM, Stream, Table, first_not_finite, grow
 
 BATCH_FLOATS = 1 << 17
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})\s*")
@@ -39,16 +39,7 @@ def read_word2vec(stream: Stream, limit: int | None, *, has_header: bool | None)
                 "GloVe or fastText file"
             )
     wanted = min(size for size in (claimed, limit, 2**31 - 1) if size is not None)
-    words: list[str] = []
-    floats = bytearray()
-    batch = np.empty((max(BATCH_FLOATS // dim, 1), dim), np.float32)
-    while len(words) < wanted and (new := reader.read(batch[: wanted - len(words)])):
-        rows = batch[: len(new)]
-        if (bad := first_not_finite(rows)) is not None:
-            place = f"word {len(words) + bad + 1:,}"
-            raise stream.fault(f"the vector of {_shown(new[bad])} holds NaN or infinity", place)
-        words += stream.decode(new, len(words))
-        floats += rows.data
+    words, vectors = _read_rows(reader, dim, wanted)
     if claimed is not None and len(words) < wanted:
         raise reader.fault(
             f"the file ends after {len(words):,} of the {claimed:,} words that its header claims; "
@@ -56,7 +47,25 @@ def read_word2vec(stream: Stream, limit: int | None, *, has_header: bool | None)
         )
     if len(words) == claimed and not reader.at_end():
         raise reader.fault(f"there is more after the {claimed:,} words that the header claims")
-    return Table(words, np.frombuffer(floats, np.float32).reshape(-1, dim))
+    return Table(words, vectors)
+
+
+def _read_rows(
+    reader: "_Lines | _Records", dim: int, most: int
+) -> tuple[list[str], NDArray[np.float32]]:
+    stream, batch = reader.stream, max(BATCH_FLOATS // dim, 1)
+    words: list[str] = []
+    vectors = np.empty((min(most, stream.size // (4 * dim)), dim), np.float32)
+    while (done := len(words)) < most:
+        grow(vectors, done + 1, most)
+        if not (new := reader.read(vectors[done : done + batch])):
+            break
+        if (bad := first_not_finite(vectors[done : done + len(new)])) is not None:
+            place = f"word {done + bad + 1:,}"
+            raise stream.fault(f"the vector of {_shown(new[bad])} holds NaN or infinity", place)
+        words += stream.decode(new, done)
+    vectors.resize((len(words), dim), refcheck=False)
+    return words, vectors
 
 
 def _is_binary(stream: Stream, dim: int) -> bool:
@@ -129,15 +138,13 @@ class _Lines:
         bad = next((field for field in numbers if not _NUMBER.fullmatch(field)), None)
         # "apollo 11" can be told from a surplus value only if it is not written like the values.
         has_points = any(b"." in number for number in numbers)
-        surplus = [
-            f for f in fields[1:-dim] if _NUMBER.fullmatch(f) and f.strip(b"+-.")[:1] <= b"9"
-        ]
-        surplus = [field for field in surplus if not (has_points and field.isdigit())]
+        surplus = filter(_NUMBER.fullmatch, fields[1:-dim])
+        has_surplus = not all(has_points and field.isdigit() for field in surplus)
         if not is_whole and (bad or len(numbers) < dim):
             raise self.fault("the file ends in the middle of a vector; it is cut short")
         if bad:
             raise self.fault(f"expected a word and {dim} numbers, but found {_shown(bad)}")
-        if len(numbers) < dim or surplus:
+        if len(numbers) < dim or has_surplus:
             raise self.fault(f"{_shown(fields[0])} has {len(fields) - 1} numbers, not {dim}")
         with np.errstate(over="ignore"):
             row[:] = list(map(float, numbers))
