@@ -1,4 +1,6 @@
-"""The neural peer: all-MiniLM-L6-v2 on ONNX Runtime. Needs onnxruntime and tokenizers."""
+"""The neural peer: all-MiniLM-L6-v2 on ONNX Runtime. Needs onnxruntime, tokenizers>=1 and
+huggingface_hub.
+"""
 
 from collections.abc import Sequence
 
@@ -16,11 +18,11 @@ class MiniLM:
     def __init__(self, n_threads: int = THREADS, weights: str = "onnx/model.onnx") -> None:
         import onnxruntime
         from huggingface_hub import hf_hub_download
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
-        self.tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
-        self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(MAX_TOKENS)
+        tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
+        tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+        self.tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = n_threads
         self.session = onnxruntime.InferenceSession(
@@ -28,7 +30,7 @@ class MiniLM:
         )
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        tokens = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
+        tokens = [encoding.ids for encoding in self.tokenizer.encode_batch(list(texts))]
         order = np.argsort([len(ids) for ids in tokens], kind="stable")  # next to no padding
         vectors = np.empty((len(tokens), 384), np.float32)
         for start in range(0, len(tokens), BATCH):
