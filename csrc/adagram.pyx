@@ -32,7 +32,8 @@ cdef enum:
     PRIVATE_NODES = 512
     GAP = 2048  # entries between two threads' scratch, against the CPU's prefetcher
 
-MAX_SENSES = MOST_SENSES
+# A context's words move the rows together, so more than this many share the rate or it diverges.
+cdef double FULL_CONTEXT = 10
 cdef double LEAST_SHARE = 1e-3  # a sense with a smaller z is not trained on that context
 
 
@@ -63,7 +64,7 @@ cdef struct Context:
 
 
 cdef class Senses:
-    """Word w has rows `first_sense[w]` to `first_sense[w + 1]` of `senses`, at most MAX_SENSES.
+    """Word w has rows `first_sense[w]` to `first_sense[w + 1]` of `senses`, at most MOST_SENSES.
 
     Rows are padded to 16 floats. `nodes` has a row for each inner node of `tree`.
     """
@@ -183,7 +184,7 @@ cdef void train_piece(
                 n_others += 1
         if n_others:
             end_context(&c)
-            train_word(&c, words[i], rate, counts)
+            train_word(&c, words[i], rate * min(1.0, FULL_CONTEXT / n_others), counts)
     # The mean of the threads' changes: each brings these rows near their best, so a sum overshoots.
     add_scaled(c.private_nodes, -1, copied, n_copied)
     add_scaled(c.model.nodes, 1 / <float>n_threads, c.private_nodes, n_copied)

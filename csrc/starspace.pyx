@@ -3,7 +3,7 @@
 A side is the sum of its items' weighted feature rows, scaled to length 1. Each example's left side
 a meets the batch's candidates c, of which one is its target b. The loss's gradient is
 
-    softmax:  p(c) - [c is b], with p the softmax of (scale a . c + offset)
+    softmax:  p(c) - [c is b], with p the softmax of (scale a . c + offset [c is not b])
     hinge:    1 / m for each of the first m candidates with a . c > a . b - margin; -1 for b
 
 with respect to a . c. A side's gradient loses its part along the side, which cannot change a
@@ -197,7 +197,7 @@ cdef inline void softmax_derivatives(
     cdef Py_ssize_t c
     cdef float best = NEVER, total = 0
     for c in range(job.n_candidates):
-        scores[c] = job.scale * scores[c] + job.offsets[c]
+        scores[c] = job.scale * scores[c] + job.offsets[c] * (c != target)
         best = max(best, scores[c])
     for c in range(job.n_candidates):
         scores[c] = expf(max(scores[c] - best, <float>-50))

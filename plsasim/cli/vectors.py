@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Option, Typer
 
 import plsasim as ps
+from plsasim.cli import senses, starspace
 from plsasim.cli.options import FileOptions, Files, Threads, or_none, with_option_groups, word_list
 from plsasim.cli.printing import remark
 from plsasim.cli.topics import check_output
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from plsasim.vectors.queries import Similar
 
 app = Typer()
+app.add_typer(senses.app, name="senses")
+app.add_typer(starspace.app, name="starspace")
 
 VectorFile = Annotated[
     Path,

@@ -140,13 +140,13 @@ class AdaGram(TextEstimator):
         return self._senses.priors[self._rows(word)].copy()
 
     def vectors(self, word: str) -> NDArray[np.float32]:
-        """The word's senses x dim."""
-        return self._senses.vectors[self._rows(word), : self._senses.dim].copy()
+        """The word's senses x dim, measured from the mean of all senses."""
+        return self._senses.centred[self._rows(word)].copy()
 
     def senses(self, word: str, n: int = 10) -> list[Sense]:
         """Each sense with its prior and the `n` nearest senses of other words, one a word."""
         senses, rows, n = self._senses, self._rows(word), check_integer("n", n, 0)
-        queries, own = senses.vectors[rows], np.arange(rows.start, rows.stop)
+        queries, own = senses.centred[rows], np.arange(rows.start, rows.stop)
         near = self._neighbour_index.search(
             queries,
             min(n * int(self.n_senses_.max()), len(senses.vectors) - len(own)),
@@ -223,7 +223,7 @@ class AdaGram(TextEstimator):
 
     @cached_property
     def _neighbour_index(self) -> NeighbourIndex:
-        return NeighbourIndex(self._senses.vectors, resolve_threads(self.n_threads))
+        return NeighbourIndex(self._senses.centred, resolve_threads(self.n_threads))
 
     def _find(self, word: str) -> int:
         number = self._word_index.find(word)

@@ -17,11 +17,12 @@ from plsasim.vectors.neighbours import unit_rows
 from plsasim.vectors.sampling import Rows, Tree, huffman_tree, keep_table, random_rows, zero_rows
 from plsasim.vectors.vocabulary import Vocabulary
 
-MAX_SENSES, MAX_WINDOW = 32, 200
+MAX_SENSES = 32  # the kernel's MOST_SENSES
+MAX_WINDOW = 200
 COUNT_PER_SENSE = 25  # occurrences; with fewer, a sense only learns its contexts by heart
 # Neighbouring words are far from independent, so their evidence counts for less than its sum.
 TRUST = 0.4
-REACH = 4  # a context has this many windows of words on each side, before subsampling
+REACH = 6  # a context has this many windows of words on each side, before subsampling
 PIECE_TOKENS = 512
 FLOATS_AT_ONCE = 2**20
 
@@ -61,6 +62,12 @@ class Senses(Storable):
     def owners(self) -> NDArray[np.intp]:
         return np.repeat(np.arange(len(self.words)), np.diff(self.first))
 
+    @cached_property
+    def centred(self) -> NDArray[np.float32]:
+        """The vectors less their mean, which all of them share and which blurs their cosines."""
+        weights = (self.counts * self.kept)[self.owners] * self.priors
+        return self.vectors[:, : self.dim] - mean_vector(self.vectors, weights)[: self.dim]
+
     def posteriors(
         self,
         word: int,
@@ -90,7 +97,7 @@ class Senses(Storable):
         contexts = words.take(places, mode="clip")
         kept = self.kept[contexts] * ((bounds[texts - 1] <= places) & (places < bounds[texts]))
         between = kept.cumsum(axis=2) - kept
-        weights = kept * np.maximum(1 - between / (2 * self.window), 0)
+        weights = kept / (1 + 3 * between / self.window)
         return contexts.reshape(len(at), -1), weights.reshape(len(at), -1).astype(np.float32)
 
     def _state(self) -> State:
@@ -113,6 +120,10 @@ class Senses(Storable):
             expect(-LARGEST_WEIGHT < rows.min() <= rows.max() < LARGEST_WEIGHT, f"values in {name}")
         check_integer("window", state["window"], 1, MAX_WINDOW)
         return cls(**state)
+
+
+def mean_vector(vectors: Rows, weights: NDArray[np.float64]) -> NDArray[np.float32]:
+    return np.einsum("s,sd->d", weights / weights.sum(), vectors).astype(np.float32)
 
 
 def context_tree(counts: NDArray[np.int64], kept: NDArray[np.float64]) -> Tree:
@@ -152,7 +163,8 @@ def train(vocabulary: Vocabulary, settings: Settings, random: np.random.Generato
             alpha=settings.alpha,
             trust=TRUST,
         )
-    first, priors, vectors = distinct_senses(first, sense_counts, vectors, settings)
+    mean = mean_vector(vectors, sense_counts * np.repeat(kept, sizes))
+    first, priors, vectors = distinct_senses(first, sense_counts, vectors, mean, settings)
     words, window = vocabulary.words, settings.window
     return Senses(words, counts, kept, first, priors, vectors, nodes, dim, window)
 
@@ -167,17 +179,21 @@ def expected_priors(counts: NDArray[np.float64], alpha: float) -> NDArray[np.flo
 
 
 def distinct_senses(
-    first: NDArray[np.int64], counts: NDArray[np.float64], vectors: Rows, settings: Settings
+    first: NDArray[np.int64],
+    counts: NDArray[np.float64],
+    vectors: Rows,
+    mean: NDArray[np.float32],
+    settings: Settings,
 ) -> tuple[NDArray[np.int64], NDArray[np.float64], Rows]:
     """Merge each word's near copies, in place, drop its rare senses, and sort the rest."""
     sizes, priors = np.diff(first), np.ones(len(counts))
     for size in np.unique(sizes[sizes > 1]).tolist():
         senses = first[:-1][sizes == size, None] + np.arange(size)
         for rows in np.array_split(senses, 1 + senses.size * settings.dim // FLOATS_AT_ONCE):
-            shares, merged = expected_priors(counts[rows], settings.alpha), vectors[rows]
+            shares, merged = expected_priors(counts[rows], settings.alpha), vectors[rows] - mean
             _merge(shares, merged, settings.merge_above)
             shares *= shares >= shares.max(axis=1, keepdims=True).clip(max=settings.min_prior)
-            priors[rows], vectors[rows] = shares / shares.sum(axis=1, keepdims=True), merged
+            priors[rows], vectors[rows] = shares / shares.sum(axis=1, keepdims=True), merged + mean
     owners = np.repeat(np.arange(len(sizes)), sizes)
     order = np.lexsort((-priors, owners))
     order = order[priors[order] > 0]

@@ -23,7 +23,7 @@ class Batches(NamedTuple):
     targets: Numbers  # each example's own right side, among the candidates
     owners: Numbers  # each example's row of `related`
     keys: Numbers  # each candidate's column of `related`
-    offsets: NDArray[np.float32]  # added to each candidate's logit
+    offsets: NDArray[np.float32]  # added to each candidate's logit where it is a negative
 
 
 class Examples:
@@ -50,7 +50,7 @@ class Labelled(Examples):
             more = rng.choice(labels, (len(order), max(ALL_LABELS - order.shape[1], 0)))
             keys, targets = np.hstack([labels[order], more]), _in_order(order)
             # Common labels are drawn more often, which would otherwise cancel their priors.
-            offsets = -np.log(np.bincount(labels)[keys])
+            offsets = -np.log(np.bincount(labels)[keys] * (keys.shape[1] / len(labels)))
         sides = np.hstack([texts[order], n_texts + keys])[..., None]
         return _batches(sides, targets, texts[order], keys, offsets)
 

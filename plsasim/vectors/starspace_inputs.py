@@ -35,6 +35,8 @@ def read_labels(y: Any, n_texts: int) -> tuple[NDArray[Any], csr_matrix]:
     for text, label in zip(texts.tolist(), labels, strict=True):
         if is_missing(label) or (isinstance(label, str) and not label.strip()):
             raise ValueError(f"the label of text {text} is missing: label that text, or drop it")
+        if isinstance(label, float | np.floating) and label % 1:
+            raise ValueError(f"labels are classes, but these are not whole numbers: {label}")
     classes, places = number_labels(check_labels(labels, len(labels)))
     cells = np.ones(len(labels), bool), (texts, places)
     return classes, csr_matrix(cells, (n_texts, len(classes)))

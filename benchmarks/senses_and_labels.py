@@ -1,0 +1,146 @@
+"""AdaGram on pseudo-words and StarSpace on labels and pairs, for docs/senses-and-labels.md.
+
+python benchmarks/senses_and_labels.py DATA [senses] [labels] [matching]
+"""
+
+import argparse
+import csv
+import json
+import lzma
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from harness import THREADS, best_time, markdown_table, update_section
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import LinearSVC
+
+import plsasim as ps
+from plsasim.text.language import TAG_IDS
+from plsasim.vectors.vocabulary import build_vocabulary
+
+PAGE = "senses-and-labels.md"
+SENSE_CORPORA = {
+    "20 Newsgroups": ("20newsgroups.jsonl.xz", "en", "words"),
+    "Russian news, lemmas": ("ru_news.jsonl.xz", "ru", "lemmas"),
+    "UN debates from 1990": ("un_debates_1990_2022.jsonl.xz", "en", "words"),
+}
+N_PAIRS, LEAST_COUNT = 100, 200
+
+
+def random_pairs(corpus: ps.Corpus, unit: str, seed: int = 0) -> list[list[str]]:
+    """Common nouns of about equal frequency, so that guessing gets about half right."""
+    vocabulary, lexicon = build_vocabulary(corpus, LEAST_COUNT, unit), corpus.lexicon
+    as_noun = corpus.analysis_counts * (lexicon.tags == TAG_IDS["NOUN"]) * lexicon.kept
+    shares = np.bincount(vocabulary.word_of + 1, as_noun)[1:] / vocabulary.counts
+    words = np.array(vocabulary.words)[shares > 0.8]
+    nouns = words[np.char.isalpha(words) & (np.char.str_len(words) > 3)]
+    random = np.random.default_rng(seed)
+    nouns = nouns[np.argsort(np.arange(len(nouns)) + random.uniform(0, 60, len(nouns)))]
+    return random.permutation(nouns[: len(nouns) // 2 * 2].reshape(-1, 2))[:N_PAIRS].tolist()
+
+
+def merged(corpus: ps.Corpus, pairs: list[list[str]], unit: str) -> ps.Corpus:
+    """The corpus with each pair's second word spelt as its first."""
+    vocabulary, lexicon = build_vocabulary(corpus, LEAST_COUNT, unit), corpus.lexicon
+    target = np.arange(len(lexicon), dtype=np.int32)
+    for pair in pairs:
+        first, second = (vocabulary.word_of == vocabulary.words.index(word) for word in pair)
+        target[second] = first.argmax()
+    return replace(corpus, tokens=target[corpus.tokens])
+
+
+def separation(model: ps.AdaGram, corpus: ps.Corpus, mixed: ps.Corpus, word: str) -> list[float]:
+    """Accuracy, and the commoner word's share. The other half of the documents names each sense."""
+    found = model.occurrences(word, mixed)
+    places = corpus.offsets[found.documents] + found.positions
+    is_first, half = corpus.tokens[places] == mixed.tokens[places], found.documents % 2
+    votes = np.zeros((2, found.probabilities.shape[1]))
+    np.add.at(votes, (half, found.senses), 2 * is_first - 1)
+    guesses = votes[1 - half, found.senses] > 0
+    return [np.mean(guesses == is_first), max(is_first.mean(), 1 - is_first.mean())]
+
+
+def sense_row(data: Path, name: str) -> list[str]:
+    file, language, unit = SENSE_CORPORA[name]
+    corpus = ps.Corpus.read(data / file, language=language)
+    pairs = random_pairs(corpus, unit)
+    vectors = ps.WordVectors(unit=unit, epochs=3, window=10, sample=1e-4, n_threads=THREADS)
+    vectors.fit(corpus)
+    cosines = np.array([vectors.similarity(*pair) for pair in pairs])
+    mixed, model = merged(corpus, pairs, unit), ps.AdaGram(unit=unit, n_threads=THREADS)
+    model.fit(mixed)
+    accuracy, guessing = np.transpose([separation(model, corpus, mixed, a) for a, _ in pairs])
+    unrelated = accuracy[cosines < np.median(cosines)]
+    shares = guessing, unrelated, unrelated >= 0.85, accuracy
+    n_senses = np.mean([len(model.priors(word)) for word, _ in pairs])
+    size = f"{model.counts_.sum() / 1e6:.0f}M"
+    return [name, size, *(f"{share.mean():.1%}" for share in shares), f"{n_senses:.1f}"]
+
+
+def senses(data: Path) -> str:
+    header = ["Corpus", "Words", "Guessing", "Unrelated pairs", "Of those, at 85% or more"]
+    rows = [sense_row(data, name) for name in SENSE_CORPORA]
+    return markdown_table([*header, "All pairs", "Senses found"], rows)
+
+
+def split(rows: list[dict[str, str]], name: str, *keys: str) -> list[list[str]]:
+    return [[row[key] for row in rows if row["split"] == name] for key in keys]
+
+
+def tf_idf(with_characters: bool) -> object:
+    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
+    characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
+    return make_union(words, characters) if with_characters else words
+
+
+def labels(data: Path) -> str:
+    table = []
+    for name in ("banking77", "ru_intents", "20newsgroups"):
+        with lzma.open(data / f"{name}.jsonl.xz") as file:
+            rows = list(map(json.loads, file))
+        train, test = (split(rows, part, "text", "label") for part in ("train", "test"))
+        table.append([name])
+        for model in (
+            ps.StarSpace(n_threads=THREADS),
+            ps.StarSpace(loss="hinge", n_threads=THREADS),
+            make_pipeline(tf_idf(name != "20newsgroups"), LinearSVC()),
+        ):
+            seconds = best_time(partial(model.fit, *train))
+            table[-1].append(f"{model.score(*test):.1%} in {seconds:.1f} s")
+    return markdown_table(["Data", "StarSpace", "With the hinge loss", "TF-IDF, LinearSVC"], table)
+
+
+def matching(data: Path) -> str:
+    with lzma.open(data / "qqp.tsv.xz", "rt", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    rows = [row for row in rows if row["label"] == "1"]
+    train, test = (split(rows, part, "text_a", "text_b") for part in ("train", "test"))
+    queries, answers = test[0], sorted(set(test[1]))
+    ranked = ps.StarSpace("pairs", n_threads=THREADS).fit(*train).rank(queries, answers, 11)
+    found = {"StarSpace": [[position for position, _ in row] for row in ranked]}
+    vectorizer = tf_idf(True).fit(train[0] + train[1])
+    cosines = (vectorizer.transform(queries) @ vectorizer.transform(answers).T).toarray()
+    found["TF-IDF cosine"] = np.argsort(-cosines, axis=1)[:, :11].tolist()
+    right, table = set(zip(*test, strict=True)), []
+    for name, lists in found.items():
+        hits = np.array(
+            [
+                [(query, answers[i]) in right for i in row if answers[i] != query][:10]
+                for query, row in zip(queries, lists, strict=True)
+            ]
+        )
+        table.append([name, f"{hits[:, 0].mean():.1%}", f"{hits.any(axis=1).mean():.1%}"])
+    return markdown_table([f"Among {len(answers):,} questions", "First", "In the top 10"], table)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (senses, labels, matching)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    arguments = parser.parse_args()
+    for name in arguments.parts:
+        update_section(PAGE, name, parts[name](arguments.data))

@@ -1,0 +1,166 @@
+"""The commands that put texts and labels in one space, and look things up in it."""
+
+import time
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from typer import Option, Typer
+
+import plsasim as ps
+from plsasim.cli.options import FileOptions, Files, with_option_groups
+from plsasim.cli.printing import remark
+from plsasim.cli.text_models import (
+    ModelOutput,
+    SavedModel,
+    TableOutput,
+    WordOptions,
+    check_table,
+    load_model,
+    read_for,
+    write_results,
+)
+from plsasim.cli.topics import check_output
+
+app = Typer(help="Embed texts near their labels or their matches (StarSpace).")
+
+Top = Annotated[int, Option("--top", "-n", min=1, help="How many to give for each document.")]
+
+
+@dataclass
+class SpaceOptions:
+    mode: Annotated[
+        str, Option(help="labels, pairs, or for groups: item-item, rest-item or item-rest.")
+    ] = "labels"
+    dim: Annotated[int, Option(help="Numbers in a text's vector.")] = 100
+    epochs: Annotated[int, Option(help="Passes over the examples.")] = 10
+    learning_rate: Annotated[float, Option(help="At the start.")] = 0.02
+    loss: Annotated[str, Option(help="softmax or hinge.")] = "softmax"
+    scale: Annotated[float, Option(help="Turns cosines into logits.")] = 10.0
+    margin: Annotated[float, Option(help="Of the hinge loss.")] = 0.2
+    batch_size: Annotated[int, Option(help="Examples in one update.")] = 64
+    dropout: Annotated[float, Option(help="The share of features left out of an update.")] = 0.5
+    word_pairs: Annotated[bool, Option(help="Whether two words in a row are a feature.")] = True
+    min_count: Annotated[int, Option(help="Leave out rarer features.")] = 1
+    max_features: Annotated[int, Option(help="The most features of each kind.")] = 200_000
+
+
+@app.command()
+@with_option_groups
+def train(
+    files: Files,
+    *,
+    output: ModelOutput,
+    target: Annotated[
+        str, Option(help="The column with each text's label, matching text or group.")
+    ] = "label",
+    separator: Annotated[str, Option(help="Splits a cell into several labels.")] = "",
+    training: SpaceOptions,
+    subwords: Annotated[
+        bool | None, Option(help="Use character n-grams.  [default: for short texts]")
+    ] = None,
+    words: WordOptions,
+    seed: Annotated[int, Option(help="The same seed gives the same model.")] = 0,
+    reading: FileOptions,
+) -> None:
+    """Train on a table of texts with their labels, matches or groups, and save the model."""
+    from plsasim.topics.guidance import find_column
+
+    start = time.monotonic()
+    check_output(output, files)
+    model = ps.StarSpace(**vars(training), unit=words.unit, random_state=seed)
+    model.set_params(subwords="auto" if subwords is None else subwords, n_threads=reading.threads)
+    model.check_parameters()
+    if separator and training.mode != "labels":
+        raise ValueError("--separator splits labels, so it needs --mode labels")
+    corpus = words.read(files, reading)
+    try:
+        y = find_column(corpus.columns, target)
+    except ValueError as error:
+        raise ValueError(f"{error}. Choose with --target, and --text-column for the text") from None
+    if training.mode == "pairs":
+        y = [cell if cell is None else str(cell) for cell in y]
+    else:
+        y = [_labels(cell, separator) for cell in y]
+    model.fit(corpus, y).save(output)
+    labels = f" and {len(model.classes_):,} labels" if training.mode == "labels" else ""
+    remark(
+        f"{len(model.features_):,} features{labels} in {time.monotonic() - start:.1f} s. "
+        f"Saved to {output}."
+    )
+
+
+@app.command()
+@with_option_groups
+def predict(
+    model_file: SavedModel,
+    files: Files,
+    *,
+    top: Top = 1,
+    output: TableOutput = None,
+    reading: FileOptions,
+) -> None:
+    """Give each document its nearest labels, as CSV with one row a document, in input order."""
+    check_table(output, [model_file, *files])
+    model = load_model(model_file, ps.StarSpace, reading.threads)
+    corpus = read_for(model, files, reading, keep_text=output is not None)
+    found = model.predict_top(corpus, top)
+    results: dict[str, Any] = {}
+    for place in range(min(top, len(model.classes_))):
+        suffix = f"_{place + 1}" if place else ""
+        results[f"label{suffix}"] = [row[place][0] for row in found]
+        results[f"cosine{suffix}"] = [round(row[place][1], 4) for row in found]
+    write_results(output, corpus.columns, results)
+
+
+@app.command()
+@with_option_groups
+def rank(
+    model_file: SavedModel,
+    files: Files,
+    *,
+    candidates: Annotated[list[str], Option(metavar="FILE", help="The texts to choose from.")],
+    candidate_column: Annotated[str | None, Option(help="The column with their text.")] = None,
+    top: Top = 5,
+    output: TableOutput = None,
+    reading: FileOptions,
+) -> None:
+    """Find the nearest candidates for each document, as CSV with one row a match."""
+    from plsasim.text.files import read_documents
+
+    check_table(output, [model_file, *files, *candidates])
+    model = load_model(model_file, ps.StarSpace, reading.threads)
+    queries = read_for(model, files, reading, keep_text=True)
+    texts = list(
+        read_documents(candidates, text_column=candidate_column, encoding=reading.encoding)
+    )
+    if not texts:
+        raise ValueError(f"there are no texts in {', '.join(candidates)}")
+    matches = [
+        (query, place + 1, candidate, round(cosine, 4), texts[candidate])
+        for query, row in enumerate(model.rank(queries, texts, top))
+        for place, (candidate, cosine) in enumerate(row)
+    ]
+    names = "document", "rank", "candidate", "cosine", "candidate_text"
+    results = {name: [match[i] for match in matches] for i, name in enumerate(names)}
+    write_results(output, queries.columns.select(results["document"]), results)
+
+
+@app.command()
+@with_option_groups
+def embed(
+    model_file: SavedModel, files: Files, *, output: TableOutput = None, reading: FileOptions
+) -> None:
+    """Give each document its vector, as CSV with one row a document, in input order."""
+    check_table(output, [model_file, *files])
+    model = load_model(model_file, ps.StarSpace, reading.threads)
+    corpus = read_for(model, files, reading)
+    results = dict(zip(model.get_feature_names_out(), model.embed(corpus).T, strict=True))
+    write_results(output, corpus.columns, results)
+
+
+def _labels(cell: Any, separator: str) -> Any:
+    if not isinstance(cell, str):
+        return cell
+    if not separator:
+        return cell.strip()
+    return [label.strip() for label in cell.split(separator) if label.strip()] or None
