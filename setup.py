@@ -15,7 +15,7 @@ MSVC = sys.platform == "win32"
 X86 = sysconfig.get_platform().endswith(("x86_64", "amd64")) or platform.machine() == "x86_64"
 
 # Kernels compiled once per instruction set, as NAME_SET; plsasim._base.simd picks one.
-VECTORISED = {"em", "glove", "word2vec", "nearest", "adagram", "starspace"}
+VECTORISED = {"hidden_layer", "cues", "em", "glove", "word2vec", "nearest", "adagram", "starspace"}
 INSTRUCTION_SETS: dict[str, list[str]] = {"baseline": []}
 if X86:
     INSTRUCTION_SETS["avx2"] = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma"]

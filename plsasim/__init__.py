@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from plsasim.evaluation.variety import agreement as agreement
     from plsasim.evaluation.variety import diversity as diversity
     from plsasim.evaluation.variety import stability as stability
+    from plsasim.matching.index import ParaphraseIndex as ParaphraseIndex
+    from plsasim.matching.intent import IntentClassifier as IntentClassifier
+    from plsasim.matching.paraphrase import ParaphraseModel as ParaphraseModel
     from plsasim.phrases.collocations import Phrase as Phrase
     from plsasim.phrases.collocations import collocation_table as collocation_table
     from plsasim.phrases.collocations import collocations as collocations
@@ -48,6 +51,9 @@ _MODULES = {
     "StarSpace": "vectors.starspace",
     "Analyzer": "text.analyzer",
     "Corpus": "text.corpus",
+    "IntentClassifier": "matching.intent",
+    "ParaphraseIndex": "matching.index",
+    "ParaphraseModel": "matching.paraphrase",
     "Phrase": "phrases.collocations",
     "Phraser": "phrases.phraser",
     "Decorrelate": "topics.regularizers",

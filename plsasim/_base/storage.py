@@ -21,24 +21,34 @@ _KINDS = {
     "AdaGram": "plsasim.vectors.adagram",
     "Analyzer": "plsasim.text.analyzer",
     "Corpus": "plsasim.text.corpus",
+    "Cosine": "plsasim.matching.cosine",
+    "CueNetworks": "plsasim.matching.cues",
+    "CueWeights": "plsasim.matching.cues",
     "Curation": "plsasim.topics.curation",
     "Decorrelate": "plsasim.topics.regularizers",
     "Features": "plsasim.vectors.starspace_features",
     "Inference": "plsasim.topics.inference",
+    "IntentClassifier": "plsasim.matching.intent",
     "Lexicon": "plsasim.text.lexicon",
     "NearestPairs": "plsasim.phrases.significance",
     "NgramVocabulary": "plsasim.matching.ngrams",
+    "PairVocabulary": "plsasim.matching.pair_features",
+    "ParaphraseIndex": "plsasim.matching.index",
+    "ParaphraseModel": "plsasim.matching.paraphrase",
     "Phraser": "plsasim.phrases.phraser",
     "PhraseSet": "plsasim.phrases.phrase_set",
     "Segmenter": "plsasim.phrases.topmine",
     "Senses": "plsasim.vectors.adagram_senses",
+    "Similarity": "plsasim.matching.similarity",
     "Smooth": "plsasim.topics.regularizers",
     "Sparse": "plsasim.topics.regularizers",
+    "Stack": "plsasim.matching.stack",
     "StarSpace": "plsasim.vectors.starspace",
     "Subwords": "plsasim.vectors.subwords",
     "Trained": "plsasim.topics.trained",
     "TopicModel": "plsasim.topics.model",
     "Topics": "plsasim.topics.fitted",
+    "Trees": "plsasim.matching.boosting",
     "WordVectors": "plsasim.vectors.model",
 }
 _DTYPES = {"BOOL": "?", "U8": "u1", "I32": "<i4", "I64": "<i8", "U64": "<u8", "F32": "<f4",
@@ -58,6 +68,11 @@ class Storable:
     def _restore(cls: type[S], state: State) -> S:
         """Rebuild the object, checking every shape and index that a kernel will rely on."""
         raise NotImplementedError
+
+    def _use_encoder(self, encoder: Any) -> None:
+        """Take back the function that a file cannot hold. `load` calls this, with None if none."""
+        if encoder is not None:
+            raise ValueError(f"this {type(self).__name__} was made without an encoder: pass none")
 
     def save(self, path: PathLike) -> None:
         """Write one file for `plsasim.load`. If this fails, an older file at `path` is intact."""
@@ -85,8 +100,17 @@ class Storable:
                 raise OSError(f"cannot write {path}: {error}") from error
 
 
-def load(path: PathLike) -> Any:
-    """Open a file that `save` wrote. Its arrays are memory-mapped and read-only."""
+def load(path: PathLike, *, encoder: Any = None) -> Any:
+    """Open a file that `save` wrote. Its arrays are memory-mapped and read-only.
+
+    A model that was made with an `encoder` needs the same one again.
+    """
+    loaded = _read(path)
+    loaded._use_encoder(encoder)
+    return loaded
+
+
+def _read(path: PathLike) -> Storable:
     file = Path(path).expanduser()
     if file.is_dir():
         raise IsADirectoryError(f"{path} is a folder, not a file saved by plsasim")

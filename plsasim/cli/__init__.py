@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import plsasim as ps
-from plsasim.cli import curation, demo, evaluation, intent, phrases, report, topics, vectors
+from plsasim.cli import curation, demo, evaluation, intent, paraphrase, phrases, report, topics, vectors
 
 app = typer.Typer(
     add_completion=False,
@@ -34,6 +34,7 @@ for command in (
     app.command()(command)
 app.add_typer(vectors.app, name="vectors")
 app.add_typer(intent.app, name="intent")
+app.add_typer(paraphrase.app, name="paraphrase")
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,276 @@
+"""The commands that tell whether two texts mean the same."""
+
+import json
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, Typer
+
+import plsasim as ps
+from plsasim.cli.options import FileOptions, Files, with_option_groups
+from plsasim.cli.printing import remark
+from plsasim.cli.text_models import ModelOutput, TableOutput, check_table, write_results
+from plsasim.cli.topics import check_output
+
+if TYPE_CHECKING:
+    from plsasim import ParaphraseModel
+    from plsasim.matching.pair_files import PairTable
+    from plsasim.text.files import Columns
+
+app = Typer(no_args_is_help=True, help="Tell whether two texts mean the same, and find duplicates.")
+
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="What `paraphrase train` saved.")]
+OptionalModel = Annotated[
+    Path | None, Option("--model", "-m", help="What `train` saved.  [default: go by similarity]")
+]
+LabelColumn = Annotated[
+    str | None, Option(help="The column with the label.  [default: label, is_duplicate...]")
+]
+Precision = Annotated[
+    float | None, Option(min=0, max=1, help="Choose the threshold for this precision, such as 0.9.")
+]
+Threshold = Annotated[
+    float | None, Option(min=0, max=1, help="The lowest score to accept.  [default: the model's]")
+]
+
+
+@app.command()
+@with_option_groups
+def train(
+    files: Files,
+    *,
+    output: ModelOutput,
+    label_column: LabelColumn = None,
+    positive: Annotated[str | None, Option(help="The label that means the same.")] = None,
+    method: Annotated[str, Option(help="stack, word2vec or fasttext.")] = "stack",
+    precision: Precision = None,
+    vectors: Annotated[Path | None, Option(help="A file of pretrained word vectors.")] = None,
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0,
+    reading: FileOptions,
+) -> None:
+    """Learn from a table with two texts and a label in each row, and save the model."""
+    from plsasim.matching.pair_files import plain_label
+
+    start = time.monotonic()
+    check_output(output, [*files, *filter(None, [vectors])])
+    model = ps.ParaphraseModel(
+        method,
+        precision=precision,
+        vectors=ps.WordVectors.read(vectors) if vectors else None,
+        n_threads=reading.threads,
+        random_state=seed,
+    )
+    model.check_parameters()
+    pairs, labels, _ = _read_pairs(files, reading, labelled=True, label_column=label_column)
+    if positive is not None:
+        same = (label for label in labels if plain_label(label) == plain_label(positive))
+        model.positive = next(same, positive)
+    model.fit(pairs, labels).save(output)
+    scores = model.held_out_scores_
+    remark(
+        f"Learned from {len(pairs):,} pairs in {time.monotonic() - start:.1f} s, taking the label "
+        f"{model.positive_!r} to mean the same. Saved to {output}.\n"
+        f"Held out, at the threshold {model.threshold_:.3f}: accuracy {scores.accuracy:.3f}, "
+        f"precision {scores.precision:.3f}, recall {scores.recall:.3f}."
+    )
+
+
+@app.command()
+@with_option_groups
+def evaluate(
+    model_file: ModelFile,
+    files: Files,
+    *,
+    label_column: LabelColumn = None,
+    precision: Precision = None,
+    threshold: Threshold = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    reading: FileOptions,
+) -> None:
+    """Score a model on labelled pairs: accuracy, precision, recall, F1 and AUC."""
+    from plsasim.matching.pair_files import plain_label
+
+    model = _load(model_file, reading, threshold, precision)
+    pairs, labels, _ = _read_pairs(files, reading, labelled=True, label_column=label_column)
+    own = {plain_label(label): label for label in getattr(model, "classes_", ())}
+    scores = model.evaluate(pairs, [own.get(plain_label(label), label) for label in labels])
+    result = {"pairs": len(pairs), "threshold": model.threshold_, **scores._asdict()}
+    if as_json:
+        print(json.dumps(result, indent=2))
+        return
+    for name, value in result.items():
+        shown = "n/a" if value is None else f"{value:,}" if name == "pairs" else f"{value:.4f}"
+        print(f"{name:<10}{shown:>8}")
+
+
+@app.command()
+@with_option_groups
+def predict(
+    model_file: ModelFile,
+    files: Files,
+    *,
+    output: TableOutput = None,
+    precision: Precision = None,
+    threshold: Threshold = None,
+    reading: FileOptions,
+) -> None:
+    """Add to each pair the probability that it means the same, and 1 or 0 for the decision."""
+    check_table(output, [model_file, *files])
+    model = _load(model_file, reading, threshold, precision)
+    table = _read_pairs(files, reading, labelled=False)
+    chances = model.predict_proba(table.pairs)[:, model.classes_.tolist().index(model.positive_)]
+    results = {"paraphrase": (chances >= model.threshold_).astype(int), "probability": chances}
+    write_results(output, table.columns, results)
+
+
+@app.command()
+@with_option_groups
+def similarity(
+    files: Annotated[
+        list[str], Argument(metavar="FILE...", help="Tables of pairs; with --texts, two texts.")
+    ],
+    *,
+    texts: Annotated[bool, Option("--texts", help="Compare the two arguments.")] = False,
+    model_file: OptionalModel = None,
+    output: TableOutput = None,
+    reading: FileOptions,
+) -> None:
+    """Add to each pair how alike its texts are, from 0 to 1. It needs no model."""
+    model = _load(model_file, reading)
+    if texts:
+        if len(files) != 2 or output:
+            raise ValueError("with --texts, give exactly two texts in quotes, and no --output")
+        print(f"{model.similarity(*files):.4f}")
+        return
+    check_table(output, [*files, *filter(None, [model_file])])
+    table = _read_pairs(files, reading, labelled=False)
+    write_results(output, table.columns, {"similarity": model.similarity(table.pairs)})
+
+
+@app.command()
+@with_option_groups
+def duplicates(
+    files: Files,
+    *,
+    model_file: OptionalModel = None,
+    output: TableOutput = None,
+    precision: Precision = None,
+    threshold: Threshold = None,
+    candidates: Annotated[int, Option(min=1, help="Texts to compare each with, at first.")] = 16,
+    reading: FileOptions,
+) -> None:
+    """List the pairs of a collection that mean the same, best first, with each one's columns."""
+    import numpy as np
+
+    check_table(output, [*files, *filter(None, [model_file])])
+    model = _load(model_file, reading, threshold, precision)
+    texts, columns = _read_texts(files, reading)
+    if not model_file and any(map(str.strip, texts)):
+        model.fit(texts)
+    found = model.find_duplicates(texts, threshold, n_candidates=candidates)
+    table, results = {}, {}
+    for side, suffix in enumerate("ab"):
+        results[f"row_{suffix}"] = [pair[side] + 1 for pair in found]
+        for name, values in columns.items():
+            table[f"{name}_{suffix}"] = [values[pair[side]] for pair in found]
+    write_results(output, table, results | {"score": np.array([pair.score for pair in found])})
+    remark(f"Found {len(found):,} pairs among {len(texts):,} texts.")
+
+
+@app.command()
+@with_option_groups
+def index(
+    files: Files,
+    *,
+    output: Annotated[Path, Option("--output", "-o", help="Save the index here.")],
+    model_file: OptionalModel = None,
+    id_column: Annotated[
+        str | None, Option(help="What to return with a match, such as its id or its answer.")
+    ] = None,
+    reading: FileOptions,
+) -> None:
+    """Save known texts, and the model, for `match` to search."""
+    from plsasim.text.files.text_column import listed
+    from plsasim.text.files.values import as_text
+
+    check_output(output, [*files, *filter(None, [model_file])])
+    model = _load(model_file, reading)
+    texts, columns = _read_texts(files, reading)
+    if id_column is not None and id_column not in columns:
+        raise ValueError(f"there is no column {id_column!r}; the columns are {listed(columns)}")
+    ids = None if id_column is None else list(map(as_text, columns[id_column]))
+    (model if model_file else model.fit(texts)).index(texts, ids).save(output)
+    remark(f"Saved {len(texts):,} texts to {output}.")
+
+
+@app.command()
+@with_option_groups
+def match(
+    index_file: Annotated[Path, Argument(metavar="INDEX", help="What `paraphrase index` saved.")],
+    files: Files,
+    *,
+    output: TableOutput = None,
+    threshold: Threshold = None,
+    reading: FileOptions,
+) -> None:
+    """Add to each text the known one that means the same, if there is one, and the best score."""
+    import numpy as np
+
+    check_table(output, [index_file, *files])
+    known = _load_kind(index_file, ps.ParaphraseIndex)
+    known.set_threads(reading.threads)
+    texts, columns = _read_texts(files, reading)
+    lowest = known.threshold if threshold is None else threshold
+    found = known.search_all(texts, 1)
+    matches = [best[0] if best and best[0].score >= lowest else None for best in found]
+    results: dict[str, Any] = {
+        "match": [match and match.text for match in matches],
+        "match_row": [match and match.position + 1 for match in matches],
+    }
+    if known.ids:
+        results["match_id"] = [match and match.id for match in matches]
+    results["score"] = np.array([best[0].score if best else 0.0 for best in found])
+    write_results(output, columns, results)
+
+
+def _file_options(reading: FileOptions) -> dict[str, Any]:
+    options = {name: getattr(reading, name) for name in ("encoding", "sheet", "format")}
+    return {"text_column": reading.text_column or None, **options}
+
+
+def _read_pairs(files: list[str], reading: FileOptions, **labels: Any) -> "PairTable":
+    from plsasim.matching.pair_files import read_pairs
+
+    return read_pairs(files, **labels, **_file_options(reading))
+
+
+def _read_texts(files: list[str], reading: FileOptions) -> tuple[list[str], "Columns"]:
+    from plsasim.text.files import Columns, read_documents
+
+    columns = Columns()
+    texts = list(read_documents(files, columns=columns, keep_text=True, **_file_options(reading)))
+    return texts, columns
+
+
+def _load_kind(path: Path, kind: type) -> Any:
+    loaded = ps.load(path)
+    if not isinstance(loaded, kind):
+        raise ValueError(f"{path} holds a {type(loaded).__name__}, not a {kind.__name__}")
+    return loaded
+
+
+def _load(
+    path: Path | None,
+    reading: FileOptions,
+    threshold: float | None = None,
+    precision: float | None = None,
+) -> "ParaphraseModel":
+    if precision is not None and (threshold is not None or path is None):
+        raise ValueError("--precision needs a trained model, and takes the place of --threshold")
+    model = _load_kind(path, ps.ParaphraseModel) if path else ps.ParaphraseModel()
+    if precision is not None:
+        threshold = model.threshold_for(precision)
+    if threshold is not None:
+        model.threshold_ = threshold
+    return model.set_params(n_threads=reading.threads)

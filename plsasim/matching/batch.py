@@ -1,0 +1,87 @@
+"""Texts with what has been worked out about them, and the user's vectors and encoder."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim.matching.words import Tokens, tokenize
+
+if TYPE_CHECKING:
+    from plsasim.vectors.model import WordVectors
+
+Encoder = Callable[[list[str]], Any]
+
+
+class Extras(NamedTuple):
+    vectors: "WordVectors | None" = None
+    encoder: Encoder | None = None
+    encoder_dim: int | None = None  # in training
+
+
+class Batch:
+    """Each property is worked out when first needed."""
+
+    def __init__(
+        self, texts: list[str], extras: Extras, embeddings: NDArray[np.float32] | None = None
+    ) -> None:
+        self.texts, self.extras = texts, extras
+        self._tokens: Tokens | None = None
+        self._embeddings = embeddings
+
+    def plain(self) -> "Batch":
+        """The same texts without the user's vectors and encoder."""
+        batch = Batch(self.texts, Extras())
+        batch._tokens = self.tokens
+        return batch
+
+    @property
+    def tokens(self) -> Tokens:
+        if self._tokens is None:
+            self._tokens = tokenize(self.texts)
+        return self._tokens
+
+    @property
+    def embeddings(self) -> NDArray[np.float32] | None:
+        """The encoder's vectors at length 1, if there is an encoder."""
+        if self._embeddings is None and self.extras.encoder is not None:
+            self._embeddings = _encode(self.texts, self.extras.encoder, self.extras.encoder_dim)
+        return self._embeddings
+
+
+def cosines(
+    left: NDArray[np.float32], left_rows: NDArray[np.int64], right: NDArray[np.float32],
+    right_rows: NDArray[np.int64],
+) -> NDArray[np.float32]:  # fmt: skip
+    """Of unit rows, a few thousand pairs at a time."""
+    found = np.empty(len(left_rows), np.float32)
+    for start in range(0, len(found), 4096):
+        part = slice(start, start + 4096)
+        found[part] = (left[left_rows[part]] * right[right_rows[part]]).sum(axis=1)
+    return found
+
+
+def _encode(texts: list[str], encoder: Encoder, dim: int | None) -> NDArray[np.float32]:
+    from plsasim.vectors.neighbours import unit_rows
+
+    if not texts:
+        return np.zeros((0, dim or 1), np.float32)
+    output = encoder(list(texts))
+    try:
+        rows = np.array(output, np.float32)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"the encoder must return a dense array of numbers: {error}") from error
+    if rows.ndim != 2 or len(rows) != len(texts) or not rows.size:
+        raise ValueError(
+            f"the encoder must return a vector for each text of a list, but for {len(texts):,} "
+            f"texts it gave an array of shape {rows.shape}"
+        )
+    if dim not in (None, rows.shape[1]):
+        raise ValueError(
+            f"this encoder's vectors have {rows.shape[1]} numbers, but those in training had "
+            f"{dim}: pass the encoder that training used"
+        )
+    if not np.isfinite(rows).all():
+        raise ValueError("the encoder returned NaN or infinity")
+    return unit_rows(rows)

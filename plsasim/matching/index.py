@@ -1,0 +1,145 @@
+"""A collection of known texts that answers: which of these is this one?"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.checks import check_integer
+from plsasim._base.storage import State, Storable, expect, stored, stored_array, stored_strings
+from plsasim.matching.batch import Batch, Encoder
+from plsasim.matching.candidates import Candidates
+from plsasim.matching.labels import Label, check_labels
+from plsasim.text.inputs import texts_of
+
+if TYPE_CHECKING:
+    from plsasim.matching.paraphrase import ParaphraseModel
+
+QUERIES_A_CALL = 2048
+
+
+class Match(NamedTuple):
+    position: int
+    text: str
+    score: float
+    id: Label  # as given to the index, or else the position
+
+
+class ParaphraseIndex(Storable):
+    """Known texts, read once. Make one with `ParaphraseModel.index`. Threads may share it.
+
+    Attributes
+    ----------
+    texts, ids : list
+    threshold : float
+        The lowest score that `match` accepts. It starts as the model's.
+    """
+
+    def __init__(
+        self,
+        model: "ParaphraseModel",
+        texts: list[str],
+        ids: Any = None,
+        n_candidates: int = 32,
+        embeddings: NDArray[np.float32] | None = None,
+    ) -> None:
+        if not any(map(str.strip, texts)):
+            raise ValueError("there is no text to index")
+        self.texts = texts
+        self.ids = None if ids is None else check_labels(ids, len(texts), "texts to index")
+        self.n_candidates = check_integer("n_candidates", n_candidates, 1)
+        self.threshold = model._threshold(None)
+        self._model, self._embeddings = model, embeddings
+        self._prepare()
+
+    def _prepare(self) -> None:
+        self._scorer = self._model._scorer()
+        batch = Batch(self.texts, self._scorer.extras, self._embeddings)
+        self._known, self._candidates = self._scorer.read(batch), Candidates(batch.tokens)
+        self._embeddings = batch.embeddings
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __repr__(self) -> str:
+        return f"<ParaphraseIndex of {len(self):,} texts>"
+
+    def set_threads(self, n_threads: int | None) -> None:
+        """For `search_all`. None means the usable cores."""
+        self._scorer = self._model.set_params(n_threads=n_threads)._scorer()
+
+    def match(self, query: str) -> Match | None:
+        """The known text that means the same as `query`, or None if none reaches the threshold."""
+        found = self.search(query, 1)
+        return found[0] if found and found[0].score >= self.threshold else None
+
+    def search(self, query: str, k: int = 5) -> list[Match]:
+        """Up to `k` known texts, best first, whether or not they reach the threshold."""
+        if not isinstance(query, str):
+            raise TypeError(f"query must be a string, not {query!r:.80}; for many, use search_all")
+        return self.search_all([query], k)[0]
+
+    def search_all(self, queries: Iterable[str], k: int = 5) -> list[list[Match]]:
+        """`search` for each query: the same lists, sooner."""
+        texts, k = list(texts_of(queries)), check_integer("k", k, 1)
+        parts = (texts[i : i + QUERIES_A_CALL] for i in range(0, len(texts), QUERIES_A_CALL))
+        return [matches for part in parts for matches in self._search(part, k)]
+
+    def _search(self, queries: list[str], k: int) -> list[list[Match]]:
+        scorer, batch = self._scorer, Batch(queries, self._scorer.extras)
+        reading, width = scorer.read(batch), max(k, self.n_candidates)
+        if width >= len(self):
+            near = np.tile(np.arange(len(self)), (len(queries), 1))
+        else:
+            near = self._candidates.nearest(batch.tokens, width, scorer.n_threads)
+        real = (near >= 0) & (reading.marks[:, None] != 0) & (self._known.marks[near] != 0)
+        rows, scores = real.nonzero()[0].astype(np.int64), np.full(near.shape, -1.0)
+        scores[real] = scorer.score_rows(reading, rows, self._known, near[real].astype(np.int64))
+        best = np.arange(len(queries))[:, None], np.lexsort([near, -scores])[:, :k]
+        return [
+            [
+                Match(i, self.texts[i], score, self.ids[i] if self.ids else i)
+                for i, score in zip(*found, strict=True)
+                if score >= 0
+            ]
+            for found in zip(near[best].tolist(), scores[best].tolist(), strict=True)
+        ]
+
+    def _use_encoder(self, encoder: Encoder | None) -> None:
+        self._model._use_encoder(encoder)
+        self._prepare()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The rest is worked out again."""
+        return {name: getattr(self, name) for name in _KEPT}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._prepare()
+
+    def _state(self) -> State:
+        return {name.lstrip("_"): value for name, value in self.__getstate__().items()}
+
+    @classmethod
+    def _restore(cls, state: State) -> "ParaphraseIndex":
+        """`load` then calls `_use_encoder`."""
+        from plsasim.matching.paraphrase import ParaphraseModel
+
+        model, n_texts = (
+            stored(state, "model", ParaphraseModel),
+            len(stored_strings(state, "texts")),
+        )
+        if state["ids"] is not None:
+            check_labels(state["ids"], n_texts)
+        if state["embeddings"] is not None:
+            embeddings = stored_array(state, "embeddings", np.float32, (n_texts, None))
+            expect((np.abs(embeddings) <= 1.001).all(), "embeddings")
+        check_integer("n_candidates", state["n_candidates"], 1)
+        model._threshold(state["threshold"])
+        index = cls.__new__(cls)
+        vars(index).update({name: state[name.lstrip("_")] for name in _KEPT})
+        return index
+
+
+_KEPT = ("texts", "ids", "n_candidates", "threshold", "_model", "_embeddings")

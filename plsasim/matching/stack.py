@@ -1,0 +1,103 @@
+"""The default method: features of an alignment, two learners over its words, and trees on top."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.storage import State, expect, stored, stored_array
+from plsasim.matching.batch import Batch
+from plsasim.matching.boosting import Trees, boost
+from plsasim.matching.cues import CueNetworks, CueWeights, Floats
+from plsasim.matching.easy_pairs import with_easy_pairs
+from plsasim.matching.methods import Method, Rows, Training
+from plsasim.matching.pair_features import Comparison, PairVocabulary, Read, compare
+from plsasim.matching.thresholds import fit_logistic
+from plsasim.matching.workers import in_order
+
+
+@dataclass(frozen=True, eq=False)
+class Stack(Method):
+    """Each learner is trained once for each fold, without it, and the results are averaged."""
+
+    vocabulary: PairVocabulary
+    scaling: Floats  # the mean and spread of each feature's root
+    linear: CueWeights
+    networks: CueNetworks
+    blend: NDArray[np.float64]  # the weights of those two, and an intercept
+    trees: Trees
+    uses_encoder = True
+
+    @classmethod
+    def fit(cls, training: Training) -> tuple["Stack", NDArray[np.floating]]:
+        batch, random, n_threads = training.batch, training.random, training.n_threads
+        seed = None if batch.extras.vectors else int(random.integers(2**31))
+        vocabulary = PairVocabulary.learn(batch.tokens, seed)
+        read = vocabulary.read(batch)
+        left, right, labels, folds = with_easy_pairs(training, vocabulary)
+        data = compare(read, left, read, right, n_threads)
+        roots = _roots(data.features)
+        scaling = np.array([roots.mean(axis=0, dtype=float), roots.std(axis=0) + 0.05], np.float32)
+        scaled = _scaled(data, scaling)
+
+        def learn(job: tuple[Any, int, int]) -> tuple[Any, Floats]:
+            kind, fold, seed = job
+            rows, held_out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            model = kind.fit(scaled, labels, rows, np.random.default_rng(seed))
+            return model, model(scaled, held_out)
+
+        n_folds, models, outputs = folds.max() + 1, [], []
+        by_fold = np.argsort(np.argsort(folds, kind="stable"))
+        for kind in (CueWeights, CueNetworks):
+            jobs = [(kind, fold, int(random.integers(2**62))) for fold in range(n_folds)]
+            own, scores = zip(*in_order(learn, jobs, n_threads, "Learning words"), strict=True)
+            models.append(kind.mean(list(own)))
+            outputs.append(np.concatenate(scores)[by_fold])
+        blend = fit_logistic(np.column_stack([scores[:, 0] for scores in outputs]), labels)
+        inputs = _tree_inputs(data, *outputs, blend)
+        trees, logits = boost(inputs, labels, inputs[:, -1], folds, random, n_threads)
+        return cls(vocabulary, scaling, *models, blend, trees), logits[: len(training.labels)]
+
+    def read(self, batch: Batch, n_threads: int) -> Read:
+        return self.vocabulary.read(batch)
+
+    def score(self, left: Read, left_rows: Rows, right: Read, right_rows: Rows) -> NDArray[Any]:
+        data = compare(left, left_rows, right, right_rows)
+        scaled, rows = _scaled(data, self.scaling), np.arange(len(left_rows), dtype=np.int64)
+        outputs = self.linear(scaled, rows), self.networks(scaled, rows)
+        inputs = _tree_inputs(data, *outputs, self.blend)
+        return inputs[:, -1] + self.trees(inputs)
+
+    def _state(self) -> State:
+        return {part.name: getattr(self, part.name) for part in fields(self)}
+
+    @classmethod
+    def _restore(cls, state: State) -> "Stack":
+        scaling = stored_array(state, "scaling", np.float32, (2, None))
+        blend = stored_array(state, "blend", np.float64, (3,))
+        expect(np.isfinite([*blend, *scaling.flat]).all() and (scaling[1] > 0).all(), "weights")
+        kinds = {
+            "vocabulary": PairVocabulary,
+            "linear": CueWeights,
+            "networks": CueNetworks,
+            "trees": Trees,
+        }
+        for name, kind in kinds.items():
+            stored(state, name, kind)
+        return cls(**state)
+
+
+def _roots(features: Floats) -> Floats:
+    return np.copysign(np.sqrt(np.abs(features)), features)
+
+
+def _scaled(data: Comparison, scaling: Floats) -> Comparison:
+    standard = (_roots(data.features) - scaling[0]) / scaling[1]
+    return data._replace(features=np.minimum(np.maximum(standard, -4), 4))
+
+
+def _tree_inputs(data: Comparison, linear: Floats, network: Floats, blend: NDArray[Any]) -> Floats:
+    """The last column is the logit that the trees start from."""
+    logits = blend[0] * linear[:, :1].astype(float) + blend[1] * network.astype(float) + blend[2]
+    return np.concatenate([data.features, linear, network, logits], axis=1, dtype=np.float32)
