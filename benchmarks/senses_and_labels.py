@@ -53,14 +53,17 @@ def merged(corpus: ps.Corpus, pairs: list[list[str]], unit: str) -> ps.Corpus:
 
 
 def separation(model: ps.AdaGram, corpus: ps.Corpus, mixed: ps.Corpus, word: str) -> list[float]:
-    """Accuracy, and the commoner word's share. The other half of the documents names each sense."""
+    """Accuracy, the commoner word's share, and how far the two words' document labels overlap."""
     found = model.occurrences(word, mixed)
     places = corpus.offsets[found.documents] + found.positions
     is_first, half = corpus.tokens[places] == mixed.tokens[places], found.documents % 2
     votes = np.zeros((2, found.probabilities.shape[1]))
     np.add.at(votes, (half, found.senses), 2 * is_first - 1)
-    guesses = votes[1 - half, found.senses] > 0
-    return [np.mean(guesses == is_first), max(is_first.mean(), 1 - is_first.mean())]
+    guesses = votes[1 - half, found.senses] > 0  # the other half of the documents names each sense
+    labels = np.array(corpus.columns["label"])[found.documents]
+    labels = labels[:, None] == np.unique(labels)
+    overlap = np.minimum(labels[is_first].mean(axis=0), labels[~is_first].mean(axis=0)).sum()
+    return [np.mean(guesses == is_first), max(is_first.mean(), 1 - is_first.mean()), overlap]
 
 
 def sense_row(data: Path, name: str) -> list[str]:
@@ -72,18 +75,20 @@ def sense_row(data: Path, name: str) -> list[str]:
     cosines = np.array([vectors.similarity(*pair) for pair in pairs])
     mixed, model = merged(corpus, pairs, unit), ps.AdaGram(unit=unit, n_threads=THREADS)
     model.fit(mixed)
-    accuracy, guessing = np.transpose([separation(model, corpus, mixed, a) for a, _ in pairs])
-    unrelated = accuracy[cosines < np.median(cosines)]
-    shares = guessing, unrelated, unrelated >= 0.85, accuracy
+    accuracy, guessing, overlaps = np.array(
+        [separation(model, corpus, mixed, a) for a, _ in pairs]
+    ).T
+    halves = (accuracy[likeness < np.median(likeness)] for likeness in (cosines, overlaps))
+    shares = guessing, accuracy, *halves, accuracy >= 0.85
     n_senses = np.mean([len(model.priors(word)) for word, _ in pairs])
     size = f"{model.counts_.sum() / 1e6:.0f}M"
     return [name, size, *(f"{share.mean():.1%}" for share in shares), f"{n_senses:.1f}"]
 
 
 def senses(data: Path) -> str:
-    header = ["Corpus", "Words", "Guessing", "Unrelated pairs", "Of those, at 85% or more"]
+    header = ["Corpus", "Words", "Guessing", "All pairs", "Unlike in meaning", "Unlike in subject"]
     rows = [sense_row(data, name) for name in SENSE_CORPORA]
-    return markdown_table([*header, "All pairs", "Senses found"], rows)
+    return markdown_table([*header, "Pairs at 85%", "Senses"], rows)
 
 
 def split(rows: list[dict[str, str]], name: str, *keys: str) -> list[list[str]]:

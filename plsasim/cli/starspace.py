@@ -142,7 +142,7 @@ def rank(
     ]
     names = "document", "rank", "candidate", "cosine", "candidate_text"
     results = {name: [match[i] for match in matches] for i, name in enumerate(names)}
-    write_results(output, queries.columns.select(results["document"]), results)
+    write_results(output, queries.columns.select([match[0] for match in matches]), results)
 
 
 @app.command()

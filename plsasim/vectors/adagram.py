@@ -117,7 +117,7 @@ class AdaGram(TextEstimator):
         self.senses_ = train(vocabulary, settings, self._random())
         self._adopt_reading(corpus)
         for name in self._CACHES:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         return self
 
     @property

@@ -281,7 +281,7 @@ class StarSpace(TransformerMixin, TextEstimator):
             first_size = FIRST_SIZE_FOR_LABELS
         table = train(items, examples, settings, first_size, self._random())
         for name in ("classes_", "class_counts_", "label_vectors_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         if self.mode == "labels":
             self.classes_, self.class_counts_ = classes, labels.getnnz(axis=0).astype(np.int64)
             self.label_vectors_ = unit_rows(table[len(features) :])

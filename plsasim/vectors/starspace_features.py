@@ -59,7 +59,8 @@ class Features(Storable):
         holders = np.zeros(len(features), np.int64)
         for kinds in reading.counts(features):
             holders += np.concatenate([kind.getnnz(axis=0) for kind in kinds])
-        return replace(features, idf=np.float32(1 + np.log((1 + len(corpus)) / (1 + holders))))
+        idf = 1 + np.log((1 + len(corpus)) / (1 + holders))
+        return replace(features, idf=idf.astype(np.float32))
 
     def __len__(self) -> int:
         return len(self.words) + len(self.pairs) + len(self.grams)

@@ -20,8 +20,8 @@ def read_labels(y: Any, n_texts: int) -> tuple[NDArray[Any], csr_matrix]:
     """The sorted distinct labels, and texts x labels. A text has a label, or a list of any."""
     if y is None:
         raise ValueError("y is missing: give each text a label, or choose mode='pairs'")
-    if len(shape := getattr(y, "shape", ())) == 2:
-        if hasattr(y, "nnz") or (shape[1] > 1 and np.isin(y, (0, 1)).all()):
+    if getattr(y, "ndim", 1) == 2:
+        if hasattr(y, "nnz") or (y.shape[1] > 1 and np.isin(y, (0, 1)).all()):
             raise TypeError("y is a table of indicators: give each text a list of its labels")
         y = np.asarray(y, object).tolist()
     if isinstance(y, Set):

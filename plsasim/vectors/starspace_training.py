@@ -1,6 +1,6 @@
 """StarSpace's table of feature vectors, and the calls into its kernel."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,8 +62,9 @@ def train(
             seeds = random.integers(2**64, size=n_batches, dtype=np.uint64)
             scratch = zero_rows(2 * n_sides, dim).reshape(2, n_sides, -1)
             n_threads = worth_threads(settings.n_threads, work, THREAD_WORK)
+            by_batch: list[NDArray[Any]] = [rates, seeds, *batches]
             for first in range(0, n_batches, step := max(CALL_WORK // work, 1)):
-                arrays = (array[first : first + step] for array in (rates, seeds, *batches))
+                arrays = (array[first : first + step] for array in by_batch)
                 kernel.train(*arrays, **fixed, scratch=scratch, n_threads=n_threads)
                 report(int(100 * elapsed[first]))
     return np.ascontiguousarray(table[:, :dim])
