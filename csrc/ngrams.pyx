@@ -25,6 +25,7 @@ cdef enum:
 
 cdef struct Word:
     uint64_t hash
+    uint64_t stem  # the hash of its first letters
     int64_t start, end  # in the folded text
     int64_t letters  # where the space before it lies among the letters
 
@@ -73,13 +74,14 @@ cdef class Reader:
     cdef uint32_t* letters  # the words, with a space on each side of each
     cdef Gram* grams
     cdef Py_ssize_t n_words, n_letters, n_grams
-    cdef int max_words, window, min_chars, max_chars
+    cdef int max_words, window, min_chars, max_chars, stem
     cdef bint across, punctuation
 
     def __cinit__(
-        self, int max_words, int window, int min_chars, int max_chars, bint across, bint punctuation
+        self, int max_words, int window, int min_chars, int max_chars, bint across,
+        bint punctuation, int stem,
     ):
-        self.max_words, self.window = max_words, window
+        self.max_words, self.window, self.stem = max_words, window, stem
         self.min_chars, self.max_chars = min_chars, max_chars
         self.across, self.punctuation = across, punctuation
 
@@ -129,7 +131,7 @@ cdef class Reader:
     cdef int read(self, str text) except -1:
         self.find_words(text)
         cdef size_t most = (
-            (self.n_words + 2) * (self.max_words + self.window)
+            (self.n_words + 2) * (self.max_words + self.window + 1)
             + (self.n_letters + self.n_words) * (self.max_chars - self.min_chars + 1)
         )
         if most >= 1U << 30:
@@ -166,7 +168,7 @@ cdef class Reader:
                     continue
                 self.words = <Word*>reserve(&self.word_memory, (self.n_words + 1) * sizeof(Word))
                 word = &self.words[self.n_words]
-                word[0] = Word(SEED, i, i, n_letters)
+                word[0] = Word(SEED, SEED, i, i, n_letters)
                 self.n_words += 1
                 self.letters[n_letters] = ord(" ")
                 n_letters += 1
@@ -175,6 +177,8 @@ cdef class Reader:
             self.letters[n_letters] = letter
             n_letters += 1
             word.hash, word.end = extend(word.hash, letter), i + 1
+            if not self.stem or n_letters - word.letters <= self.stem + 1:
+                word.stem = word.hash
         self.letters[n_letters] = ord(" ")
         self.n_letters = n_letters + 1
         return 0
@@ -187,16 +191,18 @@ cdef class Reader:
         cdef Py_ssize_t i, j, n = self.n_words
         cdef uint64_t hash, other
         for i in range(-1, n):
-            hash = extend(SEED, self.words[i].hash if i >= 0 else <uint64_t>EDGE)
+            hash = extend(SEED, self.words[i].stem if i >= 0 else <uint64_t>EDGE)
             if i >= 0:
                 self.add(key_of(hash, WORD), i, i)
+                if self.words[i].hash != self.words[i].stem:
+                    self.add(key_of(extend(SEED, self.words[i].hash), WORD), i, i)
             for j in range(i + 1, min(i + self.max_words, n + 1)):
-                hash = extend(hash, self.words[j].hash if j < n else <uint64_t>EDGE)
+                hash = extend(hash, self.words[j].stem if j < n else <uint64_t>EDGE)
                 self.add(key_of(hash, PHRASE), max(i, 0), min(j, n - 1))
         for i in range(n):
-            hash = self.words[i].hash
+            hash = self.words[i].stem
             for j in range(i + 1, min(i + self.window + 1, n)):
-                other = self.words[j].hash
+                other = self.words[j].stem
                 other = extend(extend(SEED, min(hash, other)), max(hash, other))
                 self.add(key_of(other, PAIR), i, j)
 

@@ -10,6 +10,7 @@ class Reader:
         max_chars: int,
         across: bool,
         punctuation: bool,
+        stem: int,
     ) -> None: ...
     def count(
         self, texts: list[str]

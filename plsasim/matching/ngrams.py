@@ -28,9 +28,10 @@ class Grams(NamedTuple):
     max_chars: int = 5  # 0, with min_chars=0, for none
     across: bool = False  # whether character n-grams run on into the next word
     punctuation: bool = False  # whether each symbol is a word, or is dropped
+    stem: int = 0  # if not 0, phrases and pairs use so many first letters, and words both forms
 
     def checked(self) -> "Grams":
-        for name in ("max_words", "window", "max_chars"):
+        for name in ("max_words", "window", "max_chars", "stem"):
             check_integer(name, getattr(self, name), 0, 32)
         check_integer("min_chars", self.min_chars, min(1, self.max_chars), self.max_chars)
         check_flag("across", self.across)
@@ -102,14 +103,17 @@ class NgramVocabulary(Storable):
         shares: Sequence[float] = (0.25, 0.25, 0.0, 0.5),
         *,
         min_count: int = 1,
+        min_size: int = 0,
         max_size: int = 2**24,
     ) -> "NgramVocabulary":
-        """Keep the n-grams that are in `min_count` texts, or the `max_size` commonest of them."""
+        """Keep the n-grams that are in `min_count` texts.
+
+        If they are fewer than `min_size` or more than `max_size`, keep so many of the commonest.
+        """
         grams = (grams or Grams()).checked()
         keys, counts = _document_counts(grams.reader(), texts)
-        kept = np.flatnonzero(counts >= min_count)
-        if len(kept) > max_size:
-            kept = np.sort(kept[np.argsort(-counts[kept], kind="stable")[:max_size]])
+        size = min(max(int(np.sum(counts >= min_count)), min_size), max_size)
+        kept = np.sort(np.argsort(-counts, kind="stable")[:size])
         unknown_idf = 1 + math.log(1 + len(texts))
         idf = (unknown_idf - np.log1p(counts[kept])).astype(np.float32)
         return cls(grams, shares, keys[kept], idf, unknown_idf)
@@ -141,6 +145,23 @@ class NgramVocabulary(Storable):
         indptr, columns, values = self.rows(texts)
         starts: NDArray[Any] = indptr.astype(np.int32) if len(values) < 2**31 else indptr
         return csr_array((values, columns, starts), shape=(len(texts), len(self)))
+
+    def word_totals(
+        self, text: str, columns: NDArray[np.int32], amounts: NDArray[Any]
+    ) -> dict[str, float]:
+        """Share an amount for each column of the text's row among the words at its ends."""
+        reader = self.grams.reader()
+        words = reader.split(text)
+        keys, first, last = reader.locate(text)
+        places = self.columns(keys)
+        known = places >= 0
+        _, inverse, counts = np.unique(places[known], return_inverse=True, return_counts=True)
+        halves = (amounts[np.argsort(columns)] / (2 * counts))[inverse]
+        numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
+        number_at = np.array([numbers[word] for word in words], np.intp)
+        ends = number_at[np.concatenate([first[known], last[known]])]
+        totals = np.bincount(ends, np.tile(halves, 2), len(numbers))
+        return dict(zip(numbers, totals.tolist(), strict=True))
 
     def _state(self) -> State:
         return {

@@ -1,0 +1,317 @@
+"""Classifiers with one hidden layer over sparse rows: scores = outputs f(x inputs).
+
+f(a) = max(a, LEAK a). Without the leak, a few contrary steps can silence every unit for good.
+Each member of an ensemble is trained by one thread, so threads never affect the result.
+"""
+
+from cython.parallel cimport prange
+from libc.math cimport expf, fabsf
+from libc.stdint cimport int8_t, int32_t, int64_t, uint64_t
+from libc.string cimport memset
+
+import numpy as np
+
+from embedding cimport random_bits
+from simd cimport (
+    LANES, flush_denormals, prefetch, restore_float_mode, vec, vfill, vload, vmuladd, vstore, vsum4,
+)
+
+cdef enum:
+    WIDTH = 128  # hidden units a member
+    STRIP = 8  # vectors that stay in registers together
+
+cdef float LEAK = 0.125
+cdef float NEGLIGIBLE = 1e-3  # an error that earns its class no update
+cdef float FAR_BELOW = -12  # the best score, where a class's probability is taken as 0
+
+
+cdef struct Job:
+    const int64_t* indptr
+    const int32_t* columns
+    const float* values
+    const int32_t* labels
+    const float* offsets
+    const float* rates
+    const float* gains
+    Py_ssize_t n_steps, n_classes, longest
+    float output_rate, margin, max_move
+    unsigned keep
+
+
+cdef struct Sample:  # what dropout leaves of a row
+    int32_t* columns
+    float* values
+    Py_ssize_t size
+
+
+def train(
+    const int64_t[::1] indptr,
+    const int32_t[::1] columns,
+    const float[::1] values,
+    const int32_t[::1] labels,
+    const int32_t[:, ::1] order,
+    const uint64_t[::1] seeds,
+    const float[::1] rates,
+    const float[::1] gains,
+    const float[::1] offsets,
+    float[:, :, ::1] inputs,
+    float[:, :, ::1] outputs,
+    *,
+    Py_ssize_t longest,
+    unsigned keep,
+    float margin,
+    float output_rate,
+    float max_move,
+    int n_threads,
+):
+    """Take a step of gradient descent on the softmax loss for each row in `order[member]`.
+
+    A step keeps each of the row's values with chance `keep` / 256. Its logits are
+    gains[step] scores + offsets, less `margin` for the right class. It is shortened if it would
+    move the row's own scores by more than `max_move`. No row has more than `longest` values.
+    """
+    cdef Py_ssize_t member, n_members = inputs.shape[0]
+    cdef Job job = Job(
+        &indptr[0], &columns[0], &values[0], &labels[0], &offsets[0], &rates[0], &gains[0],
+        order.shape[1], outputs.shape[1], longest + 1, output_rate, margin, max_move, keep,
+    )
+    cdef int32_t[:, ::1] integers = np.empty((n_members, job.longest + job.n_classes + 16), "i4")
+    cdef float[:, ::1] floats = np.empty((n_members, job.longest + job.n_classes + 16), "f4")
+    for member in prange(n_members, nogil=True, num_threads=n_threads, schedule="dynamic"):
+        train_member(
+            &job, &order[member, 0], seeds[member], &inputs[member, 0, 0], &outputs[member, 0, 0],
+            &integers[member, 0], &floats[member, 0],
+        )
+
+
+cdef void train_member(
+    const Job* job, const int32_t* order, uint64_t random, float* inputs, float* outputs,
+    int32_t* integers, float* floats,
+) noexcept nogil:
+    cdef unsigned float_mode = flush_denormals()
+    cdef Sample sample = Sample(integers, floats, 0)
+    cdef Sample errors = Sample(integers + job.longest, floats + job.longest, 0)
+    cdef float[WIDTH] hidden, gradient
+    cdef float rate, move, wrong
+    cdef Py_ssize_t step, i
+    for step in range(job.n_steps):
+        drop_out(job, order[step], &random, &sample)
+        if step + 1 < job.n_steps:
+            prefetch_row(job, order[step + 1])
+        combine(&sample, inputs, hidden)
+        for i in range(WIDTH):
+            gradient[i] = hidden[i]
+            hidden[i] = max(hidden[i], LEAK * hidden[i])
+        multiply(outputs, job.n_classes, hidden, errors.values)
+        wrong = find_errors(job, job.gains[step], job.labels[order[step]], &errors)
+        if not errors.size:
+            continue
+        back_propagate(&errors, outputs, gradient)
+        rate = job.rates[step]
+        move = rate * job.gains[step] * (
+            squares(sample.values, sample.size) * squares(gradient, WIDTH) / wrong
+            + job.output_rate * squares(hidden, WIDTH) * wrong
+        )
+        if move > job.max_move:  # without this, contradictory labels make the weights explode
+            rate *= job.max_move / move
+        spread(&errors, -rate * job.output_rate, hidden, outputs)
+        spread(&sample, -rate, gradient, inputs)
+    restore_float_mode(float_mode)
+
+
+cdef inline void drop_out(
+    const Job* job, Py_ssize_t row, uint64_t* random, Sample* sample
+) noexcept nogil:
+    cdef int64_t i, start = job.indptr[row], length = job.indptr[row + 1] - start, size = 0
+    cdef uint64_t bits = 0
+    cdef float scale
+    for i in range(length):
+        bits = bits >> 8 if i & 7 else random_bits(random)
+        sample.columns[size], sample.values[size] = job.columns[start + i], job.values[start + i]
+        size += bits & 255 < job.keep
+    sample.size = size
+    scale = <float>length / max(size, 1)
+    for i in range(size):
+        sample.values[i] *= scale
+
+
+cdef inline void prefetch_row(const Job* job, Py_ssize_t row) noexcept nogil:
+    cdef int64_t i
+    for i in range(job.indptr[row], min(job.indptr[row + 1], job.indptr[row] + 512), 16):
+        prefetch(job.columns + i)
+        prefetch(job.values + i)
+
+
+cdef inline void combine(const Sample* sample, const float* table, float* out) noexcept nogil:
+    """out = the sum of the table's rows `sample.columns`, weighted by `sample.values`."""
+    cdef vec[STRIP] sums
+    cdef vec weight
+    cdef const float* row
+    cdef Py_ssize_t strip, i, j
+    for strip in range(WIDTH // (STRIP * LANES)):
+        for j in range(STRIP):
+            sums[j] = vfill(0)
+        for i in range(sample.size):
+            row = table + <Py_ssize_t>sample.columns[i] * WIDTH
+            weight = vfill(sample.values[i])
+            for j in range(STRIP):
+                sums[j] = vmuladd(weight, vload(row, strip * STRIP + j), sums[j])
+        for j in range(STRIP):
+            vstore(out, strip * STRIP + j, sums[j])
+
+
+cdef inline void spread(
+    const Sample* sample, float rate, const float* change, float* table
+) noexcept nogil:
+    """Add `change` to the table's rows `sample.columns`, weighted by `rate * sample.values`."""
+    cdef vec[STRIP] changes
+    cdef vec weight
+    cdef float* row
+    cdef Py_ssize_t strip, i, j
+    for strip in range(WIDTH // (STRIP * LANES)):
+        for j in range(STRIP):
+            changes[j] = vload(change, strip * STRIP + j)
+        for i in range(sample.size):
+            row = table + <Py_ssize_t>sample.columns[i] * WIDTH + strip * STRIP * LANES
+            weight = vfill(rate * sample.values[i])
+            for j in range(STRIP):
+                vstore(row, j, vmuladd(weight, changes[j], vload(row, j)))
+
+
+cdef inline void multiply(
+    const float* outputs, Py_ssize_t n_classes, const float* hidden, float* scores
+) noexcept nogil:
+    """scores = outputs hidden. Up to three floats after them are overwritten."""
+    cdef vec[4] sums
+    cdef const float* rows[4]
+    cdef Py_ssize_t first, i, j
+    for first in range(0, n_classes, 4):
+        for i in range(4):
+            rows[i], sums[i] = outputs + min(first + i, n_classes - 1) * WIDTH, vfill(0)
+        for j in range(WIDTH // LANES):
+            for i in range(4):
+                sums[i] = vmuladd(vload(rows[i], j), vload(hidden, j), sums[i])
+        vsum4(sums, scores + first)
+
+
+cdef inline float find_errors(
+    const Job* job, float gain, int32_t label, Sample* errors
+) noexcept nogil:
+    """Turn the scores in `errors.values` into probability - truth, and return the label's error."""
+    cdef float* values = errors.values
+    cdef float best = -3e38, total = 0, wrong
+    cdef Py_ssize_t i, size = 0
+    for i in range(job.n_classes):
+        values[i] = gain * values[i] + job.offsets[i]
+    values[label] -= job.margin
+    for i in range(job.n_classes):
+        best = max(best, values[i])
+    for i in range(job.n_classes):
+        errors.columns[size], values[size] = <int32_t>i, values[i] - best
+        size += (values[size] > FAR_BELOW) | (i == label)
+    for i in range(size):
+        values[i] = expf(values[i])
+        total += values[i]
+    errors.size, wrong, total = 0, 0, 1 / total
+    for i in range(size):
+        values[i] = values[i] * total - (errors.columns[i] == label)
+        wrong = max(wrong, -values[i])
+        errors.columns[errors.size], values[errors.size] = errors.columns[i], values[i]
+        errors.size += fabsf(values[errors.size]) >= NEGLIGIBLE
+    return max(wrong, NEGLIGIBLE)
+
+
+cdef inline void back_propagate(
+    const Sample* errors, const float* outputs, float* units
+) noexcept nogil:
+    """Replace each unit's input by its gradient."""
+    cdef float[WIDTH] gradient
+    cdef Py_ssize_t i
+    combine(errors, outputs, gradient)
+    for i in range(WIDTH):
+        units[i] = gradient[i] * (<float>1 if units[i] >= 0 else LEAK)
+
+
+cdef inline float squares(const float* values, Py_ssize_t size) noexcept nogil:
+    cdef vec[4] sums
+    cdef float[4] totals
+    cdef Py_ssize_t i
+    for i in range(4):
+        sums[i] = vfill(0)
+    for i in range(size // LANES):
+        sums[0] = vmuladd(vload(values, i), vload(values, i), sums[0])
+    vsum4(sums, totals)
+    for i in range(size // LANES * LANES, size):
+        totals[0] += values[i] * values[i]
+    return totals[0]
+
+
+def quantise(const float[:, ::1] rows, int8_t[:, ::1] codes, float[::1] scales, int n_threads):
+    """Fill `codes` and `scales` so that rows[i] is nearly scales[i] codes[i]."""
+    cdef Py_ssize_t row
+    for row in prange(rows.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
+        scales[row] = quantise_row(&rows[row, 0], &codes[row, 0])
+
+
+cdef inline float quantise_row(const float* row, int8_t* codes) noexcept nogil:
+    cdef float scale = 1e-20
+    cdef float[WIDTH] halves
+    cdef Py_ssize_t i, width = WIDTH
+    for i in range(WIDTH):
+        halves[i] = fabsf(row[i])
+    while width > 1:
+        width //= 2
+        for i in range(width):
+            halves[i] = max(halves[i], halves[i + width])
+    scale = 127 / max(halves[0], scale)
+    for i in range(WIDTH):
+        codes[i] = <int8_t>(<int32_t>(row[i] * scale + <float>128.5) - 128)
+    return 1 / scale
+
+
+def score(
+    const int64_t[::1] indptr,
+    const int32_t[::1] columns,
+    const float[::1] values,
+    const int8_t[:, :, ::1] codes,
+    const float[:, ::1] scales,
+    const float[:, :, ::1] outputs,
+    int n_threads,
+):
+    """Each row's scores, summed over the members."""
+    cdef Py_ssize_t row, member, n_rows = indptr.shape[0] - 1, n_classes = outputs.shape[1]
+    result = np.zeros((n_rows, n_classes), np.float32)
+    cdef float[:, ::1] scores = result
+    for row in prange(n_rows, nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=16):
+        for member in range(codes.shape[0]):
+            add_scores(
+                &columns[indptr[row]], &values[indptr[row]], indptr[row + 1] - indptr[row],
+                &codes[member, 0, 0], &scales[member, 0], &outputs[member, 0, 0], n_classes,
+                &scores[row, 0],
+            )
+    return result
+
+
+cdef void add_scores(
+    const int32_t* columns, const float* values, Py_ssize_t size, const int8_t* codes,
+    const float* scales, const float* outputs, Py_ssize_t n_classes, float* scores,
+) noexcept nogil:
+    cdef float[WIDTH] hidden
+    cdef float[WIDTH] part
+    cdef const int8_t* row
+    cdef float weight
+    cdef Py_ssize_t i, j, part_number
+    memset(hidden, 0, sizeof(hidden))
+    for i in range(size):
+        prefetch(codes + <Py_ssize_t>columns[min(i + 16, size - 1)] * WIDTH)
+        prefetch(codes + <Py_ssize_t>columns[min(i + 16, size - 1)] * WIDTH + WIDTH - 1)
+        row, weight = codes + <Py_ssize_t>columns[i] * WIDTH, values[i] * scales[columns[i]]
+        for j in range(WIDTH):
+            hidden[j] += weight * row[j]
+    for j in range(WIDTH):
+        hidden[j] = max(hidden[j], LEAK * hidden[j])
+    for part_number in range((n_classes + WIDTH - 1) // WIDTH):
+        i = part_number * WIDTH
+        multiply(outputs + i * WIDTH, min(n_classes - i, WIDTH), hidden, part)
+        for j in range(min(n_classes - i, WIDTH)):
+            scores[i + j] += part[j]

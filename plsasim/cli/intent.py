@@ -1,0 +1,139 @@
+"""The commands that train an intent classifier, score it and use it."""
+
+import json
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, Typer
+
+import plsasim as ps
+from plsasim.cli.options import FileOptions, Files, with_option_groups
+from plsasim.cli.printing import remark
+from plsasim.cli.text_models import ModelOutput, TableOutput, check_table, write_results
+from plsasim.cli.topics import check_output
+
+if TYPE_CHECKING:
+    from plsasim import IntentClassifier
+
+app = Typer(no_args_is_help=True, help="Learn which intent a message has, and route new ones.")
+
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model that `intent train` saved.")]
+LabelColumn = Annotated[
+    str | None, Option(help="The column with the intent.  [default: intent, label, category...]")
+]
+Abstain = Annotated[
+    float | None,
+    Option(
+        min=0,
+        max=1,
+        help="Answer none for what fits no intent, losing this share of what does, such as 0.05.",
+    ),
+]
+
+
+@app.command()
+@with_option_groups
+def train(
+    files: Files,
+    *,
+    output: ModelOutput,
+    label_column: LabelColumn = None,
+    abstain: Abstain = None,
+    members: Annotated[int, Option(min=1, help="Networks to average.")] = 2,
+    epochs: Annotated[int | None, Option(help="Passes over the messages.  [default: 20]")] = None,
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0,
+    reading: FileOptions,
+) -> None:
+    """Learn intents from a table of messages and labels, and save the model."""
+    from plsasim.matching.intent_files import read_examples
+
+    start = time.monotonic()
+    check_output(output, files)
+    model = ps.IntentClassifier(
+        abstain=abstain or 0.0,
+        n_members=members,
+        epochs=epochs,
+        n_threads=reading.threads,
+        random_state=seed,
+    )
+    model.check_parameters()
+    texts, labels = read_examples(files, label_column, **_file_options(reading))
+    model.fit(texts, labels).save(output)
+    remark(
+        f"Learned {len(model.classes_):,} intents from {len(texts):,} messages in "
+        f"{time.monotonic() - start:.1f} s. Saved to {output}."
+    )
+
+
+@app.command()
+@with_option_groups
+def evaluate(
+    model_file: ModelFile,
+    files: Files,
+    *,
+    label_column: LabelColumn = None,
+    abstain: Abstain = None,
+    by_intent: Annotated[bool, Option("--by-intent", help="Add each intent's scores.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    reading: FileOptions,
+) -> None:
+    """Score a model on labelled messages: accuracy, and macro precision, recall, F1 and AUC."""
+    from plsasim.matching.intent_files import evaluate_examples, read_examples
+
+    model = _load(model_file, abstain, reading.threads)
+    result = evaluate_examples(model, *read_examples(files, label_column, **_file_options(reading)))
+    intents = result.pop("intents")
+    if as_json:
+        result |= {"intents": intents} if by_intent else {}
+        print(json.dumps(result, ensure_ascii=False, indent=2))
+        return
+    for name, value in result.items():
+        print(f"{name:<10}{_shown(value):>8}")
+    if by_intent:
+        print(f"\n{'messages':>8}{'precision':>11}{'recall':>11}{'f1':>11}  intent")
+        for row in sorted(intents, key=lambda row: row["f1"]):
+            scores = "".join(f"{row[name]:>11.4f}" for name in ("precision", "recall", "f1"))
+            print(f"{row['messages']:>8,}{scores}  {row['intent'] or '(none of these)'}")
+
+
+@app.command()
+@with_option_groups
+def predict(
+    model_file: ModelFile,
+    files: Files,
+    *,
+    output: TableOutput = None,
+    top: Annotated[int, Option(min=1, help="Intents to give for each message.")] = 1,
+    explain: Annotated[bool, Option("--explain", help="Add the words that decided.")] = False,
+    abstain: Abstain = None,
+    reading: FileOptions,
+) -> None:
+    """Give each message its intent, as CSV with the input's columns and order."""
+    from plsasim.matching.intent_files import answer_columns
+    from plsasim.text.files import Columns, read_documents
+
+    check_table(output, [model_file, *files])
+    model = _load(model_file, abstain, reading.threads)
+    columns = Columns()
+    texts = list(read_documents(files, columns=columns, keep_text=True, **_file_options(reading)))
+    write_results(output, columns, answer_columns(model, texts, top, explain))
+    if output:
+        remark(f"Wrote {len(texts):,} rows to {output}.")
+
+
+def _file_options(reading: FileOptions) -> dict[str, Any]:
+    options = {name: getattr(reading, name) for name in ("encoding", "sheet", "format")}
+    return {"text_column": reading.text_column or None, **options}
+
+
+def _load(path: Path, abstain: float | None, n_threads: int | None) -> "IntentClassifier":
+    model = ps.load(path)
+    if not isinstance(model, ps.IntentClassifier):
+        raise ValueError(f"{path} holds a {type(model).__name__}, not an intent classifier")
+    abstain = model.abstain if abstain is None else abstain
+    return model.set_params(abstain=abstain, n_threads=n_threads)
+
+
+def _shown(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.4f}"

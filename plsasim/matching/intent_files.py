@@ -1,0 +1,117 @@
+"""Users' tables of messages: reading their labels, scoring against them, adding the answers."""
+
+import unicodedata
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from plsasim._base.atomic import PathLike
+from plsasim.matching.intent import IntentClassifier
+from plsasim.matching.metrics import class_scores, macro_scores
+from plsasim.text.files import Columns, read_documents
+from plsasim.text.files.sources import find_sources
+from plsasim.text.files.text_column import fold, listed
+from plsasim.text.files.values import as_text
+
+# In order of preference.
+LABEL_NAMES = (
+    "intent", "интент", "намерение", "label", "метка", "category", "категория", "class", "класс",
+    "target", "topic", "тема",
+)  # fmt: skip
+
+
+def read_examples(
+    paths: Iterable[PathLike], label_column: str | None, **options: Any
+) -> tuple[list[str], list[str]]:
+    """The messages and their labels. `options` are those of `read_documents`."""
+    texts: list[str] = []
+    labels: list[str] = []
+    for source in find_sources(paths):  # each may name its columns differently
+        columns = Columns()
+        found = list(read_documents(source.path or "-", columns=columns, **options))
+        values = columns[_label_column(columns, label_column, str(source))] if found else []
+        for number, (text, value) in enumerate(zip(found, values, strict=True), 1):
+            if isinstance(value, list | dict):
+                raise ValueError(f"{source}: message {number} has several labels; give it one")
+            if not (label := label_text(value)):
+                raise ValueError(
+                    f"{source}: message {number} ({text[:40]!r}) has no label; add one, or drop it"
+                )
+            texts.append(text)
+            labels.append(label)
+    if not texts:
+        raise ValueError("there are no messages in the input")
+    return texts, labels
+
+
+def label_text(value: Any) -> str:
+    """One spelling for a label, whether its format holds 7 as a string, an integer or a float."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return unicodedata.normalize("NFC", " ".join(as_text(value).split()))
+
+
+def _label_column(columns: Columns, wanted: str | None, where: str) -> str:
+    if wanted in columns:
+        return str(wanted)
+    for candidate in LABEL_NAMES if wanted is None else [wanted]:
+        for name in columns:
+            if fold(name) == fold(candidate):
+                return name
+    problem = "no column that is named like a label" if wanted is None else f"no column {wanted!r}"
+    raise ValueError(
+        f"{where} has {problem}; name one with --label-column. "
+        f"Besides the text, it has {listed(columns)}"
+    )
+
+
+def evaluate_examples(
+    model: IntentClassifier, texts: list[str], labels: list[str]
+) -> dict[str, Any]:
+    """Overall scores and each intent's. Labels that the model lacks all mean "none of these"."""
+    classes = model.classes_.tolist()
+    names: list[str | None] = [*map(label_text, classes), None]
+    places = {name: place for place, name in enumerate(names)}
+    truth = np.array([places.get(label, len(classes)) for label in labels])
+    if unknown := sorted(set(labels) - set(places)):
+        warnings.warn(
+            f"{np.sum(truth == len(classes)):,} messages have labels that the model lacks, so "
+            f"only abstaining is right for them: {listed(unknown)}",
+            stacklevel=2,
+        )
+    chances = model.predict_proba(texts)
+    answers = chances.argmax(axis=1)
+    if model.abstain:
+        answers[model.familiarity(texts) < model.abstain] = len(classes)
+    each = class_scores(truth, answers, len(names))
+    intents = [
+        {"intent": name, "messages": examples, "precision": precision, "recall": recall, "f1": f1}
+        for name, examples, answered, precision, recall, f1 in zip(
+            names, *(column.tolist() for column in each), strict=True
+        )
+        if examples or answered
+    ]
+    result = {"messages": len(texts), **macro_scores(truth, answers, chances)._asdict()}
+    if model.abstain:
+        result["abstained"] = float(np.mean(answers == len(classes)))
+    return {**result, "intents": intents}
+
+
+def answer_columns(
+    model: IntentClassifier, texts: list[str], top: int, explain: bool
+) -> dict[str, Any]:
+    """The `top` intents of each message, with what else the model and the caller ask for."""
+    ranked = model.top_k(texts, top)
+    added: dict[str, Any] = {}
+    for rank in range(min(top, len(model.classes_))):
+        suffix = f"_{rank + 1}" if rank else ""
+        added[f"intent{suffix}"] = [row[rank][0] for row in ranked]
+        added[f"probability{suffix}"] = np.array([row[rank][1] for row in ranked])
+    if model.abstain:
+        added["intent"] = model.predict(texts)
+        added["familiarity"] = model.familiarity(texts)
+    if explain:
+        added["words"] = [" ".join(word for word, _ in model.explain(text)) for text in texts]
+    return added
