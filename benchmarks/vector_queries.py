@@ -6,6 +6,7 @@ python benchmarks/vector_queries.py DATA_FOLDER [queries] [files] [scores]
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -41,6 +42,7 @@ def cells(theirs: float, ours: float, unit: str = "s") -> list[str]:
 
 
 def time_each(work: Callable[[str], Any], words: list[str]) -> float:
+    time.sleep(0.3)  # the other program's threads spin for a while after their work
     return best_time(lambda: list(map(work, words)), 3) / len(words)
 
 

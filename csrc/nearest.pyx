@@ -9,13 +9,14 @@ from libc.math cimport fabsf, sqrt
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
 from libc.string cimport memcpy
 
-from simd cimport LANES, vec, vfill, vload, vmax, vmuladd, vstore
+from simd cimport LANES, prefetch, vec, vfill, vload, vmax, vmuladd, vstore
 
 cdef enum:
     TILE_ROWS = 4  # with TILE_VECTORS, twelve sums: as many as AVX2's registers hold
     TILE_VECTORS = 3
     WIDEST_TILE = 48
     CACHED_FLOATS = 65536  # of rows, which stay in L2 while every tile of queries passes
+    AHEAD = 4096  # bytes: reading four rows at once hides the stream from the hardware
     LARGEST_CODE = 127
     RESIDUE_STEPS = 256
 
@@ -176,6 +177,8 @@ cdef void scan_codes(
     cdef float estimate
     while first < end:
         tile = codes + first * width
+        for j in range(TILE_ROWS * width // 64):
+            prefetch(tile + AHEAD + 64 * j)
         for r in range(TILE_ROWS):
             totals[r] = 0
         for j in range(width // 32 * 32):  # all of it, but now the compiler needs no remainder

@@ -1,8 +1,8 @@
 """Scores on word-similarity and analogy files, counted as gensim counts them."""
 
 import csv
-import math
 import re
+import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from plsasim.vectors.formats.reading import one_file
 from plsasim.vectors.neighbours import NeighbourIndex, unit_rows
 
 CASE_VARIANTS = 5  # answers looked at, as "King" may come before "queen"
-_SCORE = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
+_RATING = re.compile(r"[+-]?(\d{1,20}([.,]\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
 
 
 class SimilarityScore(NamedTuple):
@@ -127,31 +127,34 @@ def score_analogies(
 
 
 def holds_analogies(path: PathLike, encoding: str | None) -> bool:
-    """Rather than rated pairs, judging by the last line."""
+    """Rather than rated pairs, judging by its sections or its last line."""
     lines = list(_read_lines(path, encoding))
     fields = lines[-1][1] if lines else []
     has_sections = any(line[0].startswith(":") for _, line in lines)
-    return has_sections or (len(fields) == 4 and _rating(fields) is None)
+    return has_sections or (len(fields) == 4 and not _rating_column(fields))
 
 
 def _read_pairs(path: PathLike, encoding: str | None) -> tuple[list[str], list[float]]:
-    words: list[str] = []
-    ratings: list[float] = []
-    for number, fields in _read_lines(path, encoding):
-        if (rating := _rating(fields)) is not None:
-            words += fields[:2]
-            ratings.append(rating)
-        elif ratings:  # before the first pair, it is a heading
-            raise _bad_line(path, number, fields, "two words and a rating")
-    if not ratings:
+    lines = list(_read_lines(path, encoding))
+    start = next((i for i, (_, fields) in enumerate(lines) if _rating_column(fields)), None)
+    if start is None:
         raise ValueError(f"{path} has no line of two words and a rating, such as 'cat tiger 7.35'")
+    for number, fields in lines[:start]:
+        if len(fields) > 2 and fields[0][:-1] != fields[1][:-1]:  # unlike "word1" and "word2"
+            warnings.warn(f"{path}, line {number} has no rating: taken as a heading", stacklevel=4)
+    column = _rating_column(lines[start][1])
+    words, ratings = [], []
+    for number, fields in lines[start:]:
+        if len(fields) <= column or not (all(fields[:2]) and _RATING.fullmatch(fields[column])):
+            raise _bad_line(path, number, fields, "two words and a rating")
+        words += fields[:2]
+        ratings.append(float(fields[column].replace(",", ".")))
     return words, ratings
 
 
-def _rating(fields: list[str]) -> float | None:
-    """The first number after the two words: SimLex-999 has a part of speech between."""
-    numbers = (float(field.replace(",", ".")) for field in filter(_SCORE.fullmatch, fields[2:]))
-    return next(filter(math.isfinite, numbers), None)
+def _rating_column(fields: list[str]) -> int:
+    """The first number after the two words, or 0. SimLex-999 has a part of speech between."""
+    return next((i for i in range(2, len(fields)) if _RATING.fullmatch(fields[i])), 0)
 
 
 def _read_questions(path: PathLike, encoding: str | None) -> tuple[list[str], list[str]]:

@@ -69,10 +69,17 @@ def test_rated_pairs_in_other_layouts(file, text):
     assert (score.n_known, score.n_pairs, score.coverage) == (3, 4, 0.75)
 
 
+def test_a_first_pair_without_a_rating_is_not_dropped_in_silence(file):
+    with pytest.warns(UserWarning, match="line 1 has no rating"):
+        assert ANIMALS.evaluate_similarity(file("dog cat n/a\n" + PAIRS)).n_pairs == 4
+
+
 @pytest.mark.parametrize(
     ("kind", "text", "message"),
     [
         ("similarity", PAIRS + "cat\tdog\n", "line 5: expected two words and a rating"),
+        ("similarity", "a,b,1,7\nc,d,,7\n", "line 2: expected two words and a rating"),
+        ("similarity", "a,b,1\nTotal,,1\n", "line 2: expected two words and a rating"),
         ("similarity", "a b c d\n", "no line of two words and a rating"),
         ("similarity", "кот пёс 9\ncat dog 3\n", "1 of the 2 pairs"),
         ("similarity", "cat car 3\ncat dog 3\n", "two that differ"),

@@ -154,7 +154,7 @@ def test_a_saved_file_is_memory_mapped_and_checked(tmp_path, vectors):
 def test_neither_the_hash_seed_nor_a_fork_changes_anything():
     code = """
 import multiprocessing
-model = ps.WordVectors("fasttext", dim=2000, epochs=1, n_threads=1).fit(themed_texts(per_theme=5))
+model = ps.WordVectors("fasttext", dim=4000, epochs=1, n_threads=1).fit(themed_texts(per_theme=5))
 def search(): return model.set_params(n_threads=2).neighbours(model.words_, 1)
 expected = search()
 with multiprocessing.get_context("fork").Pool(1) as pool:

@@ -142,6 +142,8 @@ class _Lines:
         has_surplus = not all(has_points and field.isdigit() for field in surplus)
         if not is_whole and (bad or len(numbers) < dim):
             raise self.fault("the file ends in the middle of a vector; it is cut short")
+        if b"\r" in line.strip():
+            raise self.fault("lines end with a carriage return alone: convert them to LF or CRLF")
         if bad:
             raise self.fault(f"expected a word and {dim} numbers, but found {_shown(bad)}")
         if len(numbers) < dim or has_surplus:

@@ -163,6 +163,7 @@ def test_a_format_can_be_named(read):
         (TEXT.replace(b"2.0", b"-1e39"), "line 3: .* infinity"),
         (TEXT.replace(b"3 2", b"4 2"), "line 5: the file ends after 3 of the 4 words"),
         (TEXT.replace(b"3 2", b"2 2"), "line 4: there is more after the 2 words"),
+        (TEXT.replace(b"\n", b"\r"), "line 1: .*carriage return"),
         (TEXT[:-5], "line 4: the file ends in the middle of a vector"),
         (binary((b"a", 1, 2), (b"b", np.inf, 2)), "word 2: the vector of 'b' holds NaN or inf"),
         (binary((b"a", 1, 2), (b"b", 1, 2))[:-3], "byte 14: the file ends after 1 of the 2"),
