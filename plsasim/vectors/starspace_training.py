@@ -13,7 +13,7 @@ from plsasim.vectors.sampling import random_rows, zero_rows
 from plsasim.vectors.starspace_examples import Examples
 
 FIRST_SQUARE = 1e-4  # AdaGrad's start: a rare feature's step stays in proportion to its error
-THREAD_WORK = 2**18  # a batch's features x dimensions that make one more thread worthwhile
+THREAD_WORK = 800_000  # a batch's features x dimensions that make one more thread worthwhile
 CALL_WORK = 2**28  # in one kernel call, so that Ctrl-C is seen soon
 
 

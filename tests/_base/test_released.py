@@ -50,3 +50,14 @@ def test_released_word_vectors_keep_their_ngrams_phrases_and_frequencies():
     assert vectors.embed(["The central banks"], "idf")[0] == pytest.approx(
         [-0.9626, 1.3704], abs=1e-4
     )
+
+
+def test_a_released_adagram_keeps_its_senses():
+    model = ps.load(RELEASED / "adagram-1.plsasim")
+    assert model.priors("bank") == pytest.approx([0.615, 0.385], abs=1e-3)
+    assert model.disambiguate("bank", "river bank") == pytest.approx([0.041, 0.959], abs=1e-3)
+
+
+def test_a_released_starspace_keeps_its_features_and_labels():
+    model = ps.load(RELEASED / "starspace-1.plsasim")
+    assert model.predict_top(["суп и каша"], 1) == [[("кухня", pytest.approx(0.756, abs=1e-3))]]
