@@ -59,7 +59,7 @@ def train(
             work = dim * (int(sizes[batches.sides].sum()) // n_batches + n_cosines // 4 + 1)
             elapsed = (epoch + np.arange(n_batches) / n_batches) / epochs
             rates = (settings.learning_rate * (1 - elapsed)).astype(np.float32)
-            seeds = random.integers(2**64, size=n_batches, dtype=np.uint64)
+            seeds = random.integers(2**64, size=len(rates), dtype=np.uint64)
             scratch = zero_rows(2 * n_sides, dim).reshape(2, n_sides, -1)
             n_threads = worth_threads(settings.n_threads, work, THREAD_WORK)
             by_batch: list[NDArray[Any]] = [rates, seeds, *batches]
