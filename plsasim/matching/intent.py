@@ -211,7 +211,8 @@ class IntentClassifier(ClassifierMixin, Estimator):
                 raise ValueError(f"{intent!r} is not among the intents: see classes_")
             label = classes.index(intent)
         row = self._vocabulary.rows([text])
-        added = self._calibration.scale * self._network.contributions(row, label)
+        factor = self._calibration.factors(self._network.scores(row, 1)).item()
+        added = factor * self._network.contributions(row, label)
         words = self._vocabulary.word_totals(text, row.columns, added)
         ranked = sorted(words.items(), key=lambda item: -item[1])
         return ranked if limit is None else [item for item in ranked[:limit] if item[1] > 0]

@@ -1,5 +1,6 @@
 """What held-out messages tell about a classifier's scores: how sure to be, and what is usual."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,29 +11,37 @@ from plsasim._base.storage import State, expect, stored_array
 
 FEWEST_HELD_OUT, MOST_HELD_OUT = 300, 3000
 FOLDS = 5
+BENDS = (0, 1, 3)  # the dampings to try, times the typical spread
 USUAL_SCALE = 1.5  # for want of held-out messages; a few of them move it only a little
 
 
 @dataclass(frozen=True)
 class Calibration:
-    scale: float  # the inverse temperature
+    """A row's scores are multiplied by scale / (1 + damping * their spread) before the softmax."""
+
+    scale: float
+    damping: float  # a message full of familiar words can still fall between two intents
     usual: NDArray[np.float32]  # the held-out messages' strengths, sorted
 
     @classmethod
     def fit(cls, scores: NDArray[np.float32], labels: NDArray[np.int32]) -> "Calibration":
-        """Minimise the log loss plus (ln scale - ln USUAL_SCALE)^2, by bisection."""
-        behind = (scores - scores.max(axis=1, keepdims=True)).astype(np.float64)
-        right = behind[np.arange(len(labels)), labels].sum()
-        low, high = -8.0, 4.0
-        for _ in range(13):
-            scale = USUAL_SCALE * np.exp(middle := (low + high) / 2)
-            slope = scale * ((_softmax(scale * behind) * behind).sum() - right) + 2 * middle
-            low, high = (low, middle) if slope > 0 else (middle, high)
-        return cls(float(scale), np.sort(_strength(scores)))
+        """Minimise the log loss, with penalties that keep a few messages from deciding much."""
+        behind, spreads = scores - scores.max(axis=1, keepdims=True), _spread(scores)
+        typical = float(spreads.mean()) if spreads.any() else 1.0
+        trials = []
+        for bend in BENDS:
+            loss, scale = _fit_scale(behind * (1 + bend) / (1 + bend / typical * spreads), labels)
+            trials.append((loss + bend, scale * (1 + bend), bend / typical))
+        return cls(*min(trials)[1:], np.sort(_strength(scores)))
+
+    def factors(self, scores: NDArray[np.float32]) -> NDArray[np.float32]:
+        return self.scale / (1 + self.damping * _spread(scores))
 
     def probabilities(self, scores: NDArray[np.float32]) -> NDArray[np.float64]:
         behind = scores - scores.max(axis=1, keepdims=True)
-        return _softmax(np.multiply(behind, self.scale, dtype=np.float64))
+        chances = np.exp(np.multiply(behind, self.factors(scores), dtype=np.float64))
+        chances /= chances.sum(axis=1, keepdims=True)
+        return chances
 
     def familiarity(self, scores: NDArray[np.float32]) -> NDArray[np.float64]:
         """The share of held-out messages whose strength is no higher; 0 without evidence."""
@@ -42,13 +51,14 @@ class Calibration:
         return (strength > 0) * np.searchsorted(self.usual, strength, "right") / len(self.usual)
 
     def state(self) -> State:
-        return {"scale": self.scale, "usual": self.usual}
+        return {"scale": self.scale, "damping": self.damping, "usual": self.usual}
 
     @classmethod
     def restore(cls, state: State) -> "Calibration":
         usual = stored_array(state, "usual", np.float32)
         expect(np.all(usual[:-1] <= usual[1:]), "order of usual")
-        return cls(check_number("scale", state["scale"], 1e-6, 1e6), usual)
+        scale, damping = (check_number(name, state[name], 0, 1e30) for name in ("scale", "damping"))
+        return cls(scale, damping, usual)
 
 
 def held_out_folds(
@@ -70,8 +80,18 @@ def _strength(scores: NDArray[np.float32]) -> NDArray[np.float32]:
     return 2 * best - second
 
 
-def _softmax(logits: NDArray[np.float64]) -> NDArray[np.float64]:
-    """In place, for rows whose largest value is 0."""
-    np.exp(logits, out=logits)
-    logits /= logits.sum(axis=1, keepdims=True)
-    return logits
+def _spread(scores: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.sqrt(np.square(scores).sum(axis=1, keepdims=True) / scores.shape[1])
+
+
+def _fit_scale(behind: NDArray[np.float32], labels: NDArray[np.int32]) -> tuple[float, float]:
+    """The least log loss + (ln scale - ln USUAL_SCALE)^2, and its scale, by bisection."""
+    right = float(behind[np.arange(len(labels)), labels].sum())
+    low, high = -8.0, 4.0
+    for _ in range(12):
+        scale = USUAL_SCALE * math.exp(middle := (low + high) / 2)
+        odds = np.exp(np.maximum(scale * behind, -50))  # above the denormals, which are slow
+        totals = odds.sum(axis=1)
+        slope = scale * (((odds * behind).sum(axis=1) / totals).sum() - right) + 2 * middle
+        low, high = (low, middle) if slope > 0 else (middle, high)
+    return float(np.log(totals).sum()) - scale * right + middle**2, scale

@@ -3,17 +3,19 @@
 import unicodedata
 import warnings
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from plsasim._base.atomic import PathLike
-from plsasim.matching.intent import IntentClassifier
 from plsasim.matching.metrics import class_scores, macro_scores
 from plsasim.text.files import Columns, read_documents
 from plsasim.text.files.sources import find_sources
 from plsasim.text.files.text_column import fold, listed
 from plsasim.text.files.values import as_text
+
+if TYPE_CHECKING:
+    from plsasim.matching.intent import IntentClassifier
 
 # In order of preference.
 LABEL_NAMES = (
@@ -43,6 +45,8 @@ def read_examples(
             labels.append(label)
     if not texts:
         raise ValueError("there are no messages in the input")
+    if n_empty := sum(not text.strip() for text in texts):
+        warnings.warn(f"{n_empty:,} of the {len(texts):,} messages have no text", stacklevel=2)
     return texts, labels
 
 
@@ -68,7 +72,7 @@ def _label_column(columns: Columns, wanted: str | None, where: str) -> str:
 
 
 def evaluate_examples(
-    model: IntentClassifier, texts: list[str], labels: list[str]
+    model: "IntentClassifier", texts: list[str], labels: list[str]
 ) -> dict[str, Any]:
     """Overall scores and each intent's. Labels that the model lacks all mean "none of these"."""
     classes = model.classes_.tolist()
@@ -100,7 +104,7 @@ def evaluate_examples(
 
 
 def answer_columns(
-    model: IntentClassifier, texts: list[str], top: int, explain: bool
+    model: "IntentClassifier", texts: list[str], top: int, explain: bool
 ) -> dict[str, Any]:
     """The `top` intents of each message, with what else the model and the caller ask for."""
     ranked = model.top_k(texts, top)

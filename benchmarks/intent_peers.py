@@ -1,0 +1,116 @@
+"""The peers of intents.py, each behind `fit(texts, labels)` and `predict(texts)`."""
+
+import json
+import re
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from harness import THREADS
+from minilm import MiniLM
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import LinearSVC
+
+CACHE = Path(__file__).resolve().parents[1] / "build" / "benchmarks"
+
+
+def svm(C: float = 1.0) -> Any:
+    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
+    characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
+    return make_pipeline(make_union(words, characters), LinearSVC(C=C, random_state=0))
+
+
+class FastText:
+    def __init__(self, chars: tuple[int, int], thread: int = THREADS, **settings: Any) -> None:
+        self.settings = {"minn": chars[0], "maxn": chars[1], "thread": thread, **settings}
+
+    def fit(self, texts: list[str], labels: np.ndarray) -> "FastText":
+        import fasttext
+
+        self.classes, numbers = np.unique(labels, return_inverse=True)
+        order = np.random.default_rng(0).permutation(len(texts))  # fastText does not shuffle
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "train.txt")
+            lines = (f"__label__{numbers[i]} {self.tokens(texts[i])}\n" for i in order)
+            path.write_text("".join(lines), encoding="utf-8")
+            self.model = fasttext.train_supervised(
+                str(path), bucket=200_000, verbose=0, **self.settings
+            )
+        return self
+
+    def predict(self, texts: list[str]) -> np.ndarray:
+        answers, _ = self.model.predict([self.tokens(text) for text in texts])
+        return self.classes[[int(best[0].removeprefix("__label__")) for best in answers]]
+
+    @staticmethod
+    def tokens(text: str) -> str:
+        return " ".join(re.findall(r"\w+|\S", text.lower()))
+
+
+class MiniLMClassifier:
+    vectors: dict[tuple[str, str], np.ndarray] = {}  # noqa: RUF012 (of training texts, for tuning)
+
+    def __init__(self, C: float, weights: str = "onnx/model.onnx") -> None:
+        self.weights, self.encode = weights, _encoder(weights)
+        self.head = LogisticRegression(C=C, max_iter=1000)
+
+    def fit(self, texts: list[str], labels: np.ndarray) -> "MiniLMClassifier":
+        new = [text for text in texts if (self.weights, text) not in self.vectors]
+        self.vectors.update(zip(((self.weights, t) for t in new), self.encode(new), strict=True))
+        self.head.fit(np.array([self.vectors[self.weights, text] for text in texts]), labels)
+        return self
+
+    def predict(self, texts: list[str]) -> np.ndarray:
+        scores = self.encode(texts) @ self.head.coef_.T + self.head.intercept_
+        return self.head.classes_[scores.argmax(axis=1)]
+
+
+@cache
+def _encoder(weights: str) -> MiniLM:
+    return MiniLM(weights=weights)
+
+
+# The first value of each setting is where the search starts.
+PEERS: dict[str, tuple[Callable[..., Any], dict[str, list[Any]]]] = {
+    "Linear SVM": (svm, {"C": [1.0, 0.5, 2.0]}),
+    "fastText": (
+        FastText,
+        {
+            "loss": ["softmax", "ova"],
+            "chars": [[3, 5], [0, 0], [2, 5], [4, 6]],
+            "wordNgrams": [2, 1, 3],
+            "lr": [1.0, 0.5, 0.2],
+            "epoch": [50, 25, 100],
+            "dim": [64, 128],
+        },
+    ),
+    "MiniLM": (MiniLMClassifier, {"C": [30.0, 10.0, 100.0]}),
+}
+
+
+def tuned(peer: str, name: str, texts: list[str], labels: np.ndarray) -> dict[str, Any]:
+    """Settings chosen one after another on a fifth of the training split, and cached."""
+    path = CACHE / f"intents {name} {peer}.json"
+    if not path.exists():
+        make, grid = PEERS[peer]
+        parts = train_test_split(texts, labels, test_size=0.2, random_state=0, stratify=labels)
+
+        def accuracy(settings: dict[str, Any]) -> float:
+            model = make(**settings).fit(parts[0], parts[2])
+            return float(np.mean(model.predict(parts[1]) == parts[3]))
+
+        best = {setting: values[0] for setting, values in grid.items()}
+        highest = accuracy(best)
+        for setting, values in grid.items():
+            for value in values[1:]:
+                if (found := accuracy(trial := {**best, setting: value})) > highest:
+                    best, highest = trial, found
+        CACHE.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(best), encoding="utf-8")
+    return json.loads(path.read_text(encoding="utf-8"))

@@ -1,0 +1,119 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+import plsasim as ps
+from plsasim.text.files.writing import write_table
+from tests.matching.messages import LABELS, MESSAGES, NEW, TEXTS
+
+
+@pytest.fixture
+def intent(plsasim):
+    """Runs `plsasim intent` where the model "m" and the labelled "new.csv" lie."""
+    write_table("train.csv", {"text": TEXTS, "intent": LABELS})
+    write_table("new.csv", {"id": ["01", "02", "03", "04"], "text": NEW, "intent": list(MESSAGES)})
+    plsasim("intent", "train", "train.csv", "-o", "m")
+    assert "4 intents from 20 messages" in plsasim.remarks
+    return lambda *arguments, **options: plsasim("intent", *arguments, **options)
+
+
+def rows(output):
+    return list(csv.DictReader(io.StringIO(output)))
+
+
+def test_training_gives_the_model_of_the_api(intent):
+    ps.IntentClassifier().fit(TEXTS, LABELS).save("api")
+    assert Path("api").read_bytes() == Path("m").read_bytes()
+
+
+def test_predict_keeps_the_columns_and_adds_answers(intent):
+    found = rows(intent("predict", "m", "new.csv", "--top", 2, "--explain"))
+    assert list(found[0]) == [
+        "id", "text", "input_intent", "intent", "probability", "intent_2", "probability_2", "words"
+    ]  # fmt: skip
+    assert [row["intent"] for row in found] == list(MESSAGES)
+    assert (found[1]["id"], found[1]["words"].split()[0]) == ("02", "balance")
+    assert float(found[0]["probability"]) > float(found[0]["probability_2"])
+
+
+def test_predict_leaves_the_intent_empty_when_it_abstains(intent):
+    write_table("odd.jsonl", {"text": ["I lost my card", "zebra quiz", None]})
+    intent("predict", "m", "odd.jsonl", "--abstain", 0.2, "-o", "out.json")
+    found = json.loads(Path("out.json").read_text(encoding="utf-8"))
+    assert [row["intent"] for row in found] == ["lost card", None, None]
+    assert found[0]["familiarity"] > 0.2 > found[1]["familiarity"]
+
+
+def test_predict_without_messages_gives_a_header(intent):
+    Path("none.csv").write_text("text,id\n", encoding="utf-8")
+    assert intent("predict", "m", "none.csv").strip() == "intent,probability"
+
+
+def test_evaluate_counts_mistakes(intent):
+    write_table("off.csv", {"text": NEW, "label": ["lost card", "balance", "balance", "погода"]})
+    result = json.loads(intent("evaluate", "m", "off.csv", "--json", "--by-intent"))
+    expected = {"messages": 4, "accuracy": 0.75, "precision": 0.75, "recall": 0.625, "f1": 2 / 3}
+    assert {name: result[name] for name in expected} == pytest.approx(expected)
+    assert result["intents"][0] == pytest.approx(
+        {"intent": "balance", "messages": 2, "precision": 1, "recall": 0.5, "f1": 2 / 3}
+    )
+    lines = intent("evaluate", "m", "new.csv", "--by-intent").splitlines()
+    assert [line.split() for line in lines[1:6]] == [
+        [name, "1.0000"] for name in ("accuracy", "precision", "recall", "f1", "auc")
+    ]
+
+
+def test_unknown_labels_are_right_only_when_it_abstains(intent):
+    write_table("odd.csv", {"text": [TEXTS[0], "zebra quiz"], "intent": ["lost card", "other"]})
+    for share, accuracy in (0, 0.5), (0.2, 1):
+        with pytest.warns(UserWarning, match="labels that the model lacks"):
+            result = intent("evaluate", "m", "odd.csv", "--json", "--abstain", share)
+        assert json.loads(result)["accuracy"] == accuracy
+
+
+def test_a_number_is_one_label_in_every_format(intent):
+    write_table("a.xlsx", {"Текст": TEXTS[:7], "Интент": [1.0] * 5 + [2.0] * 2})
+    write_table("b.csv", {"text": TEXTS[7:10], "label": ["2", " 2", "2 "]})
+    intent("train", "a.xlsx", "b.csv", "-o", "n")
+    assert ps.load("n").class_counts_.tolist() == [5, 5]
+    ps.IntentClassifier().fit(TEXTS[:10], [1] * 5 + [2] * 5).save("api")
+    assert json.loads(intent("evaluate", "api", "b.csv", "--json"))["accuracy"] == 1
+
+
+def test_messages_without_text_are_counted_and_kept(intent):
+    write_table("gap.jsonl", {"text": [NEW[0], None], "intent": ["lost card", "transfer"]})
+    with pytest.warns(UserWarning, match="1 of the 2 messages have no text"):
+        assert json.loads(intent("evaluate", "m", "gap.jsonl", "--json"))["accuracy"] == 0.5
+
+
+def test_columns_can_be_named(intent):
+    write_table(
+        "t.csv", {"asked": TEXTS, "Queue": [f"the queue for all about {x}" for x in LABELS]}
+    )
+    intent("train", "t.csv", "--label-column", "queue", "--text-column", "asked", "-o", "n")
+    assert ps.load("n").predict(NEW[1:2]).tolist() == ["the queue for all about balance"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"text": ["a b", "c d"], "queue": ["x", "y"]}, "--label-column"),
+        ({"text": ["a b", "c d"], "intent": ["x", None]}, "message 2 ('c d') has no label"),
+        ({"text": ["a b", "c d"], "intent": [["x", "y"], ["x"]]}, "several labels"),
+        ({"text": ["a b", "c d"], "intent": ["x", "x"]}, "at least two intents"),
+    ],
+)
+def test_bad_tables_get_one_line_and_no_model(plsasim, columns, message):
+    write_table("bad.jsonl", columns)
+    assert message in plsasim("intent", "train", "bad.jsonl", "-o", "m", fails=True)
+    assert not Path("m").exists()
+
+
+def test_inputs_are_not_overwritten_and_other_models_are_refused(intent):
+    assert "overwrite" in intent("train", "train.csv", "-o", "train.csv", fails=True)
+    assert "overwrite" in intent("predict", "m", "new.csv", "-o", "new.csv", fails=True)
+    ps.Analyzer().save("analyzer")
+    assert "not an intent classifier" in intent("predict", "analyzer", "new.csv", fails=True)
