@@ -156,9 +156,12 @@ cdef inline void tile_dots(
 
 cdef inline void tile_add(
     float** rows, float** others, const float* weights, Py_ssize_t row_step,
-    Py_ssize_t other_step, Py_ssize_t n_vectors,
+    Py_ssize_t other_step, Py_ssize_t n_vectors, const float* upcoming,
 ) noexcept nogil:
-    """rows[i] += the sum of weights[i row_step + j other_step] others[j]. Rows may repeat."""
+    """rows[i] += the sum of weights[i row_step + j other_step] others[j]. Rows may repeat.
+
+    The row `upcoming` is prefetched meanwhile, which hides the wait for another core's cache.
+    """
     cdef Py_ssize_t t, i, j
     cdef float* targets[4]
     cdef const float* sources[4]
@@ -170,6 +173,7 @@ cdef inline void tile_add(
         for j in range(4):
             factors[4 * i + j] = vfill(weights[i * row_step + j * other_step])
     for t in range(n_vectors):
+        prefetch_to_write(upcoming + t * LANES)
         for j in range(4):
             values[j] = vload(sources[j], t)
         for i in range(4):

@@ -16,6 +16,9 @@ import numpy as np
 
 cdef enum:
     AHEAD = 4  # cells, to the rows that are prefetched
+    BIAS_RATE = 3  # times a row's, because a bias has further to go
+
+cdef float FLOOR = 0.01  # added to AdaGrad's sums
 
 CELL = np.dtype([("first", np.int32), ("second", np.int32), ("count", np.float32)])
 
@@ -30,7 +33,6 @@ cdef struct Side:  # what goes with each row
     float bias
     float bias_squares  # AdaGrad's sums
     float row_squares
-    float unused
 
 
 cdef struct Job:
@@ -46,18 +48,19 @@ def count_pairs(
     const int32_t[::1] words, const int32_t[::1] documents, Py_ssize_t n_new, Py_ssize_t n_words,
     int window,
 ):
-    """CSR arrays (counts, columns, indptr), upper triangle, for the pairs that start before `n_new`.
+    """CSR arrays (counts, columns, indptr) of the upper triangle.
 
-    Two words of one document at distance k add 1 / k.
+    Two words of one document at distance k add 1 / k, if the first stands before `n_new`.
     """
     cdef Py_ssize_t i, k, word, other, position, n_found, n_cells = 0, size = words.shape[0]
     cdef int64_t cell
     cdef int64_t[::1] ends = np.append(0, np.bincount(words, minlength=n_words).cumsum())
     cdef int32_t[::1] positions = np.empty(size, np.int32), found = np.empty(n_words + 1, np.int32)
     cdef double[::1] totals = np.zeros(n_words), shares = 1 / np.arange(1.0, window + 1)
-    # There is no more room than pairs, and only the part that is written takes memory.
+    # Room for every pair; only the part that is written takes memory.
     counts_array = np.empty(min(n_new * window, n_words * n_words), np.float32)
-    columns_array, indptr_array = np.empty(len(counts_array), np.int32), np.zeros(n_words + 1, np.int64)
+    columns_array = np.empty(len(counts_array), np.int32)
+    indptr_array = np.zeros(n_words + 1, np.int64)
     cdef float[::1] counts = counts_array
     cdef int32_t[::1] columns = columns_array
     cdef int64_t[::1] indptr = indptr_array
@@ -106,7 +109,7 @@ def train(
     const int64_t[::1] ends, const float[::1] rates, *, Py_ssize_t dim, float full_count,
     int n_threads,
 ):
-    """Word w has rows 2 w and 2 w + 1, padded to 16 floats, each with a row of `sides`.
+    """Word w has rows 2 w and 2 w + 1, padded to 16 floats, each with 3 floats in `sides`.
 
     A cell weighs min(1, count / full_count)^0.75. Threads update without locks.
     """
@@ -127,11 +130,11 @@ cdef void train_piece(const Job* job, int64_t start, int64_t end, float rate) no
             prefetch_word(job, job.cells[i + AHEAD].second)
         first, second = job.cells[i].first, job.cells[i].second
         weight = sqrtf(min(job.cells[i].count / job.full_count, <float>1))
-        weight *= sqrtf(weight) * rate
+        weight *= sqrtf(weight)
         target = logf(job.cells[i].count)
-        fit_cell(job, 2 * first, 2 * second + 1, target, weight)
+        fit_cell(job, 2 * first, 2 * second + 1, target, weight, rate)
         if first != second:
-            fit_cell(job, 2 * second, 2 * first + 1, target, weight)
+            fit_cell(job, 2 * second, 2 * first + 1, target, weight, rate)
     restore_float_mode(float_mode)
 
 
@@ -141,7 +144,7 @@ cdef inline void prefetch_word(const Job* job, Py_ssize_t word) noexcept nogil:
 
 
 cdef inline void fit_cell(
-    const Job* job, Py_ssize_t first, Py_ssize_t second, float target, float weight
+    const Job* job, Py_ssize_t first, Py_ssize_t second, float target, float weight, float rate
 ) noexcept nogil:
     """One AdaGrad step, with one sum of squares for a whole row."""
     cdef float* u = job.rows + first * job.stride
@@ -157,19 +160,18 @@ cdef inline void fit_cell(
         products[1] = vmuladd(x, x, products[1])
         products[2] = vmuladd(y, y, products[2])
     vsum4(products, sums)
-    cdef float step = weight * (target - sums[0] - job.sides[first].bias - job.sides[second].bias)
-    cdef vec u_step = vfill(adapt(job.sides + first, step, sums[2] / job.dim))
-    cdef vec v_step = vfill(adapt(job.sides + second, step, sums[1] / job.dim))
+    cdef float miss = weight * (target - sums[0] - job.sides[first].bias - job.sides[second].bias)
+    cdef vec u_step = vfill(adapt(job.sides + first, miss, sums[2] / job.dim, rate))
+    cdef vec v_step = vfill(adapt(job.sides + second, miss, sums[1] / job.dim, rate))
     for t in range(n_vectors):
         x, y = vload(u, t), vload(v, t)
         vstore(u, t, vmuladd(u_step, y, x))
         vstore(v, t, vmuladd(v_step, x, y))
 
 
-cdef inline float adapt(Side* side, float step, float other_mean_square) noexcept nogil:
-    """Move the bias, and return the step for its row."""
-    cdef float row_step = step / sqrtf(side.row_squares)
-    side.bias += step / sqrtf(side.bias_squares)
-    side.bias_squares += step * step
-    side.row_squares += step * step * other_mean_square
-    return row_step
+cdef inline float adapt(Side* side, float miss, float other_square, float rate) noexcept nogil:
+    """Move the bias, and return the multiple of the other row that this one gets."""
+    side.bias_squares += miss * miss
+    side.row_squares += miss * miss * other_square
+    side.bias += BIAS_RATE * rate * miss / sqrtf(side.bias_squares + FLOOR)
+    return rate * miss / sqrtf(side.row_squares + FLOOR)

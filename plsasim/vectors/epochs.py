@@ -40,7 +40,6 @@ def run_epochs(
     random: np.random.Generator,
     n_threads: int,
     show: bool = True,
-    decay: bool = True,
     passes: int = 1,
 ) -> Iterator[Pieces]:
     """Yield every piece once an epoch, in a new random order, and check `tables` after each.
@@ -55,7 +54,7 @@ def run_epochs(
             order = random.permutation(len(sizes))
             done = epoch * total + sizes[order].cumsum()
             elapsed = (done - sizes[order] / 2) / (epochs * total)
-            rates = (rate * (1 - decay * (1 - FINAL_RATE) * elapsed)).astype(np.float32)
+            rates = (rate * (1 - (1 - FINAL_RATE) * elapsed)).astype(np.float32)
             seeds = random.integers(2**64, size=len(order), dtype=np.uint64)
             first = 0
             while first < len(order):

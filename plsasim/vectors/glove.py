@@ -1,5 +1,6 @@
 """GloVe: vectors whose products fit the logarithms of co-occurrence counts."""
 
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,7 +9,6 @@ from numpy.typing import NDArray
 from plsasim._base.progress import progress
 from plsasim._base.simd import load_kernel
 from plsasim._base.threads import resolve_threads, worth_threads
-from plsasim.topics.rows import new_counters as zero_rows
 from plsasim.vectors.epochs import cut, run_epochs
 from plsasim.vectors.sampling import random_rows
 from plsasim.vectors.settings import Settings
@@ -17,7 +17,7 @@ from plsasim.vectors.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-FULL_COUNT = 100  # the paper's x_max: a cell with this count has its whole weight
+FULL_COUNT = 10  # a cell with this count has its whole weight; the paper's 100 suits huge corpora
 PAIRS_AT_ONCE = 2**23
 PIECE_CELLS = 4096
 
@@ -26,8 +26,7 @@ def train_glove(vocabulary: Vocabulary, settings: Settings) -> NDArray[np.float3
     random, dim = np.random.default_rng(settings.seed), settings.dim
     cells = shuffled(count_neighbours(vocabulary, settings.window, settings.progress), random)
     rows = random_rows(2 * len(vocabulary), dim, 0.5 / dim, random)
-    sides = zero_rows(2 * len(vocabulary), 4)[:, :4].copy()
-    sides[:, 1:] = 1
+    sides = np.zeros((len(rows), 3), np.float32)
     n_threads = worth_threads(resolve_threads(settings.n_threads), len(cells), PIECE_CELLS)
     for pieces in run_epochs(
         cut(np.array([0, len(cells)]), PIECE_CELLS),
@@ -41,7 +40,8 @@ def train_glove(vocabulary: Vocabulary, settings: Settings) -> NDArray[np.float3
         load_kernel("glove").train(
             cells, rows, sides, *pieces[:3], dim=dim, full_count=FULL_COUNT, n_threads=n_threads
         )
-    return rows[::2, :dim] + rows[1::2, :dim]
+    vectors = rows[::2, :dim] + rows[1::2, :dim]
+    return vectors - vectors.mean(0) if len(vectors) > 2 else vectors
 
 
 def count_neighbours(vocabulary: Vocabulary, window: int, show: bool = False) -> "csr_matrix":
@@ -74,6 +74,6 @@ def shuffled(counts: "csr_matrix", random: np.random.Generator) -> NDArray[Any]:
     kernel, indptr = load_kernel("glove"), counts.indptr.astype(np.int64)
     cells, columns = np.zeros(counts.nnz, kernel.CELL), counts.indices.astype(np.int32, copy=False)
     ends = np.searchsorted(indptr, np.append(np.arange(0, counts.nnz, PAIRS_AT_ONCE), counts.nnz))
-    for first, end in zip(ends, ends[1:], strict=False):
+    for first, end in pairwise(ends):
         kernel.shuffle_in(counts.data, columns, indptr, first, end, cells, random.integers(2**63))
     return cells

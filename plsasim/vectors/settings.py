@@ -58,4 +58,4 @@ class Settings:
 
     @property
     def rate(self) -> float:
-        return self.learning_rate or (0.05 if self.method == "glove" else 0.025)
+        return self.learning_rate or (0.15 if self.method == "glove" else 0.025)

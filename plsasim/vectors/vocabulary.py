@@ -44,7 +44,9 @@ def build_vocabulary(corpus: Corpus, min_count: int = 5, unit: str = "words") ->
     for word, count in zip(spellings, corpus.analysis_counts.tolist(), strict=True):
         totals[word] = totals.get(word, 0) + count
     totals.pop(None, 0)
-    words = sorted(word for word, count in totals.items() if count >= min_count and word is not None)
+    words = sorted(
+        word for word, count in totals.items() if count >= min_count and word is not None
+    )
     if not words:
         if not any(totals.values()):
             raise ValueError("the documents hold no words to train on")

@@ -11,20 +11,26 @@ from plsasim._base.threads import resolve_threads, worth_threads
 from plsasim._kernels.subwords import hash_ngrams
 from plsasim.topics.rows import new_counters as zero_rows
 from plsasim.vectors.epochs import cut, run_epochs
-from plsasim.vectors.sampling import Rows, huffman_tree, keep_chances, keep_table, noise_table, random_rows
+from plsasim.vectors.sampling import (
+    Rows,
+    huffman_tree,
+    keep_chances,
+    keep_table,
+    noise_table,
+    random_rows,
+)
 from plsasim.vectors.settings import Settings
 from plsasim.vectors.subwords import Subwords
 from plsasim.vectors.vocabulary import Vocabulary
 
-PIECE_TOKENS = 2048
+PIECE_TOKENS = 4096  # on one or two threads; less on more, which do not see each other's pieces
 PIECE_WORK = 2**28  # tokens x predictions x dimensions, so that Ctrl-C is seen soon
-SHORTEST_PIECE = 64
-NOISE_LIFE = 5  # the blocks that a noise word serves
-SPAN = 256  # the positions for which a word's n-grams are summed once
-SAFE_RATE = 0.06
+SHORTEST_PIECE = 512
+THREAD_TOKENS = 10_000  # that make one more thread worthwhile
+HOT_USES = 3  # in a piece, that make a thread's own copy of a row worthwhile
+HOT_STEPS = 1000  # in all, that a row needs from each thread to afford being scaled down
+USE_GAIN = 3  # at most the share of its way that one prediction at rate 1 takes a row
 MOST_PASSES = 10
-import os
-T = lambda k, d: type(d)(os.environ.get(k, d))
 
 
 class Parts(NamedTuple):
@@ -44,12 +50,14 @@ def train_word2vec(
     vocabulary: Vocabulary, settings: Settings
 ) -> tuple[NDArray[np.float32], Subwords | None]:
     random, dim = np.random.default_rng(settings.seed), settings.dim
+    # A mean of rows is shorter than they are, and would be slow to leave zero.
+    limit = 1 / dim if settings.method == "skipgram" else 0.4 / math.sqrt(dim)
     if settings.method != "fasttext":
-        inputs = random_rows(len(vocabulary), dim, 1 / dim, random)
+        inputs = random_rows(len(vocabulary), dim, limit, random)
         _fit(vocabulary, settings, inputs, None, random)
         return np.ascontiguousarray(inputs[:, :dim]), None
     parts, buckets, row_ids = split_words(vocabulary.words, settings)
-    inputs = random_rows(int(parts.rows.max()) + 1, dim, 1 / dim, random)
+    inputs = random_rows(int(parts.rows.max()) + 1, dim, limit, random)
     _fit(vocabulary, settings, inputs, parts, random)
     vectors = zero_rows(len(vocabulary), dim)
     load_kernel("word2vec").compose_all(*parts, inputs, vectors)
@@ -75,9 +83,13 @@ def split_words(
     marks = np.random.default_rng(0).integers(2**64, size=n_words, dtype=np.uint64)
     signatures = np.zeros(len(buckets) + n_words, np.uint64)
     np.add.at(signatures, features, marks[owners])
-    distinct, row_ids = np.unique(signatures, return_inverse=True)
-    cells, repeats = np.unique(owners * len(distinct) + row_ids[features], return_counts=True)
-    owners, rows = np.divmod(cells, len(distinct))
+    # Rows go in the order of their commonest words, which keeps those used together close by.
+    first_owners = np.full(len(signatures), n_words)
+    np.minimum.at(first_owners, features, owners)
+    _, examples, row_ids = np.unique(signatures, return_index=True, return_inverse=True)
+    row_ids = first_owners[examples].argsort(kind="stable").argsort()[row_ids]
+    cells, repeats = np.unique(owners * len(examples) + row_ids[features], return_counts=True)
+    owners, rows = np.divmod(cells, len(examples))
     parts = Parts(
         np.searchsorted(owners, np.arange(n_words + 1)).astype(np.int64),
         rows.astype(np.int32),
@@ -93,14 +105,20 @@ def _fit(
     parts: Parts | None,
     random: np.random.Generator,
 ) -> None:
-    corpus, is_sampled = vocabulary.corpus, settings.loss == "negative"
-    outputs = zero_rows(len(vocabulary), settings.dim)
+    corpus, counts = vocabulary.corpus, vocabulary.counts
+    n_threads = worth_threads(resolve_threads(settings.n_threads), int(counts.sum()), THREAD_TOKENS)
     work = (settings.window + 1) * (settings.negative + 10) * inputs.shape[1]
-    bounds = cut(corpus.offsets, max(min(PIECE_TOKENS, PIECE_WORK // work), SHORTEST_PIECE))
-    n_threads = worth_threads(resolve_threads(settings.n_threads), len(corpus.tokens), 10_000)
-    shares = vocabulary.counts * keep_chances(vocabulary.counts, settings.sample)
-    shares /= shares.sum()
-    n_noise = T("NN", count_noise(settings))
+    size = min(max(2 * PIECE_TOKENS // n_threads, SHORTEST_PIECE), PIECE_TOKENS, PIECE_WORK // work)
+    bounds = cut(corpus.offsets, max(size, 2 * settings.window))
+    outputs = zero_rows(len(vocabulary), settings.dim)
+    tree = huffman_tree(counts) if settings.loss == "hierarchical" else None
+    # How often a piece is expected to use each word, and each output row.
+    uses = counts * keep_chances(counts, settings.sample) / (len(bounds) - 1)
+    output_uses = np.bincount(tree.nodes, np.repeat(uses, np.diff(tree.indptr))) if tree else uses
+    n_pieces_each = settings.epochs * (len(bounds) - 1) / n_threads
+    hot = max(HOT_USES, HOT_STEPS / n_pieces_each) if n_threads > 1 else math.inf
+    gain = USE_GAIN * (1 if settings.method == "cbow" else settings.window + 1)
+    n_noise, n_fresh = count_noise(settings)
     trainer = load_kernel("word2vec").Trainer(
         corpus.tokens,
         corpus.offsets,
@@ -108,17 +126,18 @@ def _fit(
         keep_table(vocabulary, settings.sample),
         inputs,
         outputs,
-        noise=noise_table(vocabulary.counts) if is_sampled else None,
-        tree=None if is_sampled else huffman_tree(vocabulary.counts),
+        noise=None if tree else noise_table(counts),
+        tree=tree,
         parts=parts,
-        other_loads=parts and parts.loads(shares * (n_threads - 1) * T("SPAN", SPAN)),
+        other_loads=parts.loads(uses * (n_threads - 1)) if parts else None,
         is_cbow=settings.method == "cbow",
         window=settings.window,
         negative=settings.negative,
         n_noise=n_noise,
-        n_fresh=T("NF", math.ceil(n_noise / NOISE_LIFE)),
-        span=T("SPAN", SPAN),
-        longest_piece=int(np.diff(bounds).max()),
+        n_fresh=n_fresh,
+        input_gains=(gain * uses[: 0 if parts else np.sum(uses >= hot)]).astype(np.float32),
+        output_gains=(gain * output_uses[: np.sum(output_uses >= hot)]).astype(np.float32),
+        longest_piece=np.diff(bounds).max(),
         n_threads=n_threads,
     )
     for pieces in run_epochs(
@@ -129,25 +148,26 @@ def _fit(
         random=random,
         n_threads=n_threads,
         show=settings.progress,
-        passes=count_passes(settings, float(shares @ shares)),
+        passes=count_passes(settings, float(np.square(uses / uses.sum()).sum())),
     ):
         trainer.train(*pieces)
 
 
-def count_noise(settings: Settings) -> int:
-    """The noise words that a block shares, in numbers that fill the kernel's tiles."""
+def count_noise(settings: Settings) -> tuple[int, int]:
+    """A block's noise words, in a number that fills the kernel's tiles, and how many are new."""
     if settings.method == "cbow":
-        return 4 * math.ceil(settings.negative / 4)
-    n_neighbours = 2 * settings.window + 4
+        n_noise = 4 * math.ceil(settings.negative / 4)
+        return n_noise, n_noise // 2
     n_noise = math.ceil(settings.negative * (settings.window + 1) / 3)
-    return n_noise + -(n_neighbours + n_noise) % 4
+    n_noise += -(2 * settings.window + n_noise) % 4
+    return n_noise, math.ceil(n_noise / 5)
 
 
 def count_passes(settings: Settings, sameness: float) -> int:
     """The passes that share an epoch's learning rate: 1, unless a block's step could overshoot.
 
-    A block adds up the steps of its repeated words. `sameness` is the chance that two are equal.
+    A block adds up the steps of its repeated words; `sameness` is the chance that two are equal.
+    The safe rates are about half of those at which vocabularies of 1 to 200 words diverge.
     """
-    n_inputs = 2 * settings.window + 4 if settings.method == "cbow" else 6
-    crowding = 1 + n_inputs * sameness
-    return min(math.ceil(settings.rate * crowding / SAFE_RATE), MOST_PASSES)
+    crowd, safe_rate = (2 * settings.window + 4, 0.15) if settings.method == "cbow" else (6, 0.08)
+    return min(math.ceil(settings.rate * (1 + crowd * sameness) / safe_rate), MOST_PASSES)

@@ -1,0 +1,188 @@
+"""Word vectors against gensim and fastText: time, peak memory and quality.
+
+    python benchmarks/vectors.py DATA_FOLDER [--only PATTERN ...] [--tables]
+
+Each run is kept in build/benchmarks/vectors, and made only if it is missing there. `--only` picks
+runs by name, as in "plsasim-news-*"; `--tables` makes none. The tables go to docs/vectors-speed.md.
+"""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from fnmatch import fnmatch
+from pathlib import Path
+from statistics import mean, median
+from typing import Any, NamedTuple
+
+from harness import DOCS, THREADS, corpus_files, hardware, markdown_table, run, update_section
+
+HERE = Path(__file__).resolve().parent
+CACHE = DOCS.parent / "build" / "benchmarks" / "vectors"
+CORPORA = {"news": "20 Newsgroups", "un": "UN debates", "quarter": "UN debates, every 4th"}
+METHODS = {"skipgram": "skip-gram", "cbow": "CBOW", "fasttext": "subword", "glove": "GloVe"}
+SCORES = ("WordSim", "SimLex", "Analogy")
+SEEDS = (1, 2, 3)
+
+
+class Case(NamedTuple):
+    corpus: str
+    method: str
+    dim: int
+    epochs: int
+    loss: str = "negative"
+
+    @property
+    def peers(self) -> list[str]:
+        return {"fasttext": ["gensim", "fastText"], "glove": []}.get(self.method, ["gensim"])
+
+    def path(self, library: str, seed: int) -> Path:
+        parts = library, self.corpus, self.method, self.loss, self.dim, self.epochs, seed
+        return CACHE / ("-".join(map(str, parts)) + ".json")
+
+    def results(self, library: str) -> list[dict[str, float]]:
+        paths = [self.path(library, seed) for seed in SEEDS]
+        return [json.loads(path.read_text(encoding="utf-8")) for path in paths if path.exists()]
+
+    def cells(self) -> list[Any]:
+        method = METHODS[self.method] + ", hierarchical" * (self.loss == "hierarchical")
+        return [CORPORA[self.corpus], method, self.dim, self.epochs]
+
+
+PLAIN = ("skipgram", "cbow")
+# The cases whose quality is compared, with each seed.
+SCORED = [
+    *(Case("news", method, 100, 5) for method in METHODS),
+    *(Case("un", method, 100, 1) for method in PLAIN),
+    Case("news", "skipgram", 100, 1, "hierarchical"),
+    Case("news", "cbow", 100, 5, "hierarchical"),
+]
+CASES = [
+    *SCORED,
+    Case("news", "fasttext", 100, 1),
+    *(Case("news", method, 400, 1) for method in (*PLAIN, "fasttext")),
+    Case("quarter", "fasttext", 100, 1),
+    *(Case("quarter", method, 400, 1) for method in (*PLAIN, "fasttext")),
+    Case("un", "glove", 100, 5),
+]
+
+
+def prepare(data: Path, corpus_name: str) -> None:
+    """Write the same words as a Corpus for us, and as one line a document for the peers."""
+    import numpy as np
+
+    import plsasim as ps
+    from plsasim.vectors.vocabulary import spell
+
+    if corpus_name == "quarter":
+        if not (CACHE / "un.txt").exists():
+            prepare(data, "un")
+        corpus = ps.load(CACHE / "un.corpus")[::4]
+    else:
+        corpus = ps.Corpus.read(corpus_files(data, CORPORA[corpus_name]), "text", language="en")
+    corpus.save(CACHE / f"{corpus_name}.corpus")
+    words = np.array(spell(corpus), object)
+    with (CACHE / f"{corpus_name}.txt").open("w", encoding="utf-8") as file:
+        for start, end in zip(corpus.offsets, corpus.offsets[1:], strict=False):
+            print(" ".join(filter(None, words[corpus.tokens[start:end]])), file=file)
+
+
+def score(data: Path, words: list[str], vectors: Path) -> dict[str, float]:
+    """Spearman correlations and accuracy, worked out alike for every library."""
+    import numpy as np
+    from gensim.models import KeyedVectors
+
+    rows = np.load(vectors)
+    keyed = KeyedVectors(rows.shape[1])
+    keyed.add_vectors(words, rows)
+    return {
+        "WordSim": keyed.evaluate_word_pairs(data / "wordsim353.tsv")[1][0],
+        "SimLex": keyed.evaluate_word_pairs(data / "simlex999.txt")[1][0],
+        "Analogy": analogy_accuracy(data / "questions-words.txt", keyed),
+    }
+
+
+def analogy_accuracy(path: Path, keyed: Any) -> float:
+    """3CosAdd over the whole vocabulary, on the questions whose four words it has."""
+    import numpy as np
+
+    lines = map(str.split, path.read_text(encoding="utf-8").lower().splitlines())
+    known = [line for line in lines if len(line) == 4 and all(word in keyed for word in line)]
+    questions = np.array([list(map(keyed.get_index, line)) for line in known])
+    units = keyed.get_normed_vectors()
+    asked, places = np.unique(questions[:, :3], return_inverse=True)
+    cosines, n_right = units[asked] @ units.T, 0
+    for (a, b, c), question in zip(places.reshape(-1, 3), questions, strict=True):
+        scores = cosines[b] - cosines[a] + cosines[c]
+        scores[question[:3]] = -np.inf
+        n_right += scores.argmax() == question[3]
+    return n_right / len(questions)
+
+
+def measure(data: Path, case: Case, library: str, seed: int, helper: ProcessPoolExecutor) -> None:
+    """Heavy work goes to `helper`, because this process's memory counts into each run's peak."""
+    path, text = case.path(library, seed), CACHE / f"{case.corpus}.txt"
+    vectors = path.with_suffix(".npy")
+    if not text.exists():
+        helper.submit(prepare, data, case.corpus).result()
+    options = case.method, case.loss, case.dim, case.epochs, seed
+    done = run([sys.executable, HERE / "vector_peers.py", library, text, *options, vectors])
+    result = json.loads(done.output) | {"megabytes": done.peak_megabytes}
+    words = result.pop("words")
+    result |= helper.submit(score, data, words, vectors).result()
+    vectors.unlink()
+    path.write_text(json.dumps(result), encoding="utf-8")
+    print(path.stem, *(f"{name} {value:.3f}" for name, value in result.items()), flush=True)
+
+
+def speed_rows() -> Iterator[list[Any]]:
+    for case in sorted(CASES, key=lambda case: (case.loss != "negative", case.method, case.corpus)):
+        if not (ours := case.results("plsasim")):
+            continue
+        seconds = median(result["seconds"] for result in ours)
+        for peer in case.peers:
+            if theirs := case.results(peer):
+                # A peer is not charged for time in which one of its threads was idle.
+                best = min(result["cpu_seconds"] / THREADS for result in theirs)
+                times = f"{best:.1f}", f"{seconds:.2f}", f"{best / seconds:.1f}"
+                peaks = (f"{max(r['megabytes'] for r in runs):.0f}" for runs in (theirs, ours))
+                yield [*case.cells(), peer, *times, *peaks]
+
+
+def quality_rows() -> Iterator[list[Any]]:
+    for case in CASES:
+        for library in (*case.peers, "plsasim"):
+            if results := case.results(library):
+                scores = (f"{mean(result[name] for result in results):.3f}" for name in SCORES)
+                yield [*case.cells(), library, len(results), *scores]
+
+
+def write_tables() -> None:
+    first = ["Corpus", "Method", "Dimensions", "Epochs"]
+    speed = ["Peer", "Peer, s", "plsasim, s", "Times faster", "Peer, MB", "plsasim, MB"]
+    table = markdown_table(first + speed, speed_rows())
+    update_section("vectors-speed.md", "speed", f"{table}\n\n{hardware()}.")
+    table = markdown_table([*first, "Library", "Seeds", *SCORES], quality_rows())
+    update_section("vectors-speed.md", "quality", table)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", nargs="+", default=["*"])
+    parser.add_argument("--tables", action="store_true")
+    arguments = parser.parse_args()
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with ProcessPoolExecutor(1) as helper:
+        for case in [] if arguments.tables else CASES:
+            for seed in SEEDS if case in SCORED else SEEDS[:1]:
+                for library in (*case.peers, "plsasim"):
+                    path = case.path(library, seed)
+                    if not path.exists() and any(fnmatch(path.stem, p) for p in arguments.only):
+                        measure(arguments.data, case, library, seed, helper)
+    write_tables()
+
+
+if __name__ == "__main__":
+    main()
