@@ -54,16 +54,21 @@ class FastText:
 
 
 class MiniLMClassifier:
-    vectors: dict[tuple[str, str], np.ndarray] = {}  # noqa: RUF012 (of training texts, for tuning)
+    remember = True  # whether a text is encoded only once; off for timing
 
     def __init__(self, C: float, weights: str = "onnx/model.onnx") -> None:
-        self.weights, self.encode = weights, _encoder(weights)
+        self.encoder, self.known = _encoder(weights)
         self.head = LogisticRegression(C=C, max_iter=1000)
 
+    def encode(self, texts: list[str]) -> np.ndarray:
+        if not self.remember:
+            return self.encoder(texts)
+        new = [text for text in texts if text not in self.known]
+        self.known.update(zip(new, self.encoder(new), strict=True))
+        return np.array([self.known[text] for text in texts])
+
     def fit(self, texts: list[str], labels: np.ndarray) -> "MiniLMClassifier":
-        new = [text for text in texts if (self.weights, text) not in self.vectors]
-        self.vectors.update(zip(((self.weights, t) for t in new), self.encode(new), strict=True))
-        self.head.fit(np.array([self.vectors[self.weights, text] for text in texts]), labels)
+        self.head.fit(self.encode(texts), labels)
         return self
 
     def predict(self, texts: list[str]) -> np.ndarray:
@@ -72,8 +77,8 @@ class MiniLMClassifier:
 
 
 @cache
-def _encoder(weights: str) -> MiniLM:
-    return MiniLM(weights=weights)
+def _encoder(weights: str) -> tuple[MiniLM, dict[str, np.ndarray]]:
+    return MiniLM(weights=weights), {}
 
 
 # The first value of each setting is where the search starts.

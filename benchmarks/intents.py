@@ -64,8 +64,9 @@ def tune(data: Path) -> None:
 
 def measure(make: Any, train: Split, test: Split, repeats: int) -> list[float]:
     """Accuracy, seconds to train, the median seconds for one message, and messages a second."""
-    MiniLMClassifier.vectors.clear()
     model = make()
+    if isinstance(model, MiniLMClassifier):
+        model.remember = False
     training = best_time(lambda: model.fit(*train), repeats)
     alone = np.median([best_time(partial(model.predict, [text])) for text in test.texts[::10]])
     batch = best_time(lambda: model.predict(test.texts), 2)
@@ -121,6 +122,8 @@ def hardship(data: Path) -> None:
     for name in UNRELATED:
         train, test = read(data, name)
         for peer, make in contenders(name, train):
+            if peer == "fastText":  # with its tuned settings, small samples can end in NaN
+                continue
             few = [
                 np.mean(
                     [test.accuracy(make().fit(*sample(train, each, seed))) for seed in range(3)]

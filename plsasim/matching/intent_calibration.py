@@ -34,7 +34,7 @@ class Calibration:
             trials.append((loss + bend, scale * (1 + bend), bend / typical))
         return cls(*min(trials)[1:], np.sort(_strength(scores)))
 
-    def factors(self, scores: NDArray[np.float32]) -> NDArray[np.float32]:
+    def factors(self, scores: NDArray[np.float32]) -> NDArray[np.floating]:
         return self.scale / (1 + self.damping * _spread(scores))
 
     def probabilities(self, scores: NDArray[np.float32]) -> NDArray[np.float64]:
