@@ -7,30 +7,42 @@ from harness import THREADS
 from scipy.sparse import csr_matrix
 
 import plsasim as ps
-from plsasim.topics.inference import complete_documents, normalized
+from plsasim.topics.inference import SHARED_PRIOR, complete_documents, fold_in, normalized
 from plsasim.topics.rows import new_counters
 
 
 class Split(NamedTuple):
     train: csr_matrix
     test: csr_matrix
+    train_rows: np.ndarray  # of the corpus
 
 
 def split_counts(corpus: ps.Corpus) -> Split:
     """Word counts under the default analyzer, 9:1 by document, without terms unseen in training."""
     counts, _ = corpus.to_matrix(min_count=5)
-    counts = counts[np.random.default_rng(0).permutation(len(corpus))]
-    train, test = counts[: len(corpus) * 9 // 10], counts[len(corpus) * 9 // 10 :]
+    rows = np.split(np.random.default_rng(0).permutation(len(corpus)), [len(corpus) * 9 // 10])
+    train, test = counts[rows[0]], counts[rows[1]]
     seen = np.ravel(train.sum(axis=0)) > 0
-    return Split(train[:, seen], test[:, seen])
+    return Split(train[:, seen], test[:, seen], rows[0])
+
+
+def top_columns(topics: np.ndarray, n: int) -> np.ndarray:
+    return np.argsort(-topics, axis=1, kind="stable")[:, :n]
+
+
+def top_topics(topics: np.ndarray, counts: csr_matrix) -> np.ndarray:
+    return fold_in(counts, kernel_layout(topics), len(topics), SHARED_PRIOR, THREADS).argmax(axis=1)
+
+
+def kernel_layout(topics: np.ndarray) -> np.ndarray:
+    phi = new_counters(topics.shape[1], len(topics))
+    phi[:, : len(topics)] = normalized(topics).T
+    return phi
 
 
 def score_topics(topics: np.ndarray, split: Split) -> dict[str, float]:
     """Held-out perplexity, and NPMI and diversity of the top terms, of a topics x terms matrix."""
-    topics = normalized(topics)
-    phi = new_counters(topics.shape[1], len(topics))
-    phi[:, : len(topics)] = topics.T
-    top = np.argsort(-topics, axis=1, kind="stable")[:, :25]
+    phi, top = kernel_layout(topics), top_columns(topics, 25)
     present = (split.train > 0).tocsc().astype(float)
     first, second = np.triu_indices(10, 1)
     npmi = []

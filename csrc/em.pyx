@@ -269,10 +269,36 @@ cdef inline void add_offsets(const Job* job, int64_t row, float* gathered) noexc
 cdef inline void relax(
     const Job* job, const float* own, const float* gathered, float* out
 ) noexcept nogil:
-    """out = prior + max(old + relaxation (new - old), new / 5), with old = own - prior."""
     cdef Py_ssize_t t
-    cdef vec overshoot = vfill(job.relaxation - 1), prior, new, step
+    cdef vec prior, old
     for t in range(job.n_vectors):
-        prior, new = vload(job.own_prior, t), vload(gathered, t)
-        step = vsub(new, vsub(vload(own, t), prior))
-        vstore(out, t, vadd(prior, vmax(vmuladd(overshoot, step, new), vmul(new, vfill(0.2)))))
+        prior = vload(job.own_prior, t)
+        old = vsub(vload(own, t), prior)
+        vstore(out, t, vadd(prior, overshot(old, vload(gathered, t), job.relaxation - 1)))
+
+
+cdef inline vec overshot(vec old, vec new, float overshoot) noexcept nogil:
+    """max(new + overshoot (new - old), new / 5)"""
+    return vmax(vmuladd(vfill(overshoot), vsub(new, old), new), vmul(new, vfill(0.2)))
+
+
+def extrapolate(
+    float[:, ::1] counters, float[:, ::1] earlier, double[::1] totals, float prior, float momentum
+):
+    """Push counters on, away from `earlier`, which gets their present values less the prior.
+
+    The new counters' sums are added to `totals`, which is as long as a padded row.
+    """
+    cdef Py_ssize_t row, t
+    cdef float* own
+    cdef vec old, new
+    with nogil:
+        for row in range(counters.shape[0]):
+            own = &counters[row, 0]
+            for t in range(counters.shape[1] // LANES):
+                old = vload(&earlier[row, 0], t)
+                new = vmax(vsub(vload(own, t), vfill(prior)), vfill(0))
+                vstore(&earlier[row, 0], t, new)
+                vstore(own, t, vadd(vfill(prior), overshot(old, new, momentum)))
+            for t in range(counters.shape[1]):
+                totals[t] += own[t]

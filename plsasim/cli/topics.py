@@ -42,6 +42,9 @@ class ModelOptions:
     sim_stemmer: Annotated[str, Option(help="none, porter, lancaster or snowball.")] = "none"
     rounds: Annotated[int, Option(help="Rounds of --phrases iter.")] = 1
     min_count: Annotated[int, Option(help="Leave out rarer words and phrases.")] = 5
+    contrast: Annotated[
+        float | None, Option(help="Favours each topic's own terms: 0 is off, 0.03 is strong.")
+    ] = None
     max_iter: Annotated[int, Option(help="The most iterations.")] = 200
     seed: Annotated[int, Option(help="The same seed gives the same model.")] = 0
 
@@ -57,6 +60,7 @@ class ModelOptions:
             sim_stemmer=or_none(self.sim_stemmer),
             n_rounds=self.rounds,
             min_count=self.min_count,
+            contrast=self.contrast,
             max_iter=self.max_iter,
             random_state=self.seed,
             n_threads=n_threads,

@@ -4,6 +4,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, issparse
 
 # The kernels count in float32, and must have room to multiply and divide counters.
@@ -48,3 +49,14 @@ def check_counts(X: Any) -> csr_matrix:
         counts.sum_duplicates()
         counts.eliminate_zeros()
     return counts
+
+
+def check_start(start: Any) -> NDArray[np.float64]:
+    weights = np.asarray(start.toarray() if issparse(start) else start)
+    if weights.ndim != 2 or weights.dtype.kind not in "biuf":
+        raise TypeError(
+            f"start must be real numbers, topics x terms, not {weights.dtype} {weights.shape}"
+        )
+    if not 0 <= weights.min(initial=0) <= weights.max(initial=0) <= MAX_TOTAL:
+        raise ValueError(f"the weights in start must be from 0 to {MAX_TOTAL:g} (no NaN)")
+    return weights

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from plsasim._base.progress import progress
 from plsasim.topics import priors
+from plsasim.topics.contrast import add_contrast
 from plsasim.topics.engine import Engine, Problem, Settings
 from plsasim.topics.inference import normalized, warn_of_emptied
 from plsasim.topics.regularizers import last_turning_point, never_started
-from plsasim.topics.rows import Counters
+from plsasim.topics.rows import Counters, new_counters
 
 # LDA overshoots each update. Above 2 the counters of frequent terms swing back and forth, which
 # shakes EM out of poor optima as well as speeding it up; so the overshoot eases off with time,
@@ -21,7 +22,14 @@ RELAXATION_AT = {80: 2.5, 100: 1.8}  # by iteration, and linear in between
 CALM_RELAXATION = 1.5
 CALM_SHARE = 0.12
 MOST_CALM_ITERATIONS = 10
+# Every second iteration, where the swings cancel, terms go on in the direction of the last two.
+MOMENTUM = 0.85
+MOMENTUM_AT = range(2, min(RELAXATION_AT), 2)
+LEARN_BETA_AT = range(21, 82, 10)
 LEARN_ALPHA_AT = range(81, 102, 4)  # once the topics have formed, and before they settle
+# A learnt beta keeps terms free to move. The finished topics predict better with less of it.
+FINAL_BETA_SHARE = 0.5
+CONTRAST = 0.0075  # for a fit that has run its course; a shorter one has no likelihood to spare
 CHECK_EVERY = 10  # iterations
 EMPTY_TOPIC = 1e-5  # of the mean size
 
@@ -44,11 +52,14 @@ def train(problem: Problem, settings: Settings) -> Solution:
     # EM can be slow to leave its start, and LDA is not done while it still swings.
     first_stop = last_turning_point(settings.regularizers) + 2 * CHECK_EVERY
     first_stop = max(first_stop, max(RELAXATION_AT) if relaxed else 0)
-    learning = settings.learn_alpha and priors.can_learn(engine.lengths)
+    learning = priors.can_learn(engine.lengths, settings.n_topics)
+    earlier = new_counters(*engine.text.counters.shape)
     with progress("Fitting topics", end, show=settings.show_progress) as report:
         while (iteration := engine.iteration + 1) <= end:
-            if learning and iteration in LEARN_ALPHA_AT:
+            if learning and settings.learn_alpha and iteration in LEARN_ALPHA_AT:
                 engine.learn_alpha()
+            if learning and settings.learn_beta and iteration in LEARN_BETA_AT:
+                engine.learn_beta()
             relaxation = _relaxation(iteration, iteration > end - n_calm) if relaxed else 1
             if settings.tol > 0 and iteration % CHECK_EVERY == 0:
                 score = engine.iterate_and_score(relaxation, last=iteration == end)
@@ -59,8 +70,16 @@ def train(problem: Problem, settings: Settings) -> Solution:
                 previous = score
             else:
                 engine.iterate(relaxation, last=iteration == end)
+            if relaxed and iteration in MOMENTUM_AT and iteration < end - n_calm - 1:
+                engine.text.extrapolate(earlier, MOMENTUM if iteration > MOMENTUM_AT[0] else 0)
             report(iteration)
-    return _solution(engine, history)
+    del earlier
+    if settings.learn_beta:
+        engine.text.set_beta(FINAL_BETA_SHARE * engine.text.beta)
+    contrast = settings.contrast
+    if contrast is None:
+        contrast = CONTRAST if learning and end >= max(RELAXATION_AT) else 0
+    return _solution(engine, history, contrast)
 
 
 def _relaxation(iteration: int, calm: bool) -> float:
@@ -69,7 +88,7 @@ def _relaxation(iteration: int, calm: bool) -> float:
     return float(np.interp(iteration, list(RELAXATION_AT), list(RELAXATION_AT.values())))
 
 
-def _solution(engine: Engine, history: list[tuple[int, float]]) -> Solution:
+def _solution(engine: Engine, history: list[tuple[int, float]], contrast: float) -> Solution:
     """Topics go from the largest down, unless the caller has referred to them by number."""
     settings, sizes = engine.settings, engine.topic_tokens()
     order = np.arange(len(sizes))
@@ -78,9 +97,12 @@ def _solution(engine: Engine, history: list[tuple[int, float]]) -> Solution:
     if settings.regularizers:
         _warn_of_regularizers(engine)
     warn_of_emptied(engine.emptied)
+    phi, sizes = engine.text.phi(order), sizes[order] / sizes.sum()
+    if contrast:
+        add_contrast(phi, sizes, contrast)
     return Solution(
-        engine.text.phi(order),
-        sizes[order] / sizes.sum(),
+        phi,
+        sizes,
         [normalized(other.phi(order)[:, : len(order)].T) for other in engine.others],
         normalized(engine.documents[:, order]) if settings.algorithm == "wntm" else None,
         engine.iteration,

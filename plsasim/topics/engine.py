@@ -13,7 +13,7 @@ from plsasim.topics import priors
 from plsasim.topics.guidance import Guide
 from plsasim.topics.inference import normalized
 from plsasim.topics.regularizers import Regularizer, TrainingState, summed_offsets
-from plsasim.topics.rows import Counters, Rows, copied, new_counters, padded
+from plsasim.topics.rows import Counters, Rows, copied, kernel, new_counters, padded
 from plsasim.topics.start import first_counters, given_counters
 
 # Repeats of a word in one document vote for each other, so a term's counters hold out more than
@@ -34,6 +34,8 @@ class Settings:
     n_threads: int
     show_progress: bool = False
     learn_alpha: bool = False
+    learn_beta: bool = False
+    contrast: float | None = 0.0  # None leaves it to the course of the fit
     regularizers: tuple[Regularizer, ...] = ()
     n_background: int = 0
     document_passes: int | None = None
@@ -72,6 +74,18 @@ class Modality:
         counters += self.beta
         self.counters = counters
         self.totals = counters[:, : self.by_term.n_topics].sum(axis=0, dtype=np.float64)
+
+    def set_beta(self, beta: float) -> None:
+        if change := beta - self.beta:
+            self.counters += np.float32(change)
+            np.maximum(self.counters, np.float32(beta), out=self.counters)
+            self.beta, self.totals = beta, self.totals + change * len(self.counters)
+
+    def extrapolate(self, earlier: Counters, momentum: float) -> None:
+        """Go on by this share of the way made since the last call with `earlier`."""
+        totals = np.zeros(self.counters.shape[1])
+        kernel.extrapolate(self.counters, earlier, totals, self.beta, momentum)
+        self.totals = totals[: len(self.totals)]
 
     @property
     def sizes(self) -> NDArray[np.float64]:
@@ -170,6 +184,11 @@ class Engine:
         counters += (alpha - self.alpha).astype(np.float32)
         np.maximum(counters, alpha.astype(np.float32), out=counters)
         self.alpha = alpha
+
+    def learn_beta(self) -> None:
+        text = self.text
+        beta = priors.learn_beta(text.counters[:, : len(self.alpha)], text.sizes, text.beta)
+        text.set_beta(max(beta, self.settings.beta))
 
     def _restart_documents(self) -> None:
         means = self.lengths / len(self.alpha) + self.settings.alpha

@@ -20,7 +20,7 @@ from plsasim.text.analyzer import Analyzer, choose_analyzer
 from plsasim.text.corpus import apply_mergers, as_corpus
 from plsasim.text.stemming import STEMMERS
 from plsasim.text.vocabulary import count_terms
-from plsasim.topics.counts import check_counts, is_matrix
+from plsasim.topics.counts import check_counts, check_start, is_matrix
 from plsasim.topics.engine import Settings
 from plsasim.topics.guidance import check_modalities, check_seeds, read_labels, read_modalities
 from plsasim.topics.inference import complete_documents
@@ -71,7 +71,10 @@ class TopicModel(TransformerMixin, ReadableTopics):
         BigARTM's schedule: each iteration restarts every document and updates it this often.
     alpha, beta : float
         Priors added to a document's and a term's topic counts. By default 0 for PLSA, and
-        0.02 for LDA, which then learns each topic's alpha for use in training.
+        LDA learns them, starting from 0.02.
+    contrast : float
+        The share of perplexity, roughly, to give up for topics that list their own terms before
+        general ones. By default 0.0075 for LDA with learnt priors and no regularisers, and else 0.
     max_iter, tol
         Training stops when the log-likelihood changes by less than `tol`, relatively, in an
         iteration, or after `max_iter`.
@@ -115,6 +118,7 @@ class TopicModel(TransformerMixin, ReadableTopics):
         document_passes: int | None = None,
         alpha: float | None = None,
         beta: float | None = None,
+        contrast: float | None = None,
         max_iter: int = 200,
         tol: float = 1e-4,
         n_threads: int | None = None,
@@ -140,6 +144,7 @@ class TopicModel(TransformerMixin, ReadableTopics):
         self.document_passes = document_passes
         self.alpha = alpha
         self.beta = beta
+        self.contrast = contrast
         self.max_iter = max_iter
         self.tol = tol
         self.n_threads = n_threads
@@ -271,6 +276,11 @@ class TopicModel(TransformerMixin, ReadableTopics):
         passes = self.document_passes
         alpha = LDA_ALPHA * is_lda if self.alpha is None else self.alpha
         beta = LDA_BETA * is_lda if self.beta is None else self.beta
+        learn_alpha = self.algorithm == "lda" and self.alpha is None
+        learn_beta = self.algorithm == "lda" and self.beta is None and not regularizers
+        contrast = None if learn_alpha and learn_beta else 0.0
+        if self.contrast is not None:
+            contrast = check_number("contrast", self.contrast, 0, 0.1)
         seed = secrets.randbits(63) if self.random_state is None else self.random_state
         if isinstance(seed, np.random.RandomState | np.random.Generator):
             seed = int.from_bytes(seed.bytes(4), "little")
@@ -284,7 +294,9 @@ class TopicModel(TransformerMixin, ReadableTopics):
             check_integer("random_state", seed, 0),
             resolve_threads(self.n_threads),
             bool(self.verbose),
-            learn_alpha=self.algorithm == "lda" and self.alpha is None,
+            learn_alpha=learn_alpha,
+            learn_beta=learn_beta,
+            contrast=contrast,
             regularizers=regularizers,
             n_background=n_background,
             document_passes=None
@@ -310,7 +322,7 @@ class TopicModel(TransformerMixin, ReadableTopics):
             seeds,
             read_labels(y, n_documents, seeds, self.n_topics - self.n_background),
             read_modalities(check_modalities(self.modalities), columns, n_documents),
-            None if start is None else check_counts(start).toarray(),
+            None if start is None else check_start(start),
         )
 
     def _counts(self, X: Any) -> tuple[csr_matrix, NDArray[Any] | None]:

@@ -1,7 +1,8 @@
-"""Learning each topic's prior from the documents.
+"""Learning LDA's priors from the counters, by Minka's fixed point.
 
-A few topics then come to be expected in every document and soak up the general words,
-which leaves the other topics' lists cleaner.
+With an alpha for each topic, a few topics come to be expected in every document and soak up the
+general words, which leaves the other topics' lists cleaner. With a learnt beta, topics that share
+most of their terms are told apart.
 """
 
 import numpy as np
@@ -10,31 +11,52 @@ from scipy.special import digamma
 
 FEWEST_DOCUMENTS = 200
 SHORTEST_MEAN_LENGTH = 15  # terms; with fewer, a learnt prior would outvote the words
-SAMPLE_CELLS = 200_000  # documents x topics
+SAMPLE_CELLS = 100_000  # rows x topics
 N_STEPS = 3
 # Expected counts are smoother than drawn ones, so the estimate errs upwards.
 SHRINKAGE = 0.85
 BOUNDS = 1e-3, 0.5
 
 
-def can_learn(lengths: NDArray[np.float64]) -> bool:
-    return len(lengths) >= FEWEST_DOCUMENTS and bool(lengths.mean() >= SHORTEST_MEAN_LENGTH)
+def can_learn(lengths: NDArray[np.float64], n_topics: int) -> bool:
+    has_text = len(lengths) >= FEWEST_DOCUMENTS and lengths.mean() >= SHORTEST_MEAN_LENGTH
+    return bool(has_text and n_topics > 1)
 
 
 def learn_alpha(
     counters: NDArray[np.float32], lengths: NDArray[np.float64], alpha: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    """Minka's fixed point for a Dirichlet prior, from n_td + alpha.
-
-    A fractional count is read as a Poisson mean: 0 with probability exp(-count), and else the
-    mean of the rest.
-    """
-    step = max(1, len(lengths) // max(SAMPLE_CELLS // len(alpha), FEWEST_DOCUMENTS))
-    counts, lengths = np.maximum(counters[::step] - alpha, 1e-6), lengths[::step]
-    present = -np.expm1(-counts)
-    counts /= present
+    """Each topic's alpha, from n_td + alpha."""
+    rows = _sample(counters)
+    counts, present = _as_drawn(counters[rows] - alpha)
     for _ in range(N_STEPS):
-        by_topic = (present * (digamma(alpha + counts) - digamma(alpha))).sum(axis=0)
-        in_all = (digamma(lengths + alpha.sum()) - digamma(alpha.sum())).sum()
+        by_topic = (present * _rise(alpha, counts)).sum(axis=0)
+        in_all = _rise(alpha.sum(), lengths[rows]).sum()
         alpha = np.clip(alpha * by_topic / max(in_all, 1e-9), *BOUNDS)
     return SHRINKAGE * alpha
+
+
+def learn_beta(counters: NDArray[np.float32], sizes: NDArray[np.float64], beta: float) -> float:
+    """One beta for all terms, from n_wt + beta."""
+    counts, present = _as_drawn(counters[_sample(counters)].astype(float) - beta)
+    for _ in range(N_STEPS):
+        by_term = (present * _rise(beta, counts)).sum() / len(counts)
+        in_all = _rise(beta * len(counters), sizes).sum()
+        beta = float(np.clip(beta * by_term / max(in_all, 1e-9), *BOUNDS))
+    return SHRINKAGE * beta
+
+
+def _sample(counters: NDArray[np.float32]) -> slice:
+    n_rows, n_topics = counters.shape
+    return slice(0, n_rows, max(1, n_rows // max(SAMPLE_CELLS // n_topics, FEWEST_DOCUMENTS)))
+
+
+def _as_drawn(means: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Read fractional counts as Poisson means: the mean of a draw that is not 0, and its chance."""
+    means = np.maximum(means, 1e-6)
+    present = -np.expm1(-means)
+    return means / present, present
+
+
+def _rise(prior: NDArray[np.float64] | float, counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    return digamma(prior + counts) - digamma(prior)

@@ -196,7 +196,8 @@ class Decorrelate(_BuiltIn):
         chosen = weights > 0
         if chosen.sum() < 2:
             return None
-        phi = state.phi if chosen.all() else state.phi * chosen
+        scales = (state._scales * chosen).astype(np.float32)
+        phi = state._term_counters[:, : state.n_topics] * scales
         offsets = phi - np.einsum("wt->w", phi)[:, None]
         offsets *= phi
         scale = self.strength
@@ -249,7 +250,7 @@ def summed_offsets(
     regularizers: Sequence[Regularizer], side: str, state: TrainingState, buffer: Counters
 ) -> Counters | None:
     """The offsets for one `side`, "term" or "document", in `buffer` or in its first row."""
-    shape, total = (len(buffer), state.n_topics), None
+    shape, parts = (len(buffer), state.n_topics), []
     for regularizer in regularizers:
         offsets = getattr(regularizer, f"{side}_offsets")(state)
         if offsets is None:
@@ -265,8 +266,10 @@ def summed_offsets(
                 f"broadcast to {shape}, but at iteration {state.iteration} it gave shape "
                 f"{offsets.shape}, from {offsets.min()} to {offsets.max()}"
             )
-        total = offsets if total is None else total + offsets
-    if total is None:
+        parts.append(offsets)
+    if not parts:
         return None
-    buffer[: len(total), : state.n_topics] = total
-    return buffer[: len(total)]
+    *smaller, largest = sorted(parts, key=np.size)  # so that a full table is written only once
+    total = buffer[: max(map(len, parts))]
+    np.add(largest, sum(smaller), out=total[:, : state.n_topics])
+    return total

@@ -68,6 +68,14 @@ def test_planted_topics_are_recovered(algorithm, seed):
     assert model.n_iter_ < model.max_iter
 
 
+def test_learning_beta_tells_apart_topics_that_share_their_terms():
+    rng = np.random.default_rng(0)
+    topics = rng.dirichlet(np.full(500, 0.5), 10)
+    counts = csr_matrix(rng.poisson(60 * rng.dirichlet(np.full(10, 0.2), 600) @ topics))
+    learnt, fixed = (ps.TopicModel(10, beta=beta).fit(counts) for beta in (None, 0.02))
+    assert worst_match(topics, learnt.components_) > worst_match(topics, fixed.components_) + 0.01
+
+
 @pytest.mark.parametrize("algorithm", ["lda", "plsa"])
 @pytest.mark.parametrize("max_iter", [1, 2, 11])
 def test_max_iter_is_exact_without_a_tolerance(algorithm, max_iter):
@@ -79,7 +87,7 @@ def test_max_iter_is_exact_without_a_tolerance(algorithm, max_iter):
 def test_one_topic_is_the_word_frequencies(algorithm, beta):
     _, counts = planted()
     expected = np.ravel(counts.sum(axis=0)) + beta
-    model = ps.TopicModel(1, algorithm=algorithm).fit(counts)
+    model = ps.TopicModel(1, algorithm=algorithm, beta=beta).fit(counts)
     np.testing.assert_allclose(model.components_[0], expected / expected.sum(), rtol=1e-4)
     assert (model.transform(counts) == 1).all()
 

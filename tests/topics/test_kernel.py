@@ -112,3 +112,14 @@ def test_the_callers_float_mode_is_restored():
     counts, own, others, scales = problem(3, 5)
     Rows(csr_matrix(counts), 5, 2).update(own, others, scales)
     assert np.float32(1e-38) / np.float32(100) > 0
+
+
+@given(seed=st.integers(0, 10**6), n_topics=st.sampled_from([1, 5, 16, 37]))
+def test_extrapolation_follows_the_formula(seed, n_topics):
+    _, own, others, _ = problem(seed, n_topics, n_columns=7)
+    earlier, now = others[:, :n_topics].copy(), own[:, :n_topics] - 0.05
+    expected = 0.05 + np.maximum(now + 0.8 * (now - earlier), now / 5)
+    rows.kernel.extrapolate(own, others, totals := np.zeros(own.shape[1]), 0.05, 0.8)
+    np.testing.assert_allclose(own[:, :n_topics], expected, rtol=1e-4, atol=1e-5)
+    np.testing.assert_allclose(others[:, :n_topics], now, atol=1e-5)
+    np.testing.assert_allclose(totals[:n_topics], expected.sum(axis=0), rtol=1e-4)
