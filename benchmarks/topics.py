@@ -1,6 +1,6 @@
 """Topic models beside tomotopy, BigARTM, scikit-learn and gensim, on the same counts and threads.
 
-python benchmarks/topics.py DATA [--corpus NAME]...
+python benchmarks/topics.py DATA [--corpus NAME]... [--keep-peers]
 
 The peers are installed into an environment of their own on the first run. Figures are kept in
 build/benchmarks, so corpora can be run one at a time; the tables in docs/speed.md and the plot
@@ -121,6 +121,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder with the corpora")
     parser.add_argument("--corpus", action="append", choices=NAMES)
     parser.add_argument("--peer-python", type=Path, help="an interpreter that has the peers")
+    parser.add_argument("--keep-peers", action="store_true", help="reuse the peers' last figures")
     arguments = parser.parse_args()
     files = {name: corpus_files(arguments.data, name) for name in arguments.corpus or NAMES}
     python = peer_python(arguments.peer_python)
@@ -133,10 +134,14 @@ def main() -> None:
     import plsasim as ps
 
     RESULTS.mkdir(parents=True, exist_ok=True)
+    saved = {name: RESULTS / f"topics {name}.json" for name in NAMES}
     for name, paths in files.items():
         corpus = ps.Corpus.read(paths)
         split = split_counts(corpus)
-        peers = run_peers(python, split)
+        if arguments.keep_peers and saved[name].exists():
+            peers = json.loads(saved[name].read_bytes())["peers"]
+        else:
+            peers = run_peers(python, split)
         result = {
             "hardware": hardware(),
             "size": [*split.train.shape, split.train.nnz, int(split.train.sum())],
@@ -145,8 +150,7 @@ def main() -> None:
             "ours": run_ours(split, peers["tomotopy"][-1]["perplexity"]),
             "sim": sim_gain(corpus),
         }
-        (RESULTS / f"topics {name}.json").write_text(json.dumps(result), encoding="utf-8")
-    saved = {name: RESULTS / f"topics {name}.json" for name in NAMES}
+        saved[name].write_text(json.dumps(result), encoding="utf-8")
     write_results({n: json.loads(p.read_bytes()) for n, p in saved.items() if p.exists()})
 
 
