@@ -49,7 +49,7 @@ cdef class Pairs:
     cdef void list_cues(self, int64_t pair, uint32_t* cues) noexcept nogil:
         """The row of each template, for one token after another."""
         cdef int64_t text, token, other, start, end
-        cdef int template, part
+        cdef int template, _part
         cdef const int32_t* entry
         cdef uint64_t code
         for text in range(2 * pair, 2 * pair + 2):
@@ -58,7 +58,7 @@ cdef class Pairs:
                 entry = &self.templates[0, 0, 0]
                 for template in range(self.templates.shape[0]):
                     code = template
-                    for part in range(3):
+                    for _part in range(3):
                         other = token + entry[0]
                         code <<= 16
                         if entry[1] >= 0:
@@ -104,6 +104,7 @@ cdef int linear_forward(
     """Returns the number of cues."""
     cdef int64_t token
     cdef int i, n = 0, n_templates = pairs.templates.shape[0], n_dense = pairs.features.shape[1]
+    cdef int n_crosses
     cdef float score
     memset(out, 0, N_PARTS * sizeof(float))
     pairs.list_cues(pair, cues)
@@ -117,14 +118,14 @@ cdef int linear_forward(
         else:
             out[UNMATCHED_SUM] += score
             out[LOWEST], out[HIGHEST] = min(out[LOWEST], score), max(out[HIGHEST], score)
-    for i in range(pairs.list_crosses(pair, cues + n)):
-        out[CROSSED_SUM] += weights[cues[n]]
-        n += 1
+    n_crosses = pairs.list_crosses(pair, cues + n)
+    for i in range(n, n + n_crosses):
+        out[CROSSED_SUM] += weights[cues[i]]
     score = dense[n_dense]
     for i in range(n_dense):
         score += dense[i] * pairs.features[pair, i]
     out[TOTAL] = score + out[MATCHED_SUM] + out[UNMATCHED_SUM] + out[CROSSED_SUM]
-    return n
+    return n + n_crosses
 
 
 def linear_scores(Pairs pairs, const int64_t[::1] rows, const float[::1] weights,

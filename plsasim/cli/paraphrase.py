@@ -171,9 +171,10 @@ def duplicates(
     found = model.find_duplicates(texts, threshold, n_candidates=candidates)
     table, results = {}, {}
     for side, suffix in enumerate("ab"):
-        results[f"row_{suffix}"] = [pair[side] + 1 for pair in found]
+        rows = [int(pair[side]) for pair in found]
+        results[f"row_{suffix}"] = [row + 1 for row in rows]
         for name, values in columns.items():
-            table[f"{name}_{suffix}"] = [values[pair[side]] for pair in found]
+            table[f"{name}_{suffix}"] = [values[row] for row in rows]
     write_results(output, table, results | {"score": np.array([pair.score for pair in found])})
     remark(f"Found {len(found):,} pairs among {len(texts):,} texts.")
 

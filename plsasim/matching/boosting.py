@@ -80,7 +80,7 @@ def boost(
             for mask, new in zip(masks, rounds, strict=True):
                 trees += new
                 logits[mask] += Trees.of(new, features.shape[1])(features[mask])
-            if (loss := np.mean(np.logaddexp(0, logits) - labels * logits)) < least:
+            if (loss := float(np.mean(np.logaddexp(0, logits) - labels * logits))) < least:
                 best, least = (len(trees), logits.copy()), loss
             if len(trees) - best[0] >= PATIENCE * ROUND * len(masks):
                 break

@@ -26,7 +26,9 @@ class Candidates:
         holders = np.bincount(uses.indices, minlength=len(self._keys))
         order = np.argsort(holders, kind="stable")  # rarest first; column 0 is for unseen keys
         self._columns = np.argsort(order) + 1
-        self._idf = np.append(0, np.log((self.size + 10) / holders[order]))
+        priors = np.zeros(len(self._keys))
+        np.maximum.at(priors, places.ravel(), tokens.words["prior"].repeat(2))
+        self._idf = np.append(0, (np.log((self.size + 10) / holders) * np.sqrt(priors))[order])
         self.rows = self._weigh(tokens)
         texts = np.arange(self.size, dtype=np.int32).repeat(np.diff(self.rows[0]))
         _, columns, values = self.rows

@@ -22,7 +22,7 @@ STEPS_A_CALL = 20_000  # which bounds the wait after Ctrl-C
 
 def _templates(text: str) -> NDArray[np.int32]:
     """WORD@-1 TAG is the previous token's word together with this token's tag."""
-    templates = np.tile(np.int32([0, -1]), (text.count(",") + 1, 3, 1))
+    templates = np.tile(np.array([0, -1], np.int32), (text.count(",") + 1, 3, 1))
     for template, parts in zip(templates, text.split(","), strict=True):
         for i, (trait, _, offset) in enumerate(part.partition("@") for part in parts.split()):
             template[i] = int(offset or 0), getattr(pair_features, trait)
@@ -99,7 +99,7 @@ class CueNetworks(Storable):
         kernel = load_kernel("cues")
         n_rows = _table_size(2 * int(data.traits[:, pair_features.WORD].max(initial=0)), 17)
         table = (random.random((n_rows, kernel.WIDTH), np.float32) - 0.5) / 20
-        layer = random.standard_normal((_n_inputs(data) + 1, kernel.WIDTH), np.float32) / 20
+        layer: Any = random.standard_normal((_n_inputs(data) + 1, kernel.WIDTH), np.float32) / 20
         layer[-1] *= 5
         pairs = _pairs(data, NETWORK_CUES, n_rows)
         for part, pace in _schedule(rows, 5, random):
@@ -122,7 +122,10 @@ class CueNetworks(Storable):
 
     @cached_property
     def _tables(self) -> Floats:
-        return (self.codes - np.float32(128)) * self.steps
+        """Aligned, so that a row fills whole cache lines."""
+        room = np.empty(self.codes.size + 16, np.float32)
+        tables = room[-room.ctypes.data % 64 // 4 :][: self.codes.size].reshape(self.codes.shape)
+        return np.multiply(self.codes - np.float32(128), self.steps, out=tables)
 
     def _state(self) -> State:
         return {"codes": self.codes, "steps": self.steps, "layers": self.layers}

@@ -13,6 +13,7 @@ from plsasim.matching.pairs import number_texts
 from plsasim.matching.scorer import Scorer
 
 FEW_TEXTS = 200  # among which every pair is compared
+STILL_MATCHING = 0.25  # the share of the farther half of a text's candidates
 
 
 class Duplicate(NamedTuple):
@@ -40,7 +41,7 @@ def find_duplicates(
 def _matches(
     scorer: Scorer, batch: Batch, threshold: float, n_candidates: int
 ) -> tuple[Rows, Rows, NDArray[np.float64]]:
-    """A text gets four times the candidates for as long as the farther ones still match."""
+    """A text gets twice the candidates for as long as the farther ones still match."""
     n = len(batch.texts)
     reading = scorer.read(batch)
     if n <= max(FEW_TEXTS, n_candidates + 1):
@@ -62,7 +63,7 @@ def _matches(
         scores[new] = scorer.score_rows(reading, merged[new] // n, reading, merged[new] % n)
         accepted = scores[places[len(keys) :]].reshape(near.shape) >= threshold
         keys = merged
-        active = active[(accepted[:, k // 2 :].mean(axis=1) >= 0.25) & (k < n)]
-        k = min(4 * k, n)
+        active = active[(accepted[:, k // 2 :].mean(axis=1) >= STILL_MATCHING) & (k < n)]
+        k = min(2 * k, n)
     keys, scores = keys[scores >= threshold], scores[scores >= threshold]
     return keys // n, keys % n, scores

@@ -12,7 +12,7 @@ from plsasim.matching.similarity import Similarity
 
 COPY_SHARE, STRANGER_SHARE = 0.02, 0.4  # of the number of labelled pairs
 NEIGHBOURS = 48
-UNLIKE = 0.4  # the similarity under which a stranger is taken for a non-paraphrase
+UNLIKE = 0.45  # the similarity under which a stranger is taken for a non-paraphrase
 
 
 def with_easy_pairs(
@@ -41,7 +41,7 @@ def _strangers(training: Training, vocabulary: PairVocabulary, fold_of: Rows) ->
     usable = (near >= 0) & (fold_of[near] == fold_of[texts, None])
     others = near[range(len(texts)), (usable * random.random(near.shape)).argmax(axis=1)]
     anyone = ~usable.any(axis=1) | (random.random(len(texts)) < 0.1)
-    others = np.where(anyone, random.integers(n_texts, size=len(texts)), others)
+    others = np.where(anyone, random.integers(n_texts, size=len(texts)), others).astype(np.int64)
     judge = Similarity(replace(vocabulary, vectors=vocabulary.vectors[:, :0]))
     read = judge.read(training.batch.plain(), 1)
     keys = np.sort([texts, others], axis=0).T @ [n_texts, 1]

@@ -10,8 +10,8 @@ from plsasim._base.checks import check_integer
 from plsasim._base.storage import State, Storable, expect, stored, stored_array, stored_strings
 from plsasim.matching.batch import Batch, Encoder
 from plsasim.matching.candidates import Candidates
-from plsasim.matching.labels import Label, check_labels
-from plsasim.text.inputs import texts_of
+from plsasim.matching.labels import Label
+from plsasim.text.inputs import each_document, texts_of
 
 if TYPE_CHECKING:
     from plsasim.matching.paraphrase import ParaphraseModel
@@ -23,7 +23,7 @@ class Match(NamedTuple):
     position: int
     text: str
     score: float
-    id: Label  # as given to the index, or else the position
+    id: Label | None  # as given to the index, or else the position
 
 
 class ParaphraseIndex(Storable):
@@ -47,7 +47,7 @@ class ParaphraseIndex(Storable):
         if not any(map(str.strip, texts)):
             raise ValueError("there is no text to index")
         self.texts = texts
-        self.ids = None if ids is None else check_labels(ids, len(texts), "texts to index")
+        self.ids = None if ids is None else _check_ids(ids, len(texts))
         self.n_candidates = check_integer("n_candidates", n_candidates, 1)
         self.threshold = model._threshold(None)
         self._model, self._embeddings = model, embeddings
@@ -89,6 +89,7 @@ class ParaphraseIndex(Storable):
     def _search(self, queries: list[str], k: int) -> list[list[Match]]:
         scorer, batch = self._scorer, Batch(queries, self._scorer.extras)
         reading, width = scorer.read(batch), max(k, self.n_candidates)
+        near: NDArray[Any]
         if width >= len(self):
             near = np.tile(np.arange(len(self)), (len(queries), 1))
         else:
@@ -131,7 +132,7 @@ class ParaphraseIndex(Storable):
             len(stored_strings(state, "texts")),
         )
         if state["ids"] is not None:
-            check_labels(state["ids"], n_texts)
+            _check_ids(state["ids"], n_texts)
         if state["embeddings"] is not None:
             embeddings = stored_array(state, "embeddings", np.float32, (n_texts, None))
             expect((np.abs(embeddings) <= 1.001).all(), "embeddings")
@@ -140,6 +141,17 @@ class ParaphraseIndex(Storable):
         index = cls.__new__(cls)
         vars(index).update({name: state[name.lstrip("_")] for name in _KEPT})
         return index
+
+
+def _check_ids(ids: Any, n_texts: int) -> list[Label | None]:
+    values = each_document(ids, "ids", "a list of strings or numbers")
+    plain = [value.item() if isinstance(value, np.generic) else value for value in values]
+    if len(plain) != n_texts:
+        raise ValueError(f"there are {n_texts:,} texts but {len(plain):,} ids: give one id each")
+    for value in plain:
+        if not isinstance(value, Label | None):
+            raise TypeError(f"ids must be strings or numbers, not {value!r:.80}")
+    return plain
 
 
 _KEPT = ("texts", "ids", "n_candidates", "threshold", "_model", "_embeddings")

@@ -32,7 +32,7 @@ TEXT_NAMES = [
 LABEL_NAMES = ("label", "is_duplicate", "duplicate", "is_paraphrase", "paraphrase", "same",
                "quality", "class", "target", "y", "метка", "класс", "дубликат")  # fmt: skip
 _TRUTHS = {"true": 1, "yes": 1, "да": 1, "истина": 1, "false": 0, "no": 0, "нет": 0, "ложь": 0}
-_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0*)?")
+_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0*)?(?:[eE][+-]?0+)?")
 _REMEDY = "give --text-column twice, once for each text of a pair"
 
 
@@ -120,7 +120,7 @@ def _text_columns(rows: list[Row], wanted: Sequence[str], where: str) -> list[st
         return choose_text_columns(rows, wanted, where)
     words = {name: sum(count_words(row.get(name)) for row in rows) for name in names}
     _, second, third = [*sorted(words.values(), reverse=True), 0, 0][:3]
-    if second <= CLEAR_LEAD * third:
+    if second <= max(CLEAR_LEAD * third, len(rows)):
         raise ValueError(
             f"{where}: cannot tell which two columns hold the texts; {_REMEDY}. "
             f"The columns are {listed(names)}"

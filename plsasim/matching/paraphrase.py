@@ -140,8 +140,8 @@ class ParaphraseModel(ClassifierMixin, Estimator):
                 learnt["threshold_"] = threshold_for(self.precision, *trained[2:])
         dim = None if y is None or batch.embeddings is None else batch.embeddings.shape[1]
         for name in ("_trained", "classes_", "positive_", "threshold_"):
-            vars(self).pop(name, None)
-        vars(self).update(learnt, _extras=batch.extras._replace(encoder_dim=dim))
+            self.__dict__.pop(name, None)
+        self.__dict__.update(learnt, _extras=batch.extras._replace(encoder_dim=dim))
         return self
 
     def _choose_positive(
@@ -153,7 +153,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
             return classes.index(self.positive)
         if not isinstance(classes[0], str):
             return 1
-        votes = list(map(meaning_of, classes))
+        votes = [meaning_of(str(label)) for label in classes]
         if votes[0] == votes[1]:
             alike = ParaphraseModel(n_threads=self.n_threads).similarity(pairs)
             return int(alike[labels == 1].mean() >= alike[labels == 0].mean())
@@ -181,7 +181,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         return np.column_stack(columns)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """`positive_` for each pair whose probability reaches `threshold_`, else the other label."""
+        """`positive_` where the probability reaches `threshold_`, and else the other label."""
         accepted = self._chances(X) >= self._threshold(None)
         return self.classes_[(accepted == (self.positive_ == self.classes_[1])).astype(np.intp)]
 
@@ -334,14 +334,14 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         if model.vectors is not None:
             _check_vectors(model.vectors, True)
         if "similarity" in state:
-            vars(model)["_similarity"] = stored(state, "similarity", Similarity)
+            model.__dict__["_similarity"] = stored(state, "similarity", Similarity)
             model._extras = Extras(model.vectors, None, state["encoder_dim"])
         if "method" in state:
             calibration = stored_array(state, "calibration", np.float64, (2,))
             held_out = stored_array(state, "held_out", np.float32, below=1.001)
             truth = stored_array(state, "truth", np.bool_, held_out.shape)
             trained = Trained(stored(state, "method", Method), calibration, held_out, truth)
-            vars(model)["_trained"] = trained
+            model.__dict__["_trained"] = trained
             model.classes_, model.positive_ = stored_classes(state, "classes"), state["positive"]
             expect(len(model.classes_) == 2 and model.positive_ in state["classes"], "classes")
             expect(np.isfinite(calibration).all() and len(truth), "calibration")
@@ -355,9 +355,10 @@ def _two_classes(labels: list[Label]) -> tuple[NDArray[Any], NDArray[np.int32]]:
         found = f"every label is {labels[0]!r}" if labels else "there are no pairs"
         raise ValueError(f"{found}: give both pairs that mean the same and pairs that do not")
     if len(classes) > 2:
+        rarest = classes.tolist()[np.bincount(numbers).argmin()]
         raise ValueError(
-            f"there are {len(classes):,} different labels, but a pair is a paraphrase or is not: "
-            "turn grades into two classes, or train without labels and use similarity"
+            f"there are {len(classes):,} different labels, of which the rarest is {rarest!r}, but "
+            "a pair is a paraphrase or is not: correct stray labels, and turn grades into two"
         )
     return classes, numbers
 

@@ -16,6 +16,8 @@ from plsasim.matching.pair_features import Comparison, PairVocabulary, Read, com
 from plsasim.matching.thresholds import fit_logistic
 from plsasim.matching.workers import in_order
 
+HOPELESS = -3  # a linear logit under which the networks, the slowest part, are not asked
+
 
 @dataclass(frozen=True, eq=False)
 class Stack(Method):
@@ -39,25 +41,15 @@ class Stack(Method):
         data = compare(read, left, read, right, n_threads)
         roots = _roots(data.features)
         scaling = np.array([roots.mean(axis=0, dtype=float), roots.std(axis=0) + 0.05], np.float32)
-        scaled = _scaled(data, scaling)
-
-        def learn(job: tuple[Any, int, int]) -> tuple[Any, Floats]:
-            kind, fold, seed = job
-            rows, held_out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            model = kind.fit(scaled, labels, rows, np.random.default_rng(seed))
-            return model, model(scaled, held_out)
-
-        n_folds, models, outputs = folds.max() + 1, [], []
-        by_fold = np.argsort(np.argsort(folds, kind="stable"))
-        for kind in (CueWeights, CueNetworks):
-            jobs = [(kind, fold, int(random.integers(2**62))) for fold in range(n_folds)]
-            own, scores = zip(*in_order(learn, jobs, n_threads, "Learning words"), strict=True)
-            models.append(kind.mean(list(own)))
-            outputs.append(np.concatenate(scores)[by_fold])
-        blend = fit_logistic(np.column_stack([scores[:, 0] for scores in outputs]), labels)
-        inputs = _tree_inputs(data, *outputs, blend)
+        task = _scaled(data, scaling), labels, folds, random, n_threads
+        weights, linear = _learn(CueWeights, *task)
+        networks, network = _learn(CueNetworks, *task)
+        network = np.where(linear[:, :1] > HOPELESS, network, linear[:, :1])
+        blend = fit_logistic(np.column_stack([linear[:, 0], network]), labels)
+        inputs = _tree_inputs(data, linear, network, blend)
         trees, logits = boost(inputs, labels, inputs[:, -1], folds, random, n_threads)
-        return cls(vocabulary, scaling, *models, blend, trees), logits[: len(training.labels)]
+        method = cls(vocabulary, scaling, weights, networks, blend, trees)
+        return method, logits[: len(training.labels)]
 
     def read(self, batch: Batch, n_threads: int) -> Read:
         return self.vocabulary.read(batch)
@@ -65,8 +57,10 @@ class Stack(Method):
     def score(self, left: Read, left_rows: Rows, right: Read, right_rows: Rows) -> NDArray[Any]:
         data = compare(left, left_rows, right, right_rows)
         scaled, rows = _scaled(data, self.scaling), np.arange(len(left_rows), dtype=np.int64)
-        outputs = self.linear(scaled, rows), self.networks(scaled, rows)
-        inputs = _tree_inputs(data, *outputs, self.blend)
+        linear = self.linear(scaled, rows)
+        network, asked = linear[:, :1].copy(), rows[linear[:, 0] > HOPELESS]
+        network[asked] = self.networks(scaled, asked)
+        inputs = _tree_inputs(data, linear, network, self.blend)
         return inputs[:, -1] + self.trees(inputs)
 
     def _state(self) -> State:
@@ -86,6 +80,28 @@ class Stack(Method):
         for name, kind in kinds.items():
             stored(state, name, kind)
         return cls(**state)
+
+
+def _learn(
+    kind: Any,
+    data: Comparison,
+    labels: Floats,
+    folds: Rows,
+    random: np.random.Generator,
+    n_threads: int,
+) -> tuple[Any, Floats]:
+    """The mean of one learner for each fold, and their outputs for the folds that they lacked."""
+    randoms = random.spawn(folds.max() + 1)
+
+    def learn(fold: int) -> tuple[Any, Floats]:
+        rows = np.arange(len(folds), dtype=np.int64)
+        model = kind.fit(data, labels, rows[folds != fold], randoms[fold])
+        return model, model(data, rows[folds == fold])
+
+    learnt = in_order(learn, range(len(randoms)), n_threads, "Learning words")
+    models, outputs = zip(*learnt, strict=True)
+    places = np.argsort(np.argsort(folds, kind="stable"))
+    return kind.mean(list(models)), np.concatenate(outputs)[places]
 
 
 def _roots(features: Floats) -> Floats:

@@ -18,6 +18,7 @@ from plsasim._kernels import pair_features as kernel
 from plsasim._kernels.tokenizer import Tokenizer
 from plsasim.text.language import TAGS, fold
 from plsasim.text.languages import find_language
+from plsasim.text.markup import strip_markup
 
 TABLES = Path(__file__).with_name("words.safetensors")
 CACHED_FORMS = 200_000
@@ -76,7 +77,7 @@ class Tokens(NamedTuple):
 
 def tokenize(texts: list[str]) -> Tokens:
     tokenizer, numbers, offsets = Tokenizer(), array("i"), [0]
-    for text in texts:
+    for text in map(strip_markup, texts):
         tokenizer.split(_HYPHEN.sub(" ", text) if "-" in text else text, numbers)
         offsets.append(len(numbers))
     forms = tokenizer.forms
