@@ -26,6 +26,7 @@ import plsasim as ps
 from plsasim.topics import training
 
 REFERENCE_SHARE = 0.3
+LDA_OPTIONS = {"max_iter": 50, "contrast": 0}
 COHERENCES = ("tc_pmi", "tc_lcp", "tc_pmi_nsim")
 
 
@@ -120,6 +121,7 @@ def run(options: argparse.Namespace) -> bool:
                 return False
             parts = parts or read_parts(options.data, name, options.documents)
             model = ps.TopicModel(options.topics, n_threads=THREADS, verbose=False, **settings)
+            model.set_params(**LDA_OPTIONS if model.algorithm == "lda" else {})
             figures = measure_model(model.fit(parts.train), parts)
             row = {"corpus": name, "size": size, "settings": settings, **figures}
             with options.results.open("a", encoding="utf-8") as file:
