@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -121,9 +122,7 @@ def hardship(data: Path) -> None:
     rows = []
     for name in UNRELATED:
         train, test = read(data, name)
-        for peer, make in contenders(name, train):
-            if peer == "fastText":  # with its tuned settings, small samples can end in NaN
-                continue
+        for peer, make in islice(contenders(name, train), 2):  # plsasim and the SVM
             few = [
                 np.mean(
                     [test.accuracy(make().fit(*sample(train, each, seed))) for seed in range(3)]
