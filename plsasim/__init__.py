@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from plsasim.vectors.adagram import AdaGram as AdaGram
     from plsasim.vectors.model import WordVectors as WordVectors
     from plsasim.vectors.starspace import StarSpace as StarSpace
+    from plsasim.vectors.tematicvec import TematicVec as TematicVec
 
 __version__ = "0.1.0"
 
@@ -61,6 +62,7 @@ _MODULES = {
     "Smooth": "topics.regularizers",
     "Sparse": "topics.regularizers",
     "TrainingState": "topics.regularizers",
+    "TematicVec": "vectors.tematicvec",
     "Token": "text.tokens",
     "TopicModel": "topics.model",
     "WordVectors": "vectors.model",

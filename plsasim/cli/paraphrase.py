@@ -12,6 +12,7 @@ from plsasim.cli.options import FileOptions, Files, with_option_groups
 from plsasim.cli.printing import remark
 from plsasim.cli.text_models import ModelOutput, TableOutput, check_table, write_results
 from plsasim.cli.topics import check_output
+from plsasim.topics.seed_files import read_seeds
 
 if TYPE_CHECKING:
     from plsasim import ParaphraseModel
@@ -43,7 +44,8 @@ def train(
     output: ModelOutput,
     label_column: LabelColumn = None,
     positive: Annotated[str | None, Option(help="The label that means the same.")] = None,
-    method: Annotated[str, Option(help="stack, word2vec or fasttext.")] = "stack",
+    method: Annotated[str, Option(help="stack, word2vec, fasttext or tematicvec.")] = "stack",
+    seeds: Annotated[Path | None, Option(help="For tematicvec, a file or folder of lists.")] = None,
     precision: Precision = None,
     vectors: Annotated[Path | None, Option(help="A file of pretrained word vectors.")] = None,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0,
@@ -53,11 +55,12 @@ def train(
     from plsasim.matching.pair_files import plain_label
 
     start = time.monotonic()
-    check_output(output, [*files, *filter(None, [vectors])])
+    check_output(output, [*files, *filter(None, [vectors, seeds])])
     model = ps.ParaphraseModel(
         method,
         precision=precision,
         vectors=ps.WordVectors.read(vectors) if vectors else None,
+        seeds=read_seeds(seeds) if seeds else None,
         n_threads=reading.threads,
         random_state=seed,
     )

@@ -1,8 +1,5 @@
 """The options of `fit` that steer topics: seeds, labels, modalities and regularisers."""
 
-import json
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,12 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import plsasim as ps
+from plsasim.topics.seed_files import read_seeds
 
 if TYPE_CHECKING:
     from plsasim import Corpus
-
-_FORMS = 'write a line such as "energy: oil, natural gas" for each topic, or a JSON object of lists'
-_WRAPPING = " \t\xa0\"'“”«»[]"  # what spreadsheets, YAML and habit put around a word
 
 
 @dataclass
@@ -59,41 +54,6 @@ class SteeringOptions:
         seeds = read_seeds(self.seeds) if self.seeds else {}
         read_labels(column, len(corpus), seeds, n_topics - self.background, required=True)
         return column
-
-
-def read_seeds(path: Path) -> dict[str, list[str]]:
-    from plsasim.text.files import read_documents
-
-    text = "\n".join(read_documents(path, format="document")).strip()
-    seeds: dict[str, list[str]] = {}
-    for name, words in (_json_entries if text.startswith(("{", "[")) else _lines)(text, path):
-        if isinstance(words, str):
-            words = [word.strip(_WRAPPING) for word in re.split("[,;\t]", words)]
-        if not (isinstance(words, list) and all(isinstance(word, str) for word in words)):
-            raise ValueError(f"in {path}, the seeds of {name!r} are not a list of words: {_FORMS}")
-        seeds.setdefault(name, []).extend(filter(None, words))
-    if not seeds:
-        raise ValueError(f"{path} has no seeds: {_FORMS}")
-    return seeds
-
-
-def _json_entries(text: str, path: Path) -> Iterable[tuple[str, Any]]:
-    try:
-        entries = json.loads(text, object_pairs_hook=tuple)  # a dict would lose a repeated name
-    except json.JSONDecodeError as error:
-        raise ValueError(f"{path} is not valid JSON: {error}") from None
-    if not isinstance(entries, tuple):
-        raise ValueError(f"{path} holds a JSON list, which names no topic: {_FORMS}")
-    return entries
-
-
-def _lines(text: str, path: Path) -> Iterable[tuple[str, Any]]:
-    for line in (line.strip(_WRAPPING + ",;") for line in text.splitlines()):
-        if line and not line.startswith("#"):
-            name, colon, words = line.partition(":")
-            if not colon:
-                raise ValueError(f"{path} has the line {line[:60]!r}: {_FORMS}")
-            yield name.strip(_WRAPPING), words.partition(" # ")[0]
 
 
 def _modality(text: str) -> tuple[str, float]:

@@ -1,4 +1,4 @@
-"""What the AdaGram and StarSpace commands share."""
+"""What the AdaGram, StarSpace and TematicVec commands share."""
 
 import sys
 from collections.abc import Iterable, Mapping

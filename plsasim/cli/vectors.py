@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Option, Typer
 
 import plsasim as ps
-from plsasim.cli import senses, starspace
+from plsasim.cli import senses, starspace, tematicvec
 from plsasim.cli.options import FileOptions, Files, Threads, or_none, with_option_groups, word_list
 from plsasim.cli.printing import remark
 from plsasim.cli.topics import check_output
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 app = Typer()
 app.add_typer(senses.app, name="senses")
 app.add_typer(starspace.app, name="starspace")
+app.add_typer(tematicvec.app, name="tematicvec")
 
 VectorFile = Annotated[
     Path,

@@ -15,6 +15,7 @@ METHODS = {
     "stack": "plsasim.matching.stack.Stack",
     "word2vec": "plsasim.matching.cosine.Cosine",
     "fasttext": "plsasim.matching.cosine.Cosine",
+    "tematicvec": "plsasim.matching.tematicvec.TopicCosines",
 }
 
 
@@ -29,13 +30,20 @@ class Training(NamedTuple):
     folds: Rows  # from 0 up; pairs that share a text share a fold
     random: np.random.Generator
     n_threads: int
+    seeds: Any = None
 
 
 class Method(Storable):
     """Gives higher scores to likelier paraphrases. `ParaphraseModel` calibrates them."""
 
     uses_encoder = False
+    is_calibrated = False  # whether its scores are already the logits to report
     trains_vectors = False  # whether an untrained WordVectors may be given, for its settings
+
+    @classmethod
+    def check_seeds(cls, seeds: Any, vectors: Any) -> None:
+        if seeds is not None:
+            raise ValueError("seeds are only for the method 'tematicvec'")
 
     @classmethod
     def fit(cls, training: Training) -> tuple["Method", NDArray[np.floating]]:

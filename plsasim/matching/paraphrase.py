@@ -54,14 +54,16 @@ class ParaphraseModel(ClassifierMixin, Estimator):
 
     Parameters
     ----------
-    method : "stack", "word2vec" or "fasttext"
-        "stack" aligns the two texts and learns which differences matter. The others put a
-        threshold on the cosine between mean word vectors.
+    method : "stack", "word2vec", "fasttext" or "tematicvec"
+        "stack" aligns the two texts and learns which differences matter. The next two put a
+        threshold on the cosine between mean word vectors; the last weighs one for each topic.
     precision : float or None
         The share of accepted pairs that should be true. None accepts from probability 0.5.
     vectors : WordVectors or None
         Pretrained vectors, in place of those trained on the texts. They are saved with the model.
         For the cosine methods, untrained ones give the settings to train with.
+    seeds : word lists, TematicVec or None
+        For "tematicvec": what `TematicVec` takes as seeds, or one with other settings, or trained.
     encoder : callable or None
         Takes a list of texts and returns a vector for each; their cosine becomes a feature.
         It is not saved: pass it again to `load`.
@@ -89,6 +91,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         *,
         precision: float | None = None,
         vectors: "WordVectors | None" = None,
+        seeds: Any = None,
         encoder: Encoder | None = None,
         positive: Label | None = None,
         n_threads: int | None = None,
@@ -97,6 +100,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         self.method = method
         self.precision = precision
         self.vectors = vectors
+        self.seeds = seeds
         self.encoder = encoder
         self.positive = positive
         self.n_threads = n_threads
@@ -114,6 +118,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         _check_encoder(self.encoder)
         if self.encoder is not None and not kind.uses_encoder:
             raise ValueError(f"the method {self.method!r} takes no encoder: use 'stack'")
+        kind.check_seeds(self.seeds, self.vectors)
         if self.vectors is not None:
             _check_vectors(self.vectors, kind.trains_vectors)
 
@@ -168,8 +173,10 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         )
         folds = disjoint_folds(left, right, min(N_FOLDS, len(truth)), random)
         training = Training(self.method, batch, left, right, truth, folds, random, n_threads)
-        method, raw = find_method(self.method).fit(training)
+        method, raw = find_method(self.method).fit(training._replace(seeds=self.seeds))
         calibration, marks = fit_logistic(raw[:, None], truth), mark(batch.texts)
+        if method.is_calibrated:
+            calibration = np.array([1.0, 0.0])
         scorer = Scorer(method, batch.extras, calibration, n_threads)
         held_out = scorer.finish(raw, marks[left], marks[right]).astype(np.float32)
         return Trained(method, calibration, held_out, truth)
@@ -319,6 +326,8 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         own, model = vars(self), copy(self)
         if "_extras" in own:  # those of training, even if the parameters have changed since
             model.vectors, model.encoder = self._extras[:2]
+        if "_trained" in own:  # the method holds a trained TematicVec, so this need not
+            model.seeds = clone(self.seeds, safe=False)
         state: State = {"parameters": model._stored_parameters()}
         if "_similarity" in own:
             state |= {"similarity": own["_similarity"], "encoder_dim": self._extras.encoder_dim}
