@@ -10,7 +10,7 @@ import argparse
 import json
 import shutil
 import time
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,8 +56,13 @@ def tomotopy(python: Path | None, corpus_folder: Path, n_topics: int, seed: int)
         settings = ["tomotopy", n_topics, THREADS, seed, SWEEPS, 10**6]
         done = run([peer_python(python), HERE / "topic_peers.py", *settings], cwd=folder)
         points.write_text(done.output, encoding="utf-8")
-    last = json.loads(points.read_bytes().splitlines()[-1])
-    return Fit(np.load(folder / last["file"]), last["seconds"])
+    stops = list(map(json.loads, points.read_bytes().splitlines()))
+    pace = min(
+        (end["seconds"] - start["seconds"]) / (end["passes"] - start["passes"])
+        for start, end in pairwise(stops)
+        if start["passes"] >= 50
+    )
+    return Fit(np.load(folder / stops[-1]["file"]), SWEEPS * pace)
 
 
 def bertopic(python: Path, folder: Path, texts: list[str], n_topics: int, seed: int) -> Fit:
