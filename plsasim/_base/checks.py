@@ -44,3 +44,10 @@ def check_strings(name: str, values: Any) -> tuple[str, ...]:
         if not isinstance(value, str):
             raise TypeError(f"{name} must hold only strings, but it holds {value!r}")
     return tuple(map(str, strings))
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, and the missing values of pandas and of masked arrays."""
+    if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
+        return True
+    return type(value).__name__.startswith("float") and value != value

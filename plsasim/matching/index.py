@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer
+from plsasim._base.labels import Label
 from plsasim._base.storage import State, Storable, expect, stored, stored_array, stored_strings
 from plsasim.matching.batch import Batch, Encoder
 from plsasim.matching.candidates import Candidates
-from plsasim.matching.labels import Label
 from plsasim.text.inputs import each_document, texts_of
 
 if TYPE_CHECKING:

@@ -11,12 +11,12 @@ from sklearn.base import ClassifierMixin
 
 from plsasim._base.checks import check_integer, check_number
 from plsasim._base.estimator import Estimator
+from plsasim._base.labels import Label, check_labels, number_labels, stored_classes
 from plsasim._base.progress import progress
 from plsasim._base.storage import State, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads
 from plsasim.matching.intent_calibration import Calibration, held_out_folds
 from plsasim.matching.intent_network import Network, Settings, train_network
-from plsasim.matching.labels import Label, check_labels, number_labels, stored_classes
 from plsasim.matching.ngrams import Grams, NgramVocabulary, batches
 from plsasim.text.inputs import texts_of
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from plsasim._base.atomic import PathLike
-from plsasim.matching.labels import Label
+from plsasim._base.labels import Label
 from plsasim.matching.pairs import Pair
 from plsasim.text.files.reading import _open, _Options, read_documents
 from plsasim.text.files.records import SAMPLE_ROWS

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim.text.inputs import each_document, is_missing, peek, texts_of
+from plsasim._base.checks import is_missing
+from plsasim.text.inputs import each_document, peek, texts_of
 
 Pair = tuple[str, str]
 _PAIRS = "a list of pairs of strings, such as [('How old are you?', 'What is your age?')]"

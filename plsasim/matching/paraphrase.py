@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 
-from plsasim._base.checks import check_choice, check_integer, check_number
+from plsasim._base.checks import check_choice, check_integer, check_number, is_missing
 from plsasim._base.estimator import Estimator
+from plsasim._base.labels import Label, check_labels, number_labels, stored_classes
 from plsasim._base.storage import State, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads
 from plsasim.matching.batch import Batch, Encoder, Extras
 from plsasim.matching.duplicates import Duplicate, find_duplicates
 from plsasim.matching.index import ParaphraseIndex
-from plsasim.matching.labels import Label, check_labels, number_labels, stored_classes
 from plsasim.matching.methods import METHODS, Method, Training, find_method
 from plsasim.matching.metrics import Scores, binary_scores
 from plsasim.matching.pair_features import MAX_DIM, PairVocabulary
@@ -31,7 +31,7 @@ from plsasim.matching.pairs import (
 from plsasim.matching.scorer import Scorer, mark
 from plsasim.matching.similarity import SAME_FROM, Similarity
 from plsasim.matching.thresholds import fit_logistic, threshold_for
-from plsasim.text.inputs import is_missing, texts_of
+from plsasim.text.inputs import texts_of
 
 if TYPE_CHECKING:
     from plsasim.vectors.model import WordVectors

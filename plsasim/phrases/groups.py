@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.checks import is_missing
 from plsasim.text.corpus import Corpus
 from plsasim.text.files import Columns
-from plsasim.text.inputs import is_missing
 from plsasim.text.language import Readings
 from plsasim.text.lexicon import LexiconBuilder
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
+from plsasim._base.checks import is_missing
+
 _TEXTS = "a list of strings, such as ['first text', 'second text']"
 _TOKENS = "a list of lists of strings, such as [['red', 'fox'], ['grey', 'wolf']]"
 
@@ -69,10 +71,3 @@ def token_lists(documents: Any, name: str = "documents") -> Iterator[Iterable[st
             )
         else:
             yield tokens
-
-
-def is_missing(value: Any) -> bool:
-    """None, NaN, and the missing values of pandas and of masked arrays."""
-    if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
-        return True
-    return type(value).__name__.startswith("float") and value != value

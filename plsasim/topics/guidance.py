@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_matrix, issparse
 
-from plsasim._base.checks import check_number, check_strings
-from plsasim.text.inputs import each_document, is_missing
+from plsasim._base.checks import check_number, check_strings, is_missing
+from plsasim.text.inputs import each_document
 from plsasim.topics.regularizers import Regularizer, TrainingState
 
 SEED_SHARE = 0.1  # of a topic's tokens, added to its seeds

@@ -10,9 +10,9 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import ClassifierTags
 
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
+from plsasim._base.labels import Label, stored_classes
 from plsasim._base.storage import State, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads
-from plsasim.matching.labels import Label, stored_classes
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus
 from plsasim.vectors.neighbours import NeighbourIndex, Neighbours, unit_rows

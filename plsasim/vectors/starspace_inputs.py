@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from plsasim.matching.labels import check_labels, number_labels
+from plsasim._base.checks import is_missing
+from plsasim._base.labels import check_labels, number_labels
 from plsasim.text.corpus import Corpus
-from plsasim.text.inputs import each_document, is_missing, peek
+from plsasim.text.inputs import each_document, peek
 from plsasim.vectors.vocabulary import spell
 
 _PAIRS = "a list of pairs, such as [('a question', 'its answer')]"

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.checks import is_missing
 from plsasim._base.storage import State, expect
-from plsasim.text.inputs import is_missing
 
 Label = str | int | float | bool
 _TYPES = (str, int, float, bool)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from plsasim.matching.labels import check_labels, number_labels
+from plsasim._base.labels import check_labels, number_labels
 
 Colour = Enum("Colour", {"RED": "red"}, type=str)
 Level = IntEnum("Level", {"LOW": 3})
