@@ -13,6 +13,7 @@ from plsasim._base.storage import State, Storable, expect, stored_array
 from plsasim._kernels import pair_features
 from plsasim.matching.methods import Rows
 from plsasim.matching.pair_features import Comparison
+from plsasim.matching.workers import stop_if_abandoned
 
 Floats = NDArray[np.float32]
 
@@ -158,4 +159,5 @@ def _schedule(rows: Rows, epochs: int, random: np.random.Generator) -> Iterator[
     order = np.concatenate([random.permutation(rows) for _ in range(epochs)])
     n_parts = max(40, len(order) // STEPS_A_CALL)
     for done, part in enumerate(np.array_split(order, n_parts)):
+        stop_if_abandoned()
         yield part, 1 - done / n_parts

@@ -39,9 +39,9 @@ def _strangers(training: Training, vocabulary: PairVocabulary, fold_of: Rows) ->
     texts = random.integers(n_texts, size=10 + int(STRANGER_SHARE * len(training.left)))
     near = Candidates(training.batch.tokens).nearest(texts, NEIGHBOURS, training.n_threads)
     usable = (near >= 0) & (fold_of[near] == fold_of[texts, None])
-    others = near[range(len(texts)), (usable * random.random(near.shape)).argmax(axis=1)]
+    chosen = near[range(len(texts)), (usable * random.random(near.shape)).argmax(axis=1)]
     anyone = ~usable.any(axis=1) | (random.random(len(texts)) < 0.1)
-    others = np.where(anyone, random.integers(n_texts, size=len(texts)), others).astype(np.int64)
+    others = np.where(anyone, random.integers(n_texts, size=len(texts)), chosen).astype(np.int64)
     judge = Similarity(replace(vocabulary, vectors=vocabulary.vectors[:, :0]))
     read = judge.read(training.batch.plain(), 1)
     keys = np.sort([texts, others], axis=0).T @ [n_texts, 1]

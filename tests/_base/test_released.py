@@ -61,3 +61,20 @@ def test_a_released_adagram_keeps_its_senses():
 def test_a_released_starspace_keeps_its_features_and_labels():
     model = ps.load(RELEASED / "starspace-1.plsasim")
     assert model.predict_top(["суп и каша"], 1) == [[("кухня", pytest.approx(0.756, abs=1e-3))]]
+
+
+def test_a_released_tematicvec_keeps_its_topics_phrases_and_vectors():
+    model = ps.load(RELEASED / "tematicvec-1.plsasim")
+    features = model.pair_features(["Large loans"], ["The bank approved a loan"])
+    assert features[0] == pytest.approx([0.952, 0, 0, 1, 0, 0], abs=1e-3)
+    model = ps.load(RELEASED / "tematicvec-topics-1.plsasim")
+    assert model.memberships(["fish", "zzz"]).argmax(axis=1).tolist() == [1, 2]
+
+
+def test_a_released_paraphrase_model_and_index_keep_their_scores():
+    model = ps.load(RELEASED / "paraphrasemodel-1.plsasim")
+    pair = "How do I fix my car?", "Why should I sell a car?"
+    assert model.predict_proba([pair])[0] == pytest.approx([0.806, 0.194], abs=1e-3)
+    assert model.similarity(*pair) == pytest.approx(0.392, abs=1e-3)
+    match = ps.load(RELEASED / "paraphraseindex-1.plsasim").match("How can one repair the car?")
+    assert (match.id, match.score) == ("repairs", pytest.approx(0.945, abs=1e-3))
