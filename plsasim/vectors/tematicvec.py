@@ -286,10 +286,10 @@ class TematicVec(TransformerMixin, TextEstimator):
                 "lower min_count, or give more text or fewer topics"
             )
         is_everyday = self.seeds is None and self.topic_model is None
-        if not sizes[:-1].any():
+        if sizes[-1] > 20 * sizes[:-1].sum():
             remedy = "the default lists are English, so give seeds or a topic_model"
             remedy = remedy if is_everyday else "check that the topics suit these texts"
-            warnings.warn(f"every text went to the background: {remedy}", stacklevel=4)
+            warnings.warn(f"nearly all texts went to the background: {remedy}", stacklevel=4)
         elif (empty := [name for name in names if name not in trained]) and not is_everyday:
             warnings.warn(f"too little text for vectors in: {listed(empty)}", stacklevel=4)
 

@@ -165,7 +165,8 @@ def test_the_everyday_lists():
     model = model_of(None, epochs=1).fit(TEXTS)
     assert topics_in(model, "Do mortgages worry dentists?") == {"finance", "emotions", "health"}
     with pytest.warns(UserWarning, match="default lists are English"):
-        assert list(model_of(None, epochs=1).fit(RUSSIAN).vectors_) == ["background"]
+        model.fit([*RUSSIAN, "Новости Google"])
+    assert list(model.vectors_) == ["background"]
 
 
 def test_seeds_from_a_file_files_or_a_folder(model, tmp_path):
