@@ -63,11 +63,12 @@ def neural_features(encoder: Any, pairs: Pairs) -> np.ndarray:
 def neural_classifier(encoder: Any, pairs: Pairs, labels: np.ndarray) -> LogisticRegression:
     """C is chosen on a fifth of the training pairs."""
     features, cut = neural_features(encoder, pairs), len(pairs) // 5
-    models = [LogisticRegression(C=c, max_iter=500) for c in (0.1, 1, 10)]
+    models = [LogisticRegression(C=c, tol=1e-5, max_iter=500) for c in (3, 10, 30, 100, 1000)]
     scores = [
         model.fit(features[cut:], labels[cut:]).score(features[:cut], labels[:cut])
         for model in models
     ]
+    print("Accuracy for each C:", np.round(scores, 4))
     return models[np.argmax(scores)].fit(features, labels)
 
 
