@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from plsasim.vectors.starspace import StarSpace as StarSpace
     from plsasim.vectors.tematicvec import TematicVec as TematicVec
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that a command loads only the libraries that it needs.
 _MODULES = {
