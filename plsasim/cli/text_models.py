@@ -75,12 +75,6 @@ def check_table(output: Path | None, inputs: Iterable[str | Path]) -> None:
 
 
 def write_results(output: Path | None, columns: Mapping[str, Any], results: dict[str, Any]) -> None:
-    """The input's own columns, with "input_" before a name that is taken, then the results."""
-    from plsasim.text.files.writing import write_table
+    from plsasim.text.files.writing import with_results, write_table
 
-    table: dict[str, Any] = {}
-    for name, column in columns.items():
-        while name in results or name in table:
-            name = f"input_{name}"
-        table[name] = column
-    write_table(output or sys.stdout, table | results)
+    write_table(output or sys.stdout, with_results(columns, results))

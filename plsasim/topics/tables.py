@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from plsasim.text.corpus import Corpus
+from plsasim.text.files.writing import with_results
 from plsasim.topics.model import TopicModel
 
 
@@ -24,12 +25,7 @@ def document_table(model: TopicModel, corpus: Corpus) -> dict[str, Any]:
         "known_share": known.astype(np.float32),
         **dict(zip(model.get_feature_names_out(), shares.T.astype(np.float32), strict=True)),
     }
-    table: dict[str, Any] = {}
-    for name, column in corpus.columns.items():
-        while name in results or name in table:
-            name = f"input_{name}"
-        table[name] = column
-    return table | results
+    return with_results(corpus.columns, results)
 
 
 def topic_table(model: TopicModel, documents: dict[str, Any]) -> dict[str, Any]:

@@ -27,6 +27,16 @@ def check_table_path(path: PathLike, *, format: str | None = None) -> str:
     return format
 
 
+def with_results(columns: Mapping[str, Any], results: Mapping[str, Any]) -> dict[str, Any]:
+    """The input's own columns, with "input_" before a name that is taken, then the results."""
+    table: dict[str, Any] = {}
+    for name, column in columns.items():
+        while name in results or name in table:
+            name = f"input_{name}"
+        table[name] = column
+    return {**table, **results}
+
+
 def write_table(
     destination: PathLike | TextIO,
     columns: Mapping[str, Sequence[Any] | np.ndarray],
