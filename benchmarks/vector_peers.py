@@ -32,7 +32,7 @@ def plsasim(text: Path, method: str, loss: str, dim: int, epochs: int, seed: int
         window=SHARED["window"],
         negative=SHARED["negative"],
         min_count=SHARED["min_count"],
-        sample=SHARED["sample"],
+        sample=None if method == "glove" else SHARED["sample"],
         learning_rate=None if method == "glove" else SHARED["rate"],
         n_threads=THREADS,
         random_state=seed,

@@ -1,13 +1,14 @@
 """GloVe: counting the words that occur near each other, and fitting the counts' logarithms.
 
-The counts are symmetric, so one cell (i, j, X) with i <= j stands for both directions.
+The counts are symmetric, so one cell (i, j, X) with i <= j stands for both directions. Pairs
+that never occur are sampled and held down, as nothing else would part unrelated words.
 """
 
 from cython.parallel cimport prange
 from libc.math cimport logf, sqrtf
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
-from embedding cimport prefetch_row, random_bits
+from embedding cimport draw_noise, prefetch_row, random_bits
 from simd cimport (
     LANES, flush_denormals, prefetch, restore_float_mode, vec, vfill, vload, vmuladd, vstore, vsum4,
 )
@@ -39,9 +40,15 @@ cdef struct Job:
     const Cell* cells
     float* rows
     Side* sides
+    const uint8_t* seen
+    uint64_t n_bits
+    const uint32_t* noise
+    uint32_t n_words
     Py_ssize_t stride
     Py_ssize_t dim
     float full_count
+    float unseen_target
+    float unseen_weight
 
 
 def count_pairs(
@@ -104,47 +111,96 @@ def shuffle_in(
                 cells[place] = Cell(row, columns[cell], counts[cell])
 
 
+def mark_seen(const Cell[::1] cells, uint8_t[::1] seen):
+    """Set each cell's bit. `seen` has a power of two of bytes, and other pairs may share a bit."""
+    cdef Py_ssize_t i
+    cdef uint64_t bit
+    with nogil:
+        for i in range(cells.shape[0]):
+            bit = pair_bit(cells[i].first, cells[i].second, 8 * seen.shape[0])
+            seen[bit >> 3] |= 1 << (bit & 7)
+
+
+cdef inline uint64_t pair_bit(int32_t a, int32_t b, uint64_t n_bits) noexcept nogil:
+    cdef uint64_t key = <uint64_t>min(a, b) << 32 | <uint64_t>max(a, b)
+    return random_bits(&key) & (n_bits - 1)
+
+
 def train(
     const Cell[::1] cells, float[:, ::1] rows, float[:, ::1] sides, const int64_t[::1] starts,
-    const int64_t[::1] ends, const float[::1] rates, *, Py_ssize_t dim, float full_count,
-    int n_threads,
+    const int64_t[::1] ends, const float[::1] rates, const uint64_t[::1] seeds, *,
+    const uint8_t[::1] seen, const uint32_t[:, ::1] noise, Py_ssize_t dim, float full_count,
+    float unseen_count, float unseen_weight, int n_threads,
 ):
     """Word w has rows 2 w and 2 w + 1, padded to 16 floats, each with 3 floats in `sides`.
 
-    A cell weighs min(1, count / full_count)^0.75. Threads update without locks.
+    A cell weighs min(1, count / full_count)^0.75. Each of its words also meets a noise word: if
+    they were never seen together, a prediction over `unseen_count` is an error of `unseen_weight`.
+    Threads update without locks.
     """
-    cdef Job job = Job(&cells[0], &rows[0, 0], <Side*>&sides[0, 0], rows.shape[1], dim, full_count)
+    cdef Job job = Job(
+        &cells[0], &rows[0, 0], <Side*>&sides[0, 0], &seen[0], 8 * seen.shape[0], &noise[0, 0],
+        noise.shape[0], rows.shape[1], dim, full_count, logf(unseen_count), unseen_weight,
+    )
     cdef Py_ssize_t i
     for i in prange(starts.shape[0], nogil=True, num_threads=n_threads, schedule="dynamic"):
-        train_piece(&job, starts[i], ends[i], rates[i])
+        train_piece(&job, starts[i], ends[i], rates[i], seeds[i])
 
 
-cdef void train_piece(const Job* job, int64_t start, int64_t end, float rate) noexcept nogil:
+cdef void train_piece(
+    const Job* job, int64_t start, int64_t end, float rate, uint64_t seed
+) noexcept nogil:
     cdef unsigned float_mode = flush_denormals()
+    cdef int32_t[AHEAD] noise
     cdef int64_t i
-    cdef Py_ssize_t first, second
-    cdef float weight, target
-    for i in range(start, end):
+    for i in range(start - AHEAD, end):
+        if i >= start:
+            train_cell(job, job.cells[i], noise[(i + AHEAD) % AHEAD], i & 1, rate)
         if i + AHEAD < end:
-            prefetch_word(job, job.cells[i + AHEAD].first)
-            prefetch_word(job, job.cells[i + AHEAD].second)
-        first, second = job.cells[i].first, job.cells[i].second
-        weight = sqrtf(min(job.cells[i].count / job.full_count, <float>1))
-        weight *= sqrtf(weight)
-        target = logf(job.cells[i].count)
-        fit_cell(job, 2 * first, 2 * second + 1, target, weight, rate)
-        if first != second:
-            fit_cell(job, 2 * second, 2 * first + 1, target, weight, rate)
+            noise[(i + AHEAD) % AHEAD] = draw_noise(&seed, job.noise, job.n_words)
+            prefetch_cell(job, job.cells[i + AHEAD], noise[(i + AHEAD) % AHEAD], (i + AHEAD) & 1)
     restore_float_mode(float_mode)
 
 
-cdef inline void prefetch_word(const Job* job, Py_ssize_t word) noexcept nogil:
-    prefetch(job.sides + 2 * word)
-    prefetch_row(job.rows + 2 * word * job.stride, 2 * job.stride // LANES)
+cdef inline void train_cell(
+    const Job* job, Cell cell, int32_t noise, Py_ssize_t side, float rate
+) noexcept nogil:
+    """The noise word takes part with its row `side`, 0 or 1."""
+    cdef Py_ssize_t k, first = cell.first, second = cell.second, word
+    cdef float weight = sqrtf(min(cell.count / job.full_count, <float>1)), target = logf(cell.count)
+    cdef uint64_t bit
+    weight *= sqrtf(weight)
+    fit_pair(job, 2 * first, 2 * second + 1, target, weight, rate, False)
+    if first != second:
+        fit_pair(job, 2 * second, 2 * first + 1, target, weight, rate, False)
+    for k in range(2):
+        word = second if k else first
+        bit = pair_bit(word, noise, job.n_bits)
+        if not job.seen[bit >> 3] >> (bit & 7) & 1:
+            fit_pair(
+                job, 2 * word + 1 - side, 2 * <Py_ssize_t>noise + side, job.unseen_target,
+                job.unseen_weight, rate, True,
+            )
 
 
-cdef inline void fit_cell(
-    const Job* job, Py_ssize_t first, Py_ssize_t second, float target, float weight, float rate
+cdef inline void prefetch_cell(
+    const Job* job, Cell cell, int32_t noise, Py_ssize_t side
+) noexcept nogil:
+    prefetch_rows(job, 2 * <Py_ssize_t>cell.first, 2)
+    prefetch_rows(job, 2 * <Py_ssize_t>cell.second, 2)
+    prefetch_rows(job, 2 * <Py_ssize_t>noise + side, 1)
+    prefetch(job.seen + (pair_bit(cell.first, noise, job.n_bits) >> 3))
+    prefetch(job.seen + (pair_bit(cell.second, noise, job.n_bits) >> 3))
+
+
+cdef inline void prefetch_rows(const Job* job, Py_ssize_t row, Py_ssize_t n_rows) noexcept nogil:
+    prefetch(job.sides + row)
+    prefetch_row(job.rows + row * job.stride, n_rows * job.stride // LANES)
+
+
+cdef inline void fit_pair(
+    const Job* job, Py_ssize_t first, Py_ssize_t second, float target, float weight, float rate,
+    bint is_ceiling,
 ) noexcept nogil:
     """One AdaGrad step, with one sum of squares for a whole row."""
     cdef float* u = job.rows + first * job.stride
@@ -161,6 +217,8 @@ cdef inline void fit_cell(
         products[2] = vmuladd(y, y, products[2])
     vsum4(products, sums)
     cdef float miss = weight * (target - sums[0] - job.sides[first].bias - job.sides[second].bias)
+    if is_ceiling and miss >= 0:
+        return
     cdef vec u_step = vfill(adapt(job.sides + first, miss, sums[2] / job.dim, rate))
     cdef vec v_step = vfill(adapt(job.sides + second, miss, sums[1] / job.dim, rate))
     for t in range(n_vectors):

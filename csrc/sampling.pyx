@@ -6,21 +6,21 @@ import numpy as np
 
 
 def count_holders(
-    const int32_t[::1] tokens, const int64_t[::1] offsets, const int32_t[::1] word_of,
-    Py_ssize_t n_words,
+    const int32_t[::1] tokens, int64_t start, const int64_t[::1] offsets, int64_t document,
+    const int32_t[::1] word_of, int64_t[::1] counts, int64_t[::1] last,
 ):
-    """The number of documents that hold each word."""
-    cdef int64_t document, i
-    cdef Py_ssize_t cell
-    result = np.zeros(n_words + 1, np.int64)  # the first cell is for the skipped tokens
-    cdef int64_t[::1] counts = result, last = np.full(n_words + 1, -1, np.int64)
+    """Count each document once in cell `word + 1`, where `last` has the latest one counted.
+
+    `tokens` are a corpus's from position `start` on, which is in `document`.
+    """
+    cdef Py_ssize_t i, cell
     with nogil:
-        for document in range(offsets.shape[0] - 1):
-            for i in range(offsets[document], offsets[document + 1]):
-                cell = word_of[tokens[i]] + 1
-                counts[cell] += last[cell] != document
-                last[cell] = document
-    return result[1:]
+        for i in range(tokens.shape[0]):
+            while start + i >= offsets[document + 1]:
+                document += 1
+            cell = word_of[tokens[i]] + 1
+            counts[cell] += last[cell] != document
+            last[cell] = document
 
 
 def alias_table(const double[::1] weights):

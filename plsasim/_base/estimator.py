@@ -1,44 +1,9 @@
-"""What plsasim's scikit-learn estimators share."""
+"""The base of the estimators that use scikit-learn's own code."""
 
-from collections.abc import Collection, Mapping, Set
-from typing import Any, TypeVar
-
-import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
-from plsasim._base.storage import State, Storable, expect
-
-E = TypeVar("E", bound="Estimator")
+from plsasim._base.parameters import StoredParameters
 
 
-class Estimator(BaseEstimator, Storable):
-    def _check_fitted(self, attribute: str) -> None:
-        if attribute not in vars(self):
-            raise NotFittedError(f"this {type(self).__name__} is not trained yet: call fit first")
-
-    def _stored_parameters(self) -> State:
-        """The constructor's arguments as data. The thread count belongs to the machine."""
-        parameters = self.get_params(deep=False)
-        return {name: _as_data(value) for name, value in parameters.items() if name != "n_threads"}
-
-    @classmethod
-    def _from_parameters(cls: type[E], parameters: State) -> E:
-        expect(isinstance(parameters, dict), "parameters")
-        return cls(
-            **{n: dict(v["items"]) if isinstance(v, dict) else v for n, v in parameters.items()}
-        )
-
-
-def _as_data(value: Any) -> Any:
-    if isinstance(value, np.random.RandomState | np.random.Generator):
-        return None
-    if callable(value):  # a file holds no code, and only training needs it
-        return f"<function {getattr(value, '__name__', type(value).__name__)}>"
-    if isinstance(value, Mapping):  # as pairs, so that a user's key is never read as one of ours
-        return {"items": [[str(key), _as_data(entry)] for key, entry in value.items()]}
-    if isinstance(value, Collection) and not isinstance(value, str):
-        return list(map(_as_data, sorted(value) if isinstance(value, Set) else value))
-    if isinstance(value, str | int | float | np.generic | Storable | None):
-        return value
-    return f"<{type(value).__name__}, which a file cannot hold>"
+class Estimator(BaseEstimator, StoredParameters):
+    pass

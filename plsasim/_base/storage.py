@@ -13,6 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from plsasim._base.atomic import PathLike, replacing
+from plsasim._base.pages import slices
 
 FORMAT_VERSION = 1
 
@@ -164,8 +165,9 @@ def stored_array(
     expect(isinstance(array, np.ndarray) and array.dtype == dtype, f"type of {name}")
     expect(array.ndim == len(shape), f"shape of {name}")
     expect(all(a in (None, b) for a, b in zip(shape, array.shape, strict=True)), f"size of {name}")
-    if below is not None and array.size:
-        expect(array.min() >= 0 and array.max().item() < below, f"values in {name}")
+    if below is not None:
+        for part in slices(array):
+            expect(part.min() >= 0 and part.max().item() < below, f"values in {name}")
     return array
 
 
@@ -173,7 +175,8 @@ def _checksum(arrays: dict[str, NDArray[Any]]) -> str:
     value = 0
     for name, array in sorted(arrays.items()):
         value = zlib.crc32(f"{name} {array.dtype.name} {array.shape}".encode(), value)
-        value = zlib.crc32(array.reshape(-1).data, value)
+        for part in slices(array):
+            value = zlib.crc32(part.data, value)
     return f"{value:08x}"
 
 

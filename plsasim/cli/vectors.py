@@ -13,6 +13,7 @@ import plsasim as ps
 from plsasim.cli import senses, starspace, tematicvec
 from plsasim.cli.options import FileOptions, Files, Threads, or_none, with_option_groups, word_list
 from plsasim.cli.printing import remark
+from plsasim.cli.text_models import TableOutput, check_table, write_results
 from plsasim.cli.topics import check_output
 
 if TYPE_CHECKING:
@@ -62,7 +63,9 @@ class TrainingOptions:
     ] = "words"
     loss: Annotated[str, Option(help="negative or hierarchical.")] = "negative"
     learning_rate: Annotated[float | None, Option(help="[default: the method's own]")] = None
-    sample: Annotated[float, Option(help="Thin out words commoner than this share.")] = 1e-3
+    sample: Annotated[
+        float | None, Option(help="Thin out words commoner than this share.  [default: by method]")
+    ] = None
     min_n: Annotated[int, Option(help="fasttext's shortest n-grams.")] = 3
     max_n: Annotated[int, Option(help="fasttext's longest n-grams.")] = 6
     buckets: Annotated[int, Option(help="The range that n-grams are hashed into.")] = 2_000_000
@@ -187,21 +190,15 @@ def embed(
     vector_file: VectorFile,
     files: Files,
     *,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", help="A .csv, .tsv, .jsonl, .json, .parquet or .xlsx file."),
-    ] = None,
+    output: TableOutput = None,
     weighting: Annotated[str, Option(help="mean, or idf to favour rare words.")] = "mean",
     source: VectorOptions,
     reading: FileOptions,
 ) -> None:
     """Give each document a vector, as CSV with one row a document, in input order."""
-    from plsasim.text.files.writing import check_table_path, write_table
     from plsasim.vectors.texts import without_tagging
 
-    if output:
-        check_table_path(output)
-    check_output(output, [vector_file, *files])
+    check_table(output, [vector_file, *files])
     vectors = source.read(vector_file, reading.threads)
     if vectors.analyzer_ and vectors.analyzer_.given:
         raise ValueError(
@@ -214,8 +211,7 @@ def embed(
         vectors.learn_idf(corpus)
     rows = vectors.embed(corpus, weighting)
     numbers = dict(zip(vectors.get_feature_names_out(), rows.T, strict=True))
-    own = {f"input_{name}" if name in numbers else name: x for name, x in corpus.columns.items()}
-    write_table(output or sys.stdout, own | numbers)
+    write_results(output, corpus.columns, numbers)
     if n_empty := len(rows) - rows.any(axis=1).sum():
         remark(f"{n_empty:,} of {len(rows):,} documents have no known word, and got zeros.")
 

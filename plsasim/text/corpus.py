@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_integer, check_strings
+from plsasim._base.pages import slices
 from plsasim._base.progress import progress
 from plsasim._base.storage import State, Storable, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads, worth_threads
@@ -228,7 +229,10 @@ class Corpus(Storable):
 
     @cached_property
     def analysis_counts(self) -> NDArray[np.int64]:
-        return tally(self.tokens, len(self.lexicon))
+        counts = np.zeros(len(self.lexicon), np.int64)
+        for tokens in slices(self.tokens):
+            counts += tally(tokens, len(counts))
+        return counts
 
     @cached_property
     def term_counts(self) -> NDArray[np.int64]:

@@ -14,7 +14,15 @@ from plsasim._base.storage import State, Storable, expect, stored_array, stored_
 from plsasim._base.threads import worth_threads
 from plsasim.vectors.epochs import LARGEST_WEIGHT, cut, run_epochs
 from plsasim.vectors.neighbours import unit_rows
-from plsasim.vectors.sampling import Rows, Tree, huffman_tree, keep_table, random_rows, zero_rows
+from plsasim.vectors.sampling import (
+    Rows,
+    Tree,
+    huffman_tree,
+    keep_table,
+    mean_vector,
+    random_rows,
+    zero_rows,
+)
 from plsasim.vectors.vocabulary import Vocabulary
 
 MAX_SENSES = 32  # the kernel's MOST_SENSES
@@ -122,10 +130,6 @@ class Senses(Storable):
         return cls(**state)
 
 
-def mean_vector(vectors: Rows, weights: NDArray[np.float64]) -> NDArray[np.float32]:
-    return np.einsum("s,sd->d", weights / weights.sum(), vectors).astype(np.float32)
-
-
 def context_tree(counts: NDArray[np.int64], kept: NDArray[np.float64]) -> Tree:
     """The Huffman tree of the words as subsampling leaves them."""
     return huffman_tree(np.minimum.accumulate(np.ceil(counts * kept).astype(np.int64)))
@@ -152,6 +156,7 @@ def train(vocabulary: Vocabulary, settings: Settings, random: np.random.Generato
         learning_rate=settings.learning_rate,
         random=random,
         n_threads=n_threads,
+        tokens=corpus.tokens,
     ):
         model.train(
             *pieces,

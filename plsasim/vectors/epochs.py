@@ -7,10 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.pages import give_back, mapped_file
 from plsasim._base.progress import progress
 
 FINAL_RATE = 0.004  # as a share of the first: word2vec's 0.025 falls to 0.0001
 CALL_SECONDS = 0.1  # in one kernel call, so that Ctrl-C is seen soon
+# For each thread, between two returns of a mapped corpus's pages. Linux may map 2 MB for each.
+MAPPED_PIECES = 16
 LARGEST_WEIGHT = 1e3  # healthy vectors stay far below
 
 
@@ -41,14 +44,17 @@ def run_epochs(
     n_threads: int,
     show: bool = True,
     passes: int = 1,
+    tokens: NDArray[np.int32] | None = None,
 ) -> Iterator[Pieces]:
     """Yield every piece once an epoch, in a new random order, and check `tables` after each.
 
     With `passes`, an epoch is that many, each with its share of the learning rate.
     How many pieces come at once depends on the clock, so a kernel must not let that matter.
+    If the `tokens` that the pieces index are memory-mapped, few of them stay in memory.
     """
     sizes, total = np.diff(bounds), int(bounds[-1] - bounds[0])
     n_at_once, epochs, rate = n_threads, epochs * passes, learning_rate / passes
+    mapped = tokens if tokens is not None and mapped_file(tokens) is not None else None
     with progress("Training vectors", epochs * total, show=show) as report:
         for epoch in range(epochs):
             order = random.permutation(len(sizes))
@@ -63,6 +69,9 @@ def run_epochs(
                 yield Pieces(bounds[chosen], bounds[chosen + 1], rates[part], seeds[part])
                 speed_up = min(CALL_SECONDS / max(time.perf_counter() - started, 1e-6), 4)
                 n_at_once = max(int(len(chosen) * speed_up), n_threads)
+                if mapped is not None:
+                    give_back(mapped)
+                    n_at_once = min(n_at_once, MAPPED_PIECES * n_threads)
                 first += len(chosen)
                 report(int(done[first - 1]))
             check_converging(tables, learning_rate)

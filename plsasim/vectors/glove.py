@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.pages import give_back
 from plsasim._base.progress import progress
 from plsasim._base.simd import load_kernel
 from plsasim._base.threads import resolve_threads, worth_threads
 from plsasim.vectors.epochs import cut, run_epochs
-from plsasim.vectors.sampling import random_rows
+from plsasim.vectors.sampling import (
+    NOISE_POWER,
+    keep_chances,
+    mean_vector,
+    noise_table,
+    random_rows,
+)
 from plsasim.vectors.settings import Settings
 from plsasim.vectors.vocabulary import Vocabulary
 
@@ -18,13 +25,19 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 FULL_COUNT = 10  # a cell with this count has its whole weight; the paper's 100 suits huge corpora
+UNSEEN_COUNT = 0.05  # the most that a pair which never occurred may be predicted to have
+UNSEEN_WEIGHT = 0.1
 PAIRS_AT_ONCE = 2**23
 PIECE_CELLS = 4096
 
 
 def train_glove(vocabulary: Vocabulary, settings: Settings) -> NDArray[np.float32]:
     random, dim = np.random.default_rng(settings.seed), settings.dim
-    cells = shuffled(count_neighbours(vocabulary, settings.window, settings.progress), random)
+    kernel, counts = load_kernel("glove"), vocabulary.counts
+    chances = keep_chances(counts, settings.sample_for(int(counts.sum())))
+    cells = shuffled(count_neighbours(vocabulary, settings, chances, random), random)
+    seen, noise = np.zeros(1 << len(cells).bit_length(), np.uint8), noise_table(counts)
+    kernel.mark_seen(cells, seen)
     rows = random_rows(2 * len(vocabulary), dim, 0.5 / dim, random)
     sides = np.zeros((len(rows), 3), np.float32)
     n_threads = worth_threads(resolve_threads(settings.n_threads), len(cells), PIECE_CELLS)
@@ -37,25 +50,47 @@ def train_glove(vocabulary: Vocabulary, settings: Settings) -> NDArray[np.float3
         n_threads=n_threads,
         show=settings.progress,
     ):
-        load_kernel("glove").train(
-            cells, rows, sides, *pieces[:3], dim=dim, full_count=FULL_COUNT, n_threads=n_threads
+        kernel.train(
+            cells,
+            rows,
+            sides,
+            *pieces,
+            seen=seen,
+            noise=noise,
+            dim=dim,
+            full_count=FULL_COUNT,
+            unseen_count=UNSEEN_COUNT,
+            unseen_weight=UNSEEN_WEIGHT,
+            n_threads=n_threads,
         )
     vectors = rows[::2, :dim] + rows[1::2, :dim]
-    return vectors - vectors.mean(0) if len(vectors) > 2 else vectors
+    if len(vectors) > 2:  # what the common words share would make them all look alike
+        vectors -= mean_vector(vectors, (counts * chances) ** NOISE_POWER)
+    return vectors
 
 
-def count_neighbours(vocabulary: Vocabulary, window: int, show: bool = False) -> "csr_matrix":
-    """The upper triangle of X, to which two words at distance k <= window add 1 / k each way."""
+def count_neighbours(
+    vocabulary: Vocabulary,
+    settings: Settings,
+    chances: NDArray[np.float64],
+    random: np.random.Generator,
+) -> "csr_matrix":
+    """The upper triangle of X, to which two words at distance k <= window add 1 / k each way.
+
+    First each token is kept with its word's chance.
+    """
     from scipy.sparse import csr_matrix
 
-    corpus, n_words = vocabulary.corpus, len(vocabulary)
+    corpus, n_words, window = vocabulary.corpus, len(vocabulary), settings.window
     n_tokens, step = len(corpus.tokens), PAIRS_AT_ONCE // window
     words = documents = np.zeros(0, np.int32)
     sums: list[csr_matrix] = []
-    with progress("Counting neighbours", n_tokens, show=show) as report:
+    with progress("Counting neighbours", n_tokens, show=settings.progress) as report:
         for start in range(0, n_tokens, step):
             new_words = vocabulary.word_of[corpus.tokens[start : start + step]]
-            kept = np.flatnonzero(new_words >= 0)
+            give_back(corpus.tokens)
+            is_drawn = random.random(len(new_words)) < chances[new_words]
+            kept = np.flatnonzero((new_words >= 0) & is_drawn)
             owners = np.searchsorted(corpus.offsets, start + kept, "right").astype(np.int32)
             words, documents = np.append(words, new_words[kept]), np.append(documents, owners)
             # The last few words wait for their right-hand neighbours.

@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import TransformerMixin
 
 from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_strings
 from plsasim._base.storage import State, expect, load, stored, stored_array, stored_strings
 from plsasim._base.threads import resolve_threads
-from plsasim._kernels.sampling import count_holders
 from plsasim.text.analyzer import Analyzer, choose_analyzer
 from plsasim.text.corpus import Corpus, Merger, apply_mergers, stored_mergers
 from plsasim.vectors import evaluation
@@ -21,13 +19,13 @@ from plsasim.vectors.queries import VectorQueries
 from plsasim.vectors.subwords import Subwords
 from plsasim.vectors.texts import average, inverse_frequencies, read_documents
 from plsasim.vectors.training import Settings, train
-from plsasim.vectors.vocabulary import UNITS, build_vocabulary, spell
+from plsasim.vectors.vocabulary import UNITS, build_vocabulary, count_documents, spell
 
 WEIGHTINGS = ("mean", "idf")
 TESTED_WORDS = 300_000  # the commonest, as is usual in published scores
 
 
-class WordVectors(TransformerMixin, VectorQueries):
+class WordVectors(VectorQueries):
     """A vector for each word, such that words used alike have vectors that are close.
 
     Parameters
@@ -50,6 +48,7 @@ class WordVectors(TransformerMixin, VectorQueries):
         None is the method's usual rate.
     sample : float
         Words commoner than this share of the text are thinned out; 0 keeps them all.
+        None is 0.001, or less for GloVe.
     min_n, max_n, buckets : int
         For "fasttext": the lengths of the n-grams, and the range that they are hashed into.
     weighting : "mean" or "idf"
@@ -87,7 +86,7 @@ class WordVectors(TransformerMixin, VectorQueries):
         unit: str = "words",
         loss: str = "negative",
         learning_rate: float | None = None,
-        sample: float = 1e-3,
+        sample: float | None = None,
         min_n: int = 3,
         max_n: int = 6,
         buckets: int = 2_000_000,
@@ -121,11 +120,11 @@ class WordVectors(TransformerMixin, VectorQueries):
 
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.float32]:
         """`fit` and then `transform`, reading and analysing X once."""
-        return self.embed(self._fit(X))
+        return self._as_output(self.embed(self._fit(X)), X)
 
     def transform(self, X: Any) -> NDArray[np.float32]:
         """`embed`, for scikit-learn."""
-        return self.embed(X)
+        return self._as_output(self.embed(X), X)
 
     def embed(self, X: Any, weighting: str | None = None) -> NDArray[np.float32]:
         """Documents x dim: the mean of each text's word vectors, or zeros if it has none.
@@ -158,7 +157,7 @@ class WordVectors(TransformerMixin, VectorQueries):
         if not len(corpus.tokens):
             raise ValueError("the documents hold no words to count")
         row_of, unseen = self._rows_of(corpus)
-        holders = count_holders(corpus.tokens, corpus.offsets, row_of, len(self) + len(unseen))
+        holders = count_documents(corpus, row_of, len(self) + len(unseen))
         self.document_counts_, self.n_documents_ = holders[: len(self)], len(corpus)
         return self
 
@@ -341,11 +340,6 @@ class WordVectors(TransformerMixin, VectorQueries):
             f"it occurred fewer than min_count={self.min_count} times{dropped}; "
             "the method 'fasttext' gives a vector to any word"
         )
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
 
     def _state(self) -> State:
         state: State = {"parameters": self._stored_parameters()}

@@ -13,7 +13,7 @@ FEW_QUERIES = 5  # up to here, reading the rows costs more than the arithmetic
 # Both bound the scratch memory, and the wait after Ctrl-C.
 BATCH_PRODUCTS = 2 * 10**10
 BATCH_FLOATS = 2**20
-THREAD_PRODUCTS = 4_000_000
+THREAD_PRODUCTS = 1_000_000
 
 
 class Neighbours(NamedTuple):

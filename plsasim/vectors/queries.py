@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_strings
-from plsasim._base.estimator import Estimator
+from plsasim._base.parameters import LightTransformer
 from plsasim._base.threads import resolve_threads
 from plsasim.vectors.lookup import UnknownWordError, WordIndex, plain
 from plsasim.vectors.neighbours import NeighbourIndex, unit_rows
@@ -18,7 +18,7 @@ Query = str | NDArray[np.floating]
 Similar = list[tuple[str, float]]
 
 
-class VectorQueries(Estimator):
+class VectorQueries(LightTransformer):
     """The part of `WordVectors` that needs only its words and their vectors."""
 
     n_threads: int | None
@@ -175,8 +175,7 @@ class VectorQueries(Estimator):
         super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        return {name: value for name, value in state.items() if name not in self._CACHES}
+        return {name: value for name, value in vars(self).items() if name not in self._CACHES}
 
 
 def _as_list(queries: Any) -> list[Any]:

@@ -56,3 +56,7 @@ def random_rows(n_rows: int, dim: int, limit: float, random: np.random.Generator
         part = rows[start : start + step, :dim]
         part[:] = (random.random(part.shape, np.float32) - 0.5) * (2 * limit)
     return rows
+
+
+def mean_vector(vectors: Rows, weights: NDArray[np.float64]) -> NDArray[np.float32]:
+    return np.einsum("s,sd->d", weights / weights.sum(), vectors).astype(np.float32)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_choice, check_integer
+from plsasim._base.pages import slices
 from plsasim._kernels.sampling import count_holders
 from plsasim.text.corpus import Corpus
 from plsasim.text.language import fold
@@ -33,7 +34,19 @@ class Vocabulary:
     @cached_property
     def document_counts(self) -> NDArray[np.int64]:
         """The number of documents that hold each word."""
-        return count_holders(self.corpus.tokens, self.corpus.offsets, self.word_of, len(self))
+        return count_documents(self.corpus, self.word_of, len(self))
+
+
+def count_documents(corpus: Corpus, word_of: NDArray[np.int32], n_words: int) -> NDArray[np.int64]:
+    """For each word, the number of documents that hold it."""
+    # The first cell is for the skipped tokens.
+    counts, last = np.zeros(n_words + 1, np.int64), np.full(n_words + 1, -1, np.int64)
+    start = 0
+    for tokens in slices(corpus.tokens):
+        first = int(corpus.offsets.searchsorted(start, "right")) - 1
+        count_holders(tokens, start, corpus.offsets, first, word_of, counts, last)
+        start += len(tokens)
+    return counts[1:]
 
 
 def build_vocabulary(corpus: Corpus, min_count: int = 5, unit: str = "words") -> Vocabulary:

@@ -106,6 +106,7 @@ def _fit(
     random: np.random.Generator,
 ) -> None:
     corpus, counts = vocabulary.corpus, vocabulary.counts
+    sample = settings.sample_for(int(counts.sum()))
     n_threads = worth_threads(resolve_threads(settings.n_threads), int(counts.sum()), THREAD_TOKENS)
     work = (settings.window + 1) * (settings.negative + 10) * inputs.shape[1]
     size = min(max(2 * PIECE_TOKENS // n_threads, SHORTEST_PIECE), PIECE_TOKENS, PIECE_WORK // work)
@@ -113,7 +114,7 @@ def _fit(
     outputs = zero_rows(len(vocabulary), settings.dim)
     tree = huffman_tree(counts) if settings.loss == "hierarchical" else None
     # How often a piece is expected to use each word, and each output row.
-    uses = counts * keep_chances(counts, settings.sample) / (len(bounds) - 1)
+    uses = counts * keep_chances(counts, sample) / (len(bounds) - 1)
     output_uses = np.bincount(tree.nodes, np.repeat(uses, np.diff(tree.indptr))) if tree else uses
     n_pieces_each = settings.epochs * (len(bounds) - 1) / n_threads
     hot = max(HOT_USES, HOT_STEPS / n_pieces_each) if n_threads > 1 else math.inf
@@ -123,7 +124,7 @@ def _fit(
         corpus.tokens,
         corpus.offsets,
         vocabulary.word_of,
-        keep_table(vocabulary, settings.sample),
+        keep_table(vocabulary, sample),
         inputs,
         outputs,
         noise=None if tree else noise_table(counts),
@@ -149,6 +150,7 @@ def _fit(
         n_threads=n_threads,
         show=settings.progress,
         passes=count_passes(settings, float(np.square(uses / uses.sum()).sum())),
+        tokens=corpus.tokens,
     ):
         trainer.train(*pieces)
 
@@ -157,7 +159,7 @@ def count_noise(settings: Settings) -> tuple[int, int]:
     """A block's noise words, in a number that fills the kernel's tiles, and how many are new."""
     if settings.method == "cbow":
         n_noise = 4 * math.ceil(settings.negative / 4)
-        return n_noise, n_noise // 2
+        return n_noise, n_noise
     n_noise = math.ceil(settings.negative * (settings.window + 1) / 3)
     n_noise += -(2 * settings.window + n_noise) % 4
     return n_noise, math.ceil(n_noise / 5)

@@ -1,14 +1,20 @@
 import mmap
 import pickle
 import re
+import subprocess
+import sys
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.validation import check_is_fitted
 
 import plsasim as ps
 from plsasim.vectors.neighbours import unit_rows
@@ -127,6 +133,41 @@ def test_scikit_learn_can_clone_and_cross_validate(vectors):
     for step in small(weighting="idf"), FrozenEstimator(vectors):
         pipeline = make_pipeline(step, LogisticRegression())
         assert cross_val_score(pipeline, TEXTS, [0, 1, 2] * 30, cv=2).min() > 0.9
+
+
+def test_parameters_follow_scikit_learns_conventions():
+    model = ps.WordVectors("cbow", dim=8)
+    assert repr(model) == "WordVectors(dim=8, method='cbow')"
+    with pytest.raises(ValueError, match="no parameter 'size': it has method, dim"):
+        model.set_params(size=3)
+    for call in check_is_fitted, lambda model: model.transform(TEXTS):
+        with pytest.raises(NotFittedError):
+            call(model)
+    pipeline = make_pipeline(small(), LogisticRegression())
+    search = GridSearchCV(pipeline, {"wordvectors__dim": [1, 12]}, cv=2).fit(TEXTS, [0, 1, 2] * 30)
+    assert search.best_estimator_[0].vectors_.shape[1] == 12
+    assert "WordVectors(dim=12" in repr(search.best_estimator_)
+    assert "WordVectors" in search._repr_html_()
+
+
+def test_scikit_learn_can_ask_for_tables(vectors):
+    texts = pd.Series(TEXTS, range(5, 5 + len(TEXTS)))
+    table = clone(make_pipeline(small()).set_output(transform="pandas")).fit_transform(texts)
+    assert table.index.equals(texts.index) and table.columns[1] == "wordvectors1"
+    assert np.array_equal(table, vectors.transform(texts))
+    with config_context(transform_output="pandas"):
+        assert vectors.transform(texts).equals(table)
+
+
+def test_training_and_queries_import_neither_scikit_learn_nor_scipy(tmp_path):
+    code = """
+import sys, plsasim as ps
+ps.WordVectors(dim=4).fit(["crude oil"] * 5).save("m")
+ps.load("m").most_similar("oil")
+print(sys.modules.keys() & {"sklearn", "scipy"})
+"""
+    found = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert found == "set()\n"
 
 
 def test_fitting_again_forgets_the_old_words():

@@ -98,7 +98,7 @@ def test_unseen_words_follow_their_ngrams():
 
 
 def test_a_mapped_corpus_gives_the_same(tmp_path):
-    corpus = ps.Corpus.from_tokens(planted(50, 30))
+    corpus = ps.Corpus.from_tokens(planted(5000, 30))
     corpus.save(tmp_path / "corpus")
     for method in {"method": "skipgram"}, {"method": "glove"}:
         mapped = fit(ps.load(tmp_path / "corpus"), method)
