@@ -5,6 +5,8 @@ towards each topic's own terms changes the lists in proportion to its size, and 
 by its square.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,6 +18,9 @@ HALF_SHIFTED = 2e-3
 LEAST_SHIFTED = HALF_SHIFTED / 100
 # Where a shift costs less than this, topics are distinct already, and it is not scaled up further.
 SMALLEST_VARIANCE = 0.16
+# Shifting a cell takes 60 bytes, so only this share of them is shifted at a time.
+SHARE_AT_ONCE = 1 / 32
+FEWEST_AT_ONCE = 2**14
 
 
 def add_contrast(phi: Counters, sizes: NDArray[np.float64], contrast: float) -> None:
@@ -23,19 +28,37 @@ def add_contrast(phi: Counters, sizes: NDArray[np.float64], contrast: float) -> 
 
     The power is such that the topics move by about `contrast` nats a token, or less.
     """
-    n_topics = len(sizes)
-    terms, topics = np.nonzero(phi[:, :n_topics] > LEAST_SHIFTED)
+    phi = phi[:, : len(sizes)]
+    overall = np.einsum("wt,t->w", phi, sizes.astype(np.float32))
+    at_once = max(SHARE_AT_ONCE * phi.size, FEWEST_AT_ONCE)
+    n_parts = math.ceil(np.count_nonzero(phi > LEAST_SHIFTED) / at_once)
+    parts = np.array_split(phi, min(max(n_parts, 1), len(sizes)), axis=1)
+    variances = np.concatenate([_Shift(part, overall).variances() for part in parts])
+    power = np.sqrt(2 * contrast / max((sizes * variances).sum(), SMALLEST_VARIANCE))
+    for part in parts:
+        _Shift(part, overall).apply(power)
 
-    def by_topic(values: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.bincount(topics, values, n_topics)
 
-    p = phi[terms, topics].astype(float)
-    overall = np.einsum("wt,t->w", phi[:, :n_topics], sizes.astype(np.float32))
-    own = np.log(p / np.maximum(overall[terms], 1e-30))
-    weight = p / (p + HALF_SHIFTED)
-    centres = by_topic(p * weight**2 * own) / np.maximum(by_topic(p * weight**2), 1e-30)
-    shift = weight * (own - centres[topics])
-    variance = (sizes * (by_topic(p * shift**2) - by_topic(p * shift) ** 2)).sum()
-    shifted = p * np.exp(np.sqrt(2 * contrast / max(variance, SMALLEST_VARIANCE)) * shift)
-    phi[terms, topics] = shifted
-    phi[:, :n_topics] /= (1 + by_topic(shifted - p)).astype(np.float32)
+class _Shift:
+    """The direction in which the log-probabilities of some topics move."""
+
+    def __init__(self, phi: Counters, overall: NDArray[np.float32]) -> None:
+        self.phi = phi
+        self.terms, self.topics = np.divmod(np.flatnonzero(phi > LEAST_SHIFTED), phi.shape[1])
+        self.p = p = phi[self.terms, self.topics].astype(float)
+        own = np.log(p / np.maximum(overall[self.terms], 1e-30))
+        weight = p / (p + HALF_SHIFTED)
+        masses = p * weight**2
+        centres = self._by_topic(masses * own) / np.maximum(self._by_topic(masses), 1e-30)
+        self.shift = weight * (own - centres[self.topics])
+
+    def variances(self) -> NDArray[np.float64]:
+        return self._by_topic(self.p * self.shift**2) - self._by_topic(self.p * self.shift) ** 2
+
+    def apply(self, power: float) -> None:
+        shifted = self.p * np.exp(power * self.shift)
+        self.phi[self.terms, self.topics] = shifted
+        self.phi /= (1 + self._by_topic(shifted - self.p)).astype(np.float32)
+
+    def _by_topic(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.bincount(self.topics, values, self.phi.shape[1]).astype(float)

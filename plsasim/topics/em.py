@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +11,18 @@ from numpy.typing import NDArray
 from plsasim._base.progress import progress
 from plsasim.topics import priors
 from plsasim.topics.contrast import add_contrast
-from plsasim.topics.engine import Engine, Problem, Settings
+from plsasim.topics.engine import Engine, Modality, Problem, Settings, check_memory
 from plsasim.topics.inference import normalized, warn_of_emptied
-from plsasim.topics.regularizers import last_turning_point, never_started
+from plsasim.topics.regularizers import Decorrelate, last_turning_point, never_started
 from plsasim.topics.rows import Counters, new_counters
+from plsasim.topics.unused import with_unused, without_unused
 
 # LDA overshoots each update. Above 2 the counters of frequent terms swing back and forth, which
 # shakes EM out of poor optima as well as speeding it up; so the overshoot eases off with time,
 # and a few calm iterations at the end let them settle.
 RELAXATION_AT = {80: 2.5, 100: 1.8}  # by iteration, and linear in between
 CALM_RELAXATION = 1.5
+DAMPED_RELAXATION = 0.6  # under Decorrelate, topics drop a shared term and take it back by turns
 CALM_SHARE = 0.12
 MOST_CALM_ITERATIONS = 10
 # Every second iteration, where the swings cancel, terms go on in the direction of the last two.
@@ -44,11 +47,20 @@ class Solution(NamedTuple):
 
 
 def train(problem: Problem, settings: Settings) -> Solution:
+    check_memory(problem, settings)
+    problem, used = without_unused(problem, settings)
+    solution = _run(problem, settings)
+    return solution._replace(phi=with_unused(solution.phi, settings.n_topics, used))
+
+
+def _run(problem: Problem, settings: Settings) -> Solution:
     engine = Engine(problem, settings)
     history: list[tuple[int, float]] = []
     end, previous = settings.max_iter, -math.inf
     relaxed = settings.is_lda and settings.document_passes is None
     n_calm = min(math.ceil(CALM_SHARE * end), MOST_CALM_ITERATIONS) if relaxed else 0
+    damped = any(isinstance(each, Decorrelate) for each in settings.regularizers)
+    calm = DAMPED_RELAXATION if damped else CALM_RELAXATION
     # EM can be slow to leave its start, and LDA is not done while it still swings.
     first_stop = last_turning_point(settings.regularizers) + 2 * CHECK_EVERY
     first_stop = max(first_stop, max(RELAXATION_AT) if relaxed else 0)
@@ -60,7 +72,9 @@ def train(problem: Problem, settings: Settings) -> Solution:
                 engine.learn_alpha()
             if learning and settings.learn_beta and iteration in LEARN_BETA_AT:
                 engine.learn_beta()
-            relaxation = _relaxation(iteration, iteration > end - n_calm) if relaxed else 1
+            relaxation = _relaxation(iteration) if relaxed else 1
+            if iteration > end - n_calm:
+                relaxation = calm
             if settings.tol > 0 and iteration % CHECK_EVERY == 0:
                 score = engine.iterate_and_score(relaxation, last=iteration == end)
                 history.append((iteration, math.exp(-score)))
@@ -82,9 +96,7 @@ def train(problem: Problem, settings: Settings) -> Solution:
     return _solution(engine, history, contrast)
 
 
-def _relaxation(iteration: int, calm: bool) -> float:
-    if calm:
-        return CALM_RELAXATION
+def _relaxation(iteration: int) -> float:
     return float(np.interp(iteration, list(RELAXATION_AT), list(RELAXATION_AT.values())))
 
 
@@ -94,12 +106,18 @@ def _solution(engine: Engine, history: list[tuple[int, float]], contrast: float)
     order = np.arange(len(sizes))
     if not engine.regularizers and engine.problem.start is None:
         order = np.argsort(-sizes, kind="stable")
+    empty: list[int] = []
     if settings.regularizers:
-        _warn_of_regularizers(engine)
+        usual_size = engine.lengths.sum() / len(sizes)
+        empty = np.flatnonzero(engine.text.sizes < EMPTY_TOPIC * usual_size).tolist()
+        _warn_of_regularizers(engine, empty)
+    if engine.problem.start is not None:
+        _warn_of_twins(engine.text)
     warn_of_emptied(engine.emptied)
     phi, sizes = engine.text.phi(order), sizes[order] / sizes.sum()
     if contrast:
         add_contrast(phi, sizes, contrast)
+        phi[:, empty] = 1 / len(phi)
     return Solution(
         phi,
         sizes,
@@ -110,14 +128,28 @@ def _solution(engine: Engine, history: list[tuple[int, float]], contrast: float)
     )
 
 
-def _warn_of_regularizers(engine: Engine) -> None:
+def _warn_of_twins(text: Modality) -> None:
+    order = np.argsort(text.totals, kind="stable")
+    for one, other in pairwise(order.tolist()):
+        if text.totals[one] != text.totals[other]:
+            continue
+        counters = text.counters[:, one]
+        if np.array_equal(counters, text.counters[:, other]) and np.ptp(counters):
+            warnings.warn(
+                f"topics {one} and {other} are the same, as EM cannot part topics that start "
+                "alike: give each row of start its own weights, if only random ones",
+                stacklevel=2,
+            )
+            return
+
+
+def _warn_of_regularizers(engine: Engine, empty: list[int]) -> None:
     text, n_iter = engine.text, engine.iteration
     faults = [
         f"{regularizer!r} never acted, as training ended after {n_iter} iterations: raise max_iter"
         for regularizer in never_started(engine.settings.regularizers, n_iter)
     ]
-    usual_size = engine.lengths.sum() / len(text.sizes)
-    if empty := np.flatnonzero(text.sizes < EMPTY_TOPIC * usual_size).tolist():
+    if empty:
         faults.append(
             f"the regularisers emptied {len(empty)} of the topics, which now give every term the "
             f"same probability: {str(empty[:20])[1:-1]}. Lower their strength"

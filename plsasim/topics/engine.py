@@ -104,7 +104,6 @@ class Modality:
 class Engine:
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self.problem, self.settings, n_topics = problem, settings, settings.n_topics
-        _check_memory(problem.counts, n_topics)
         self.regularizers = [*settings.regularizers, *filter(None, [problem.guide])]
         self.alpha = np.full(n_topics, settings.alpha)
         self.iteration = 0
@@ -242,8 +241,11 @@ def _inverse(totals: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.divide(1, totals, out=np.zeros(len(totals)), where=totals > DEAD_TOPIC)
 
 
-def _check_memory(counts: csr_matrix, n_topics: int) -> None:
-    needed = 12 * padded(n_topics) * sum(counts.shape)
+def check_memory(problem: Problem, settings: Settings) -> None:
+    counts, n_topics = problem.counts, settings.n_topics
+    n_tables = 6 if settings.regularizers or problem.guide else 3
+    n_rows = sum(counts.shape) + sum(other.shape[1] for other in problem.modalities)
+    needed = 4 * n_tables * padded(n_topics) * n_rows
     if hasattr(os, "sysconf") and needed > os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"):
         raise ValueError(
             f"{n_topics:,} topics on {counts.shape[0]:,} documents and {counts.shape[1]:,} terms "

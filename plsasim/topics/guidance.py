@@ -47,13 +47,14 @@ class Guide(Regularizer):
 def make_guide(
     counts: csr_matrix,
     terms: Sequence[str],
+    term_counts: NDArray[Any],
     names: Sequence[str],
     seeds: Mapping[str, Mapping[str, str]],
     labels: Values | None,
 ) -> Guide:
     """`seeds` maps a topic's name to its seeds as written, and each of those to its term."""
     lengths = np.ravel(counts.sum(axis=1))[:, None]
-    seed_shares, evidence = _seed_columns(terms, names, seeds)
+    seed_shares, evidence = _seed_columns(terms, term_counts, names, seeds)
     hits = counts @ evidence
     hits.data = np.sqrt(hits.data)
     # One seed in a document says less than several.
@@ -177,11 +178,15 @@ def find_column(columns: Mapping[str, Any], name: str) -> Any:
 
 
 def _seed_columns(
-    terms: Sequence[str], names: Sequence[str], seeds: Mapping[str, Mapping[str, str]]
+    terms: Sequence[str],
+    term_counts: NDArray[Any],
+    names: Sequence[str],
+    seeds: Mapping[str, Mapping[str, str]],
 ) -> tuple[csr_matrix, csr_matrix]:
     """Terms x named topics, twice: the seeds themselves, and all terms that hold a seed."""
     holders = defaultdict(list)
-    for column, term in enumerate(terms if seeds else ()):
+    for column in np.flatnonzero(term_counts).tolist() if seeds else ():
+        term = terms[column]
         words = term.split()
         spans = combinations(range(len(words) + 1), 2)
         for part in {term, *(" ".join(words[start:end]) for start, end in spans)}:

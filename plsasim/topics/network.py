@@ -10,6 +10,7 @@ from plsasim._base.threads import worth_threads
 from plsasim._kernels.counting import tally
 from plsasim._kernels.network import network_rows
 from plsasim.text.corpus import Corpus
+from plsasim.topics.counts import MAX_TOTAL
 
 WINDOW = 10
 TOKENS_AT_ONCE = 1_000_000  # so that Ctrl-C is seen soon
@@ -79,5 +80,10 @@ def by_term(counts: csr_matrix, by_document: csr_matrix) -> csr_matrix:
 def _checked(network: csr_matrix) -> csr_matrix:
     if not network.nnz:
         raise ValueError("WNTM needs a document with two different terms, and there is none")
+    if network.data.sum(dtype=np.float64) > MAX_TOTAL:
+        raise ValueError(
+            f"the pairs of terms for WNTM number over {MAX_TOTAL:g}: scale the counts down, "
+            "or use LDA"
+        )
     network.sort_indices()
     return network

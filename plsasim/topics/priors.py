@@ -16,9 +16,11 @@ N_STEPS = 3
 # Expected counts are smoother than drawn ones, so the estimate errs upwards.
 SHRINKAGE = 0.85
 BOUNDS = 1e-3, 0.5
+MOST_EMPTY = 0.1  # of the documents; more could crowd the others out of a sample
 
 
 def can_learn(lengths: NDArray[np.float64], n_topics: int) -> bool:
+    lengths = lengths[lengths > 0]
     has_text = len(lengths) >= FEWEST_DOCUMENTS and lengths.mean() >= SHORTEST_MEAN_LENGTH
     return bool(has_text and n_topics > 1)
 
@@ -27,7 +29,10 @@ def learn_alpha(
     counters: NDArray[np.float32], lengths: NDArray[np.float64], alpha: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """Each topic's alpha, from n_td + alpha."""
-    rows = _sample(counters)
+    rows = np.arange(len(lengths))
+    if np.mean(lengths == 0) > MOST_EMPTY:
+        rows = np.flatnonzero(lengths)
+    rows = rows[_sample(len(rows), len(alpha))]
     counts, present = _as_drawn(counters[rows] - alpha)
     for _ in range(N_STEPS):
         by_topic = (present * _rise(alpha, counts)).sum(axis=0)
@@ -38,7 +43,7 @@ def learn_alpha(
 
 def learn_beta(counters: NDArray[np.float32], sizes: NDArray[np.float64], beta: float) -> float:
     """One beta for all terms, from n_wt + beta."""
-    counts, present = _as_drawn(counters[_sample(counters)].astype(float) - beta)
+    counts, present = _as_drawn(counters[_sample(*counters.shape)].astype(float) - beta)
     for _ in range(N_STEPS):
         by_term = (present * _rise(beta, counts)).sum() / len(counts)
         in_all = _rise(beta * len(counters), sizes).sum()
@@ -46,8 +51,7 @@ def learn_beta(counters: NDArray[np.float32], sizes: NDArray[np.float64], beta: 
     return SHRINKAGE * beta
 
 
-def _sample(counters: NDArray[np.float32]) -> slice:
-    n_rows, n_topics = counters.shape
+def _sample(n_rows: int, n_topics: int) -> slice:
     return slice(0, n_rows, max(1, n_rows // max(SAMPLE_CELLS // n_topics, FEWEST_DOCUMENTS)))
 
 

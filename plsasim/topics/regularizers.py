@@ -64,7 +64,8 @@ class _BuiltIn(Regularizer, Storable):
 
     def __post_init__(self) -> None:
         relative = check_flag("relative", self.relative)
-        check_number("strength", self.strength, 0, 1000 if relative else 1e15)
+        limit = 1000 if relative else 1e15
+        check_number(f"the strength of {type(self).__name__}", self.strength, 0, limit)
         if self.topics is None or isinstance(self.topics, str):
             check_choice(
                 "topics, if not a list of numbers,", self.topics, (None, "all", "background")
@@ -261,6 +262,11 @@ def summed_offsets(
             a in (1, b) for a, b in zip(offsets.shape, shape, strict=True)
         )
         if not (fits and offsets.min() >= -1e15 and offsets.max() <= 1e15):
+            if fits and np.isfinite(offsets).all():
+                raise ValueError(
+                    f"{type(regularizer).__name__} adds or takes {abs(offsets).max():.2g} tokens "
+                    "at once, and the limit is 1e15: lower the strengths, or scale the counts down"
+                )
             raise ValueError(
                 f"{type(regularizer).__name__}.{side}_offsets must give finite numbers that "
                 f"broadcast to {shape}, but at iteration {state.iteration} it gave shape "

@@ -80,6 +80,11 @@ def train_on_counts(
 def train_on_corpus(
     corpus: Corpus, settings: Settings, phrases: PhraseSettings, knowledge: Knowledge
 ) -> Trained:
+    if phrases.mode == "iter" and phrases.n_rounds and knowledge.start is not None:
+        raise ValueError(
+            "start cannot be used with phrases='iter', whose terms change in each round: "
+            "use 'sim' or 'plain'"
+        )
     trainer = _CorpusTrainer(corpus, settings, phrases, knowledge)
     if phrases.mode == "iter":
         trained = trainer.train_in_rounds()
@@ -177,7 +182,8 @@ def _train(matrix: TermMatrix, rows: csr_matrix, settings: Settings, known: Know
         name: {seed: known.seed_terms.get(seed, seed) for seed in written}
         for name, written in known.seeds.items()
     }
-    guide = make_guide(rows, matrix.terms, names, seeds, labels) if names else None
+    term_counts = np.bincount(matrix.counts.indices, matrix.counts.data, len(matrix.terms))
+    guide = make_guide(rows, matrix.terms, term_counts, names, seeds, labels) if names else None
     if known.start is not None and known.start.shape != (settings.n_topics, len(matrix.terms)):
         shape = settings.n_topics, len(matrix.terms)
         raise ValueError(f"start must be topics x terms, {shape}, not {known.start.shape}")
@@ -185,7 +191,6 @@ def _train(matrix: TermMatrix, rows: csr_matrix, settings: Settings, known: Know
     problem = Problem(rows, matrix.terms, modalities, guide, known.start, raw_counts)
     solution = train(problem, settings)
 
-    term_counts = np.bincount(matrix.counts.indices, matrix.counts.data, len(matrix.terms))
     topics = Topics(
         solution.phi,
         solution.sizes,

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -62,3 +64,24 @@ def test_other_fits_get_it_only_when_asked(options):
 def test_a_contrast_out_of_range_is_refused(contrast):
     with pytest.raises(ValueError, match="contrast"):
         ps.TopicModel(contrast=contrast).fit(counts())
+
+
+def test_smooth_topics_are_shifted_in_little_memory_and_as_if_at_once(monkeypatch):
+    phi, sizes = new_counters(500, 1024), np.full(1024, 1 / 1024)
+    phi[:] = with_general_terms(n_topics=1024).T
+    whole = phi.copy()
+    tracemalloc.start()
+    add_contrast(phi, sizes, 0.01)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < phi.nbytes
+    monkeypatch.setattr("plsasim.topics.contrast.SHARE_AT_ONCE", 1)
+    add_contrast(whole, sizes, 0.01)
+    assert np.array_equal(phi, whole)
+
+
+def test_an_emptied_topic_stays_flat():
+    emptying = ps.Sparse(1e9, topics=[1], relative=False)
+    with pytest.warns(UserWarning, match="same probability: 1"):
+        model = ps.TopicModel(3, contrast=0.1, regularizers=[emptying]).fit(counts())
+    np.testing.assert_allclose(model.components_[1], 1 / 500, rtol=1e-4)

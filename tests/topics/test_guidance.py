@@ -152,3 +152,11 @@ def test_given_columns_join_the_corpuss_own_and_may_be_a_data_frame(tmp_path):
     assert model.modalities_["day"].values == ["1", "2"]
     with pytest.raises(TypeError, match="columns must map"):
         model.fit(corpus, columns=THEME)
+
+
+def test_a_seed_whose_column_is_empty_is_lacking():
+    counts, terms = [[2, 0, 1], [1, 0, 3]], ["oil", "gas", "bank"]
+    with pytest.warns(UserWarning, match="lacks these seeds: 'gas'"):
+        ps.TopicModel(2, seeds={"energy": ["oil", "gas"]}).fit(counts, terms=terms)
+    with pytest.raises(ValueError, match="none of the seeds"):
+        ps.TopicModel(2, seeds={"energy": ["gas"]}).fit(counts, terms=terms)

@@ -62,3 +62,8 @@ def test_a_phrase_lends_its_links_to_its_words():
 def test_a_term_with_no_neighbours_is_not_known():
     model = ps.TopicModel(2, algorithm="wntm").fit(["oil, gas", "bank, loan", "zebra"] * 5)
     assert model.known_share(["zebra", "oil, zebra", "oil"]).tolist() == [0, 0.5, 1]
+
+
+def test_a_network_too_heavy_for_the_counters_is_refused():
+    with pytest.raises(ValueError, match="scale the counts down"):
+        ps.TopicModel(2, algorithm="wntm").fit([[1e12, 1e12], [1, 1e12]])

@@ -22,3 +22,19 @@ def test_beta_is_recovered_from_drawn_counts(monkeypatch):
     for _ in range(7):
         beta = priors.learn_beta(counts + beta, counts.sum(axis=0), beta)
     np.testing.assert_allclose(beta, 0.2, rtol=0.1)
+
+
+def test_empty_documents_do_not_decide_whether_priors_are_learnt():
+    assert priors.can_learn(np.repeat([40.0, 0], [200, 2000]), 5)
+    assert not priors.can_learn(np.repeat([400.0, 0], [20, 200]), 5)
+
+
+def test_empty_documents_do_not_crowd_the_sample(monkeypatch):
+    monkeypatch.setattr(priors, "SAMPLE_CELLS", 1000)
+    rng = np.random.default_rng(0)
+    counts, alpha = np.zeros((400, 5)), np.full(5, 0.02)
+    counts[1::2] = rng.multinomial(50, rng.dirichlet([0.05] * 5, 200))
+    padded, plain = (
+        priors.learn_alpha(rows + alpha, rows.sum(axis=1), alpha) for rows in (counts, counts[1::2])
+    )
+    assert np.array_equal(padded, plain)

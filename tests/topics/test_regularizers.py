@@ -7,6 +7,7 @@ from sklearn.base import clone
 import plsasim as ps
 from tests.samples import planted, themed_texts
 from tests.topics import reference
+from tests.topics.test_contrast import counts as with_general_words
 
 COUNTS = planted(n_documents=80, n_terms=60)[1]
 START = np.random.default_rng(0).dirichlet(np.ones(60), 4)
@@ -177,7 +178,7 @@ def test_bad_offsets_are_named(offsets):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: ps.Sparse(-1), "strength"),
+        (lambda: ps.Sparse(-1), "strength of Sparse"),
         (lambda: ps.Smooth(on="phi"), "'terms'"),
         (lambda: ps.Smooth(topics="some"), "'background'"),
         (lambda: ps.Smooth(iterations=5), "iterations"),
@@ -192,3 +193,30 @@ def test_bad_offsets_are_named(offsets):
 def test_bad_regularisers_are_named(make, message):
     with pytest.raises((ValueError, TypeError), match=message):
         fit(make())
+
+
+def test_offsets_too_large_are_not_called_infinite():
+    with pytest.raises(ValueError, match=r"Smooth adds .* lower the strengths"):
+        fit(ps.Smooth(1000, "documents"), counts=np.eye(60) * 1e13)
+
+
+@pytest.mark.parametrize(("strength", "most"), [(0.05, 0.03), (0.2, 0.08)])
+def test_decorrelated_lda_settles(strength, most):
+    even, odd = (
+        ps.TopicModel(10, regularizers=[ps.Decorrelate(strength)], max_iter=n, tol=0)
+        .fit(with_general_words())
+        .components_
+        for n in (120, 121)
+    )
+    assert abs(even - odd).sum(axis=1).mean() < most
+
+
+@pytest.mark.parametrize("algorithm", ["plsa", "lda"])
+def test_topics_that_start_alike_are_named(algorithm):
+    with pytest.warns(UserWarning, match="topics 2 and 3 are the same"):
+        ps.TopicModel(4, algorithm=algorithm).fit(COUNTS, start=START * [[1], [1], [0], [0]])
+
+
+def test_iter_takes_no_start():
+    with pytest.raises(ValueError, match="start cannot be used with phrases='iter'"):
+        ps.TopicModel(4, phrases="iter").fit(themed_texts(), start=START)

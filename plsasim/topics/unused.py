@@ -1,0 +1,45 @@
+"""Counts whose columns are mostly zeros, as those of hashed words are.
+
+LDA's prior on so many terms would outweigh the text, and one topic would take all of it.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim.topics.engine import Problem, Settings
+from plsasim.topics.guidance import Guide
+from plsasim.topics.regularizers import Decorrelate, Smooth, Sparse
+from plsasim.topics.rows import Counters, new_counters
+
+UNUSED_SHARE = 0.01  # of a topic, at most, for all of those terms together
+
+
+def without_unused(problem: Problem, settings: Settings) -> tuple[Problem, NDArray[np.bool_]]:
+    """The problem to train on, and which columns it has."""
+    used = np.zeros(problem.counts.shape[1], bool)
+    used[problem.counts.indices] = True
+    # A user's regulariser may count on the user's columns.
+    built_in = all(type(each) in (Smooth, Sparse, Decorrelate) for each in settings.regularizers)
+    if not (settings.is_lda and built_in and used.mean() < 0.5):
+        return problem, np.ones_like(used)
+    guide, start = problem.guide, problem.start
+    return replace(
+        problem,
+        counts=problem.counts[:, used],
+        terms=[term for term, kept in zip(problem.terms, used, strict=False) if kept],
+        guide=guide and Guide(guide.seeds[used], guide.documents),
+        start=None if start is None else start[:, used],
+    ), used
+
+
+def with_unused(phi: Counters, n_topics: int, used: NDArray[np.bool_]) -> Counters:
+    """An unused term comes last, and is as likely in one topic as in another."""
+    if not (n_unused := len(used) - len(phi)):
+        return phi
+    each = min(float(phi[:, :n_topics].min()) / 2, UNUSED_SHARE / n_unused)
+    whole = new_counters(len(used), n_topics)
+    whole[:, :n_topics] = each
+    whole[used] = phi * (1 - each * n_unused)
+    return whole
