@@ -25,7 +25,7 @@ from plsasim.topics.engine import Settings
 from plsasim.topics.guidance import check_modalities, check_seeds, read_labels, read_modalities
 from plsasim.topics.inference import complete_documents
 from plsasim.topics.reading import ReadableTopics
-from plsasim.topics.regularizers import Regularizer, check_regularizers
+from plsasim.topics.regularizers import Regularizer, check_regularizers, may_smooth
 from plsasim.topics.sampling import Sample, draw_documents
 from plsasim.topics.trained import Trained
 from plsasim.topics.training import Knowledge, PhraseSettings, train_on_corpus, train_on_counts
@@ -277,8 +277,8 @@ class TopicModel(TransformerMixin, ReadableTopics):
         alpha = LDA_ALPHA * is_lda if self.alpha is None else self.alpha
         beta = LDA_BETA * is_lda if self.beta is None else self.beta
         learn_alpha = self.algorithm == "lda" and self.alpha is None
-        learn_beta = self.algorithm == "lda" and self.beta is None and not regularizers
-        contrast = None if learn_alpha and learn_beta else 0.0
+        learn_beta = self.algorithm == "lda" and self.beta is None and not may_smooth(regularizers)
+        contrast = None if learn_alpha and learn_beta and not regularizers else 0.0
         if self.contrast is not None:
             contrast = check_number("contrast", self.contrast, 0, 0.1)
         seed = secrets.randbits(63) if self.random_state is None else self.random_state

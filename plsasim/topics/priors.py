@@ -16,7 +16,6 @@ N_STEPS = 3
 # Expected counts are smoother than drawn ones, so the estimate errs upwards.
 SHRINKAGE = 0.85
 BOUNDS = 1e-3, 0.5
-MOST_EMPTY = 0.1  # of the documents; more could crowd the others out of a sample
 
 
 def can_learn(lengths: NDArray[np.float64], n_topics: int) -> bool:
@@ -29,9 +28,8 @@ def learn_alpha(
     counters: NDArray[np.float32], lengths: NDArray[np.float64], alpha: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """Each topic's alpha, from n_td + alpha."""
-    rows = np.arange(len(lengths))
-    if np.mean(lengths == 0) > MOST_EMPTY:
-        rows = np.flatnonzero(lengths)
+    # Shuffled, as a stride through documents that take their subjects in turn would skip some.
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(lengths))
     rows = rows[_sample(len(rows), len(alpha))]
     counts, present = _as_drawn(counters[rows] - alpha)
     for _ in range(N_STEPS):

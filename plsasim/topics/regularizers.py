@@ -236,6 +236,14 @@ def _background(n_topics: int, n_background: int) -> tuple[Regularizer, ...]:
     return Smooth(topics="background"), Smooth(strength, "documents", topics="background")
 
 
+def may_smooth(regularizers: Sequence[Regularizer]) -> bool:
+    """Whether terms may get tokens that the text lacks, which a learnt beta would add to."""
+    return not all(
+        type(each) in (Sparse, Decorrelate) or (type(each) is Smooth and each.on == "documents")
+        for each in regularizers
+    )
+
+
 def last_turning_point(regularizers: Sequence[Regularizer]) -> int:
     """The last iteration at which a regulariser starts or stops."""
     built_in = [each for each in regularizers if isinstance(each, _BuiltIn)]

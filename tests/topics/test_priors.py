@@ -38,3 +38,9 @@ def test_empty_documents_do_not_crowd_the_sample(monkeypatch):
         priors.learn_alpha(rows + alpha, rows.sum(axis=1), alpha) for rows in (counts, counts[1::2])
     )
     assert np.array_equal(padded, plain)
+
+
+def test_subjects_that_take_turns_get_equal_alphas():
+    counts = 50 * np.tile(np.eye(20), (1000, 1))
+    alpha = priors.learn_alpha(counts + 0.02, counts.sum(axis=1), np.full(20, 0.02))
+    assert alpha.max() < 1.5 * alpha.min()

@@ -107,10 +107,10 @@ def test_training_waits_for_a_late_regulariser():
 @pytest.mark.parametrize("algorithm", ["plsa", "lda"])
 def test_emptied_documents_are_counted_and_keep_their_shares(algorithm):
     with pytest.warns(UserWarning, match="80 of 80 documents"):
-        model = fit(ps.Sparse(1000, "documents"), algorithm=algorithm, beta=0.02)
+        model = fit(ps.Sparse(1000, "documents"), algorithm=algorithm)
     with pytest.warns(UserWarning, match="5 of 5 documents"):
         shares = model.transform(COUNTS[:5])
-    np.testing.assert_allclose(shares, fit(algorithm=algorithm, beta=0.02).transform(COUNTS[:5]))
+    np.testing.assert_allclose(shares, fit(algorithm=algorithm).transform(COUNTS[:5]))
 
 
 @pytest.mark.parametrize("algorithm", ["plsa", "lda"])
