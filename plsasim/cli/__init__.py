@@ -76,7 +76,7 @@ def main() -> None:
     except (KeyboardInterrupt, typer.Abort):
         status = 130
     except MemoryError:
-        _fail("out of memory: use fewer topics, a higher --min-count or less text")
+        _fail("out of memory: use fewer topics or dimensions, a higher --min-count or less text")
     except (ValueError, TypeError, OSError) as error:
         _fail(str(error))
     except Exception as error:

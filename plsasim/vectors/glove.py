@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.pages import give_back
+from plsasim._base.pages import give_back, slices
 from plsasim._base.progress import progress
 from plsasim._base.simd import load_kernel
 from plsasim._base.threads import resolve_threads, worth_threads
@@ -37,7 +37,8 @@ def train_glove(vocabulary: Vocabulary, settings: Settings) -> NDArray[np.float3
     chances = keep_chances(counts, settings.sample_for(int(counts.sum())))
     cells = shuffled(count_neighbours(vocabulary, settings, chances, random), random)
     seen, noise = np.zeros(1 << len(cells).bit_length(), np.uint8), noise_table(counts)
-    kernel.mark_seen(cells, seen)
+    for part in slices(cells):
+        kernel.mark_seen(part, seen)
     rows = random_rows(2 * len(vocabulary), dim, 0.5 / dim, random)
     sides = np.zeros((len(rows), 3), np.float32)
     n_threads = worth_threads(resolve_threads(settings.n_threads), len(cells), PIECE_CELLS)

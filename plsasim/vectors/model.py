@@ -1,5 +1,6 @@
 """Word vectors: training them, reading and writing them, and applying them to texts."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -264,6 +265,12 @@ class WordVectors(VectorQueries):
         n_threads = resolve_threads(self.n_threads)
         corpus = read_documents(X, self.analyzer, self.unit != "words", n_threads)
         vocabulary = build_vocabulary(corpus, self.min_count, self.unit)
+        if np.diff(corpus.offsets).max() < 2:
+            warnings.warn(
+                "no document has two words, so the vectors learn nothing: give whole texts, or a "
+                "list of tokens for each text",
+                stacklevel=3,
+            )
         vectors, subwords = train(corpus, vocabulary, settings)
         self._adopt(Table(vocabulary.words, vectors, vocabulary.counts, subwords))
         self.document_counts_, self.n_documents_ = vocabulary.document_counts, len(corpus)
@@ -334,7 +341,7 @@ class WordVectors(VectorQueries):
         if len(word.split()) > 1:
             return "for a text, use embed([text]); to give phrases vectors, train after a Phraser"
         if self.analyzer_ is None:
-            return "test for a word with `in`"
+            return "the file or array that they came from lacks it"
         dropped = ", or is a function word" if self.unit_ == "terms" else ""
         return (
             f"it occurred fewer than min_count={self.min_count} times{dropped}; "

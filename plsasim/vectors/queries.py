@@ -31,7 +31,7 @@ class VectorQueries(LightTransformer):
         """A word's vector, or a row for each of several words."""
         if isinstance(words, str):
             return self._resolve([words])[1][0]
-        return self._resolve(check_strings("what is looked up, if not one word,", words))[1]
+        return self._resolve(check_strings("a key other than one word", words))[1]
 
     def __contains__(self, word: object) -> bool:
         """Whether the word is in the vocabulary. With subwords, others have vectors too."""
@@ -84,6 +84,8 @@ class VectorQueries(LightTransformer):
         """`most_similar` for each of many words or vectors: the same lists, much sooner."""
         if isinstance(queries, str):
             raise TypeError(f"neighbours takes a list: for one word, use most_similar({queries!r})")
+        if not isinstance(queries, Iterable):
+            raise TypeError(f"neighbours takes a list of words or vectors, not {queries!r}")
         rows, vectors = self._resolve(list(queries))
         return self._search(vectors, rows[:, None], n, among)
 
@@ -176,6 +178,11 @@ class VectorQueries(LightTransformer):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in self._CACHES}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "vectors_" in state:
+            self.vectors_.flags.writeable = False
 
 
 def _as_list(queries: Any) -> list[Any]:

@@ -159,7 +159,7 @@ def count_noise(settings: Settings) -> tuple[int, int]:
     """A block's noise words, in a number that fills the kernel's tiles, and how many are new."""
     if settings.method == "cbow":
         n_noise = 4 * math.ceil(settings.negative / 4)
-        return n_noise, n_noise
+        return n_noise, n_noise // 2
     n_noise = math.ceil(settings.negative * (settings.window + 1) / 3)
     n_noise += -(2 * settings.window + n_noise) % 4
     return n_noise, math.ceil(n_noise / 5)

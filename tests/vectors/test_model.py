@@ -48,6 +48,7 @@ def test_each_method_trains_and_is_saved(tmp_path, method):
     (folder := tmp_path / "модели").mkdir()
     model.save(folder / "주제 1")
     for copy in ps.load(folder / "주제 1"), pickle.loads(pickle.dumps(model)):
+        assert not copy.vectors_.flags.writeable
         assert copy.most_similar("oil") == model.most_similar("oil")
         assert np.array_equal(copy.embed(["oily loans"], "idf"), model.embed(["oily loans"], "idf"))
 
@@ -168,6 +169,11 @@ print(sys.modules.keys() & {"sklearn", "scipy"})
 """
     found = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
     assert found == "set()\n"
+
+
+def test_a_flat_list_of_words_gets_a_warning():
+    with pytest.warns(UserWarning, match="no document has two words"):
+        small().fit(["red", "fox"] * 5)
 
 
 def test_fitting_again_forgets_the_old_words():
