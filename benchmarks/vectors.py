@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from fnmatch import fnmatch
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from typing import Any, NamedTuple
 
 from harness import DOCS, THREADS, corpus_files, hardware, markdown_table, run, update_section
@@ -66,6 +66,7 @@ CASES = [
     *(Case("quarter", method, 400, 1) for method in (*PLAIN, "fasttext")),
     Case("un", "glove", 100, 5),
 ]
+FROM_TEXT = [Case("news", "skipgram", 100, 5), Case("un", "skipgram", 100, 1)]
 
 
 def prepare(data: Path, corpus_name: str) -> None:
@@ -75,9 +76,10 @@ def prepare(data: Path, corpus_name: str) -> None:
     import plsasim as ps
     from plsasim.vectors.vocabulary import spell
 
+    if (CACHE / f"{corpus_name}.txt").exists():
+        return
     if corpus_name == "quarter":
-        if not (CACHE / "un.txt").exists():
-            prepare(data, "un")
+        prepare(data, "un")
         corpus = ps.load(CACHE / "un.corpus")[::4]
     else:
         corpus = ps.Corpus.read(corpus_files(data, CORPORA[corpus_name]), "text", language="en")
@@ -124,8 +126,7 @@ def measure(data: Path, case: Case, library: str, seed: int, helper: ProcessPool
     """Heavy work goes to `helper`, because this process's memory counts into each run's peak."""
     path, text = case.path(library, seed), CACHE / f"{case.corpus}.txt"
     vectors = path.with_suffix(".npy")
-    if not text.exists():
-        helper.submit(prepare, data, case.corpus).result()
+    helper.submit(prepare, data, case.corpus).result()
     options = case.method, case.loss, case.dim, case.epochs, seed
     done = run([sys.executable, HERE / "vector_peers.py", library, text, *options, vectors])
     result = json.loads(done.output) | {"megabytes": done.peak_megabytes}
@@ -136,17 +137,36 @@ def measure(data: Path, case: Case, library: str, seed: int, helper: ProcessPool
     print(path.stem, *(f"{name} {value:.3f}" for name, value in result.items()), flush=True)
 
 
+def measure_command(case: Case) -> None:
+    """The whole of `plsasim vectors train` on the peers' text file."""
+    path, text = case.path("command", SEEDS[0]), CACHE / f"{case.corpus}.txt"
+    vectors = path.with_suffix(".plsasim")
+    options = "--method", case.method, "--dim", case.dim, "--epochs", case.epochs, "-o", vectors
+    command = sys.executable, "-m", "plsasim", "vectors", "train", text, "--threads", THREADS
+    done = run([*command, *options])
+    vectors.unlink()
+    result = {"seconds": done.seconds, "megabytes": done.peak_megabytes}
+    path.write_text(json.dumps(result), encoding="utf-8")
+
+
+def command_rows() -> Iterator[list[Any]]:
+    for case in FROM_TEXT:
+        for ours, peer in zip(case.results("command"), case.results("gensim"), strict=False):
+            peaks = (f"{result['megabytes']:.0f}" for result in (peer, ours))
+            yield [*case.cells(), f"{ours['seconds']:.1f}", *peaks]
+
+
 def speed_rows() -> Iterator[list[Any]]:
     for case in sorted(CASES, key=lambda case: (case.loss != "negative", case.method, case.corpus)):
         if not (ours := case.results("plsasim")):
             continue
-        seconds = median(result["seconds"] for result in ours)
+        seconds = ours[0]["seconds"]
         for peer in case.peers:
             if theirs := case.results(peer):
                 # A peer is not charged for time in which one of its threads was idle.
                 best = min(result["cpu_seconds"] / THREADS for result in theirs)
                 times = f"{best:.1f}", f"{seconds:.2f}", f"{best / seconds:.1f}"
-                peaks = (f"{max(r['megabytes'] for r in runs):.0f}" for runs in (theirs, ours))
+                peaks = (f"{runs[0]['megabytes']:.0f}" for runs in (theirs, ours))
                 yield [*case.cells(), peer, *times, *peaks]
 
 
@@ -163,6 +183,8 @@ def write_tables() -> None:
     speed = ["Peer", "Peer, s", "plsasim, s", "Times faster", "Peer, MB", "plsasim, MB"]
     table = markdown_table(first + speed, speed_rows())
     update_section("vectors-speed.md", "speed", f"{table}\n\n{hardware()}.")
+    table = markdown_table([*first, "Command, s", "gensim, MB", "Command, MB"], command_rows())
+    update_section("vectors-speed.md", "command", table)
     table = markdown_table([*first, "Library", "Seeds", *SCORES], quality_rows())
     update_section("vectors-speed.md", "quality", table)
 
@@ -174,13 +196,19 @@ def main() -> None:
     parser.add_argument("--tables", action="store_true")
     arguments = parser.parse_args()
     CACHE.mkdir(parents=True, exist_ok=True)
+
+    def is_wanted(path: Path) -> bool:
+        is_chosen = any(fnmatch(path.stem, pattern) for pattern in arguments.only)
+        return is_chosen and not (arguments.tables or path.exists())
+
     with ProcessPoolExecutor(1) as helper:
-        for case in [] if arguments.tables else CASES:
+        for case in CASES:
             for seed in SEEDS if case in SCORED else SEEDS[:1]:
                 for library in (*case.peers, "plsasim"):
-                    path = case.path(library, seed)
-                    if not path.exists() and any(fnmatch(path.stem, p) for p in arguments.only):
+                    if is_wanted(case.path(library, seed)):
                         measure(arguments.data, case, library, seed, helper)
+            if case in FROM_TEXT and is_wanted(case.path("command", SEEDS[0])):
+                measure_command(case)
     write_tables()
 
 
