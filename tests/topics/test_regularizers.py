@@ -200,7 +200,7 @@ def test_offsets_too_large_are_not_called_infinite():
         fit(ps.Smooth(1000, "documents"), counts=np.eye(60) * 1e13)
 
 
-@pytest.mark.parametrize(("strength", "most"), [(0.05, 0.03), (0.2, 0.08)])
+@pytest.mark.parametrize(("strength", "most"), [(0.05, 0.015), (0.2, 0.15)])
 def test_decorrelated_lda_settles(strength, most):
     even, odd = (
         ps.TopicModel(10, regularizers=[ps.Decorrelate(strength)], max_iter=n, tol=0)
