@@ -55,12 +55,14 @@ PLAIN = ("skipgram", "cbow")
 SCORED = [
     *(Case("news", method, 100, 5) for method in METHODS),
     *(Case("un", method, 100, 1) for method in PLAIN),
+    Case("un", "cbow", 100, 5),
     Case("news", "skipgram", 100, 1, "hierarchical"),
     Case("news", "cbow", 100, 5, "hierarchical"),
 ]
 CASES = [
     *SCORED,
     Case("news", "fasttext", 100, 1),
+    *(Case("news", method, 400, 5) for method in PLAIN),
     *(Case("news", method, 400, 1) for method in (*PLAIN, "fasttext")),
     Case("quarter", "fasttext", 100, 1),
     *(Case("quarter", method, 400, 1) for method in (*PLAIN, "fasttext")),
