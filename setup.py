@@ -1,5 +1,6 @@
 """Builds every csrc/NAME.pyx into plsasim._kernels.NAME."""
 
+import multiprocessing
 import os
 import platform
 import sys
@@ -72,6 +73,8 @@ def extensions(sources: list[Path]) -> list[Extension]:
         build_dir=str(GENERATED),
         include_path=[str(SOURCES)],
         compiler_directives=DIRECTIVES,
+        # Workers that are not forked would run this script again.
+        nthreads=os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0,
     )
 
 
