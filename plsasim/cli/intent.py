@@ -3,14 +3,14 @@
 import json
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
 import plsasim as ps
 from plsasim.cli.options import FileOptions, Files, with_option_groups
-from plsasim.cli.printing import remark
-from plsasim.cli.text_models import ModelOutput, TableOutput, check_table, write_results
+from plsasim.cli.printing import print_scores, remark
+from plsasim.cli.text_models import ModelOutput, TableOutput, check_table, load_as, write_results
 from plsasim.cli.topics import check_output
 
 if TYPE_CHECKING:
@@ -41,7 +41,9 @@ def train(
     label_column: LabelColumn = None,
     abstain: Abstain = None,
     members: Annotated[int, Option(min=1, help="Networks to average.")] = 2,
-    epochs: Annotated[int | None, Option(help="Passes over the messages.  [default: 20]")] = None,
+    epochs: Annotated[
+        int | None, Option(help="Passes over the messages.  [default: 10-20]")
+    ] = None,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0,
     reading: FileOptions,
 ) -> None:
@@ -58,7 +60,7 @@ def train(
         random_state=seed,
     )
     model.check_parameters()
-    texts, labels = read_examples(files, label_column, **_file_options(reading))
+    texts, labels = read_examples(files, label_column, **reading.keywords())
     model.fit(texts, labels).save(output)
     remark(
         f"Learned {len(model.classes_):,} intents from {len(texts):,} messages in "
@@ -82,14 +84,13 @@ def evaluate(
     from plsasim.matching.intent_files import evaluate_examples, read_examples
 
     model = _load(model_file, abstain, reading.threads)
-    result = evaluate_examples(model, *read_examples(files, label_column, **_file_options(reading)))
+    result = evaluate_examples(model, *read_examples(files, label_column, **reading.keywords()))
     intents = result.pop("intents")
     if as_json:
         result |= {"intents": intents} if by_intent else {}
         print(json.dumps(result, ensure_ascii=False, indent=2))
         return
-    for name, value in result.items():
-        print(f"{name:<10}{_shown(value):>8}")
+    print_scores(result)
     if by_intent:
         print(f"\n{'messages':>8}{'precision':>11}{'recall':>11}{'f1':>11}  intent")
         for row in sorted(intents, key=lambda row: row["f1"]):
@@ -111,29 +112,16 @@ def predict(
 ) -> None:
     """Give each message its intent, as CSV with the input's columns and order."""
     from plsasim.matching.intent_files import answer_columns
-    from plsasim.text.files import Columns, read_documents
 
     check_table(output, [model_file, *files])
     model = _load(model_file, abstain, reading.threads)
-    columns = Columns()
-    texts = list(read_documents(files, columns=columns, keep_text=True, **_file_options(reading)))
+    texts, columns = reading.read_texts(files)
     write_results(output, columns, answer_columns(model, texts, top, explain))
     if output:
         remark(f"Wrote {len(texts):,} rows to {output}.")
 
 
-def _file_options(reading: FileOptions) -> dict[str, Any]:
-    options = {name: getattr(reading, name) for name in ("encoding", "sheet", "format")}
-    return {"text_column": reading.text_column or None, **options}
-
-
 def _load(path: Path, abstain: float | None, n_threads: int | None) -> "IntentClassifier":
-    model = ps.load(path)
-    if not isinstance(model, ps.IntentClassifier):
-        raise ValueError(f"{path} holds a {type(model).__name__}, not an intent classifier")
+    model = load_as(path, ps.IntentClassifier)
     abstain = model.abstain if abstain is None else abstain
     return model.set_params(abstain=abstain, n_threads=n_threads)
-
-
-def _shown(value: float | None) -> str:
-    return "n/a" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.4f}"

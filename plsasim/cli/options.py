@@ -15,6 +15,7 @@ import plsasim as ps
 
 if TYPE_CHECKING:
     from plsasim import Analyzer, Corpus
+    from plsasim.text.files import Columns
 
 Files = Annotated[
     list[str],
@@ -63,19 +64,25 @@ class FileOptions:
     ] = None
     threads: Threads = None
 
+    def keywords(self) -> dict[str, Any]:
+        """For `read_documents`, and whatever takes its options."""
+        options = {name: getattr(self, name) for name in ("encoding", "sheet", "format")}
+        return {"text_column": self.text_column or None, **options}
+
     def read(
         self, files: list[str], analyzer: "Analyzer | None", *, keep_text: bool = False
     ) -> "Corpus":
         return ps.Corpus.read(
-            files,
-            self.text_column or None,
-            encoding=self.encoding,
-            sheet=self.sheet,
-            format=self.format,
-            keep_text=keep_text,
-            analyzer=analyzer,
-            n_threads=self.threads,
+            files, **self.keywords(), keep_text=keep_text, analyzer=analyzer, n_threads=self.threads
         )
+
+    def read_texts(self, files: list[str]) -> tuple[list[str], "Columns"]:
+        """The raw texts, and all their columns."""
+        from plsasim.text.files import Columns, read_documents
+
+        columns = Columns()
+        texts = list(read_documents(files, columns=columns, keep_text=True, **self.keywords()))
+        return texts, columns
 
 
 _FILE_NAME = re.compile(r"[^,]*([/\\][^,]*|\.(txt|csv|tsv|lst|json|xlsx))", re.IGNORECASE)

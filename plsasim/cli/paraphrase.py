@@ -9,15 +9,14 @@ from typer import Argument, Option, Typer
 
 import plsasim as ps
 from plsasim.cli.options import FileOptions, Files, with_option_groups
-from plsasim.cli.printing import remark
-from plsasim.cli.text_models import ModelOutput, TableOutput, check_table, write_results
+from plsasim.cli.printing import print_scores, remark
+from plsasim.cli.text_models import ModelOutput, TableOutput, check_table, load_as, write_results
 from plsasim.cli.topics import check_output
 from plsasim.topics.seed_files import read_seeds
 
 if TYPE_CHECKING:
     from plsasim import ParaphraseModel
     from plsasim.matching.pair_files import PairTable
-    from plsasim.text.files import Columns
 
 app = Typer(no_args_is_help=True, help="Tell whether two texts mean the same, and find duplicates.")
 
@@ -97,14 +96,15 @@ def evaluate(
     model = _load(model_file, reading, threshold, precision)
     pairs, labels, _ = _read_pairs(files, reading, labelled=True, label_column=label_column)
     own = {plain_label(label): label for label in getattr(model, "classes_", ())}
+    if own and (strays := [label for label in labels if plain_label(label) not in own]):
+        known = model.classes_.tolist()
+        raise ValueError(f"a pair has the label {strays[0]!r}, but the model's labels are {known}")
     scores = model.evaluate(pairs, [own.get(plain_label(label), label) for label in labels])
     result = {"pairs": len(pairs), "threshold": model.threshold_, **scores._asdict()}
     if as_json:
         print(json.dumps(result, indent=2))
-        return
-    for name, value in result.items():
-        shown = "n/a" if value is None else f"{value:,}" if name == "pairs" else f"{value:.4f}"
-        print(f"{name:<10}{shown:>8}")
+    else:
+        print_scores(result)
 
 
 @app.command()
@@ -168,7 +168,7 @@ def duplicates(
 
     check_table(output, [*files, *filter(None, [model_file])])
     model = _load(model_file, reading, threshold, precision)
-    texts, columns = _read_texts(files, reading)
+    texts, columns = reading.read_texts(files)
     if not model_file and any(map(str.strip, texts)):
         model.fit(texts)
     found = model.find_duplicates(texts, threshold, n_candidates=candidates)
@@ -195,15 +195,17 @@ def index(
     reading: FileOptions,
 ) -> None:
     """Save known texts, and the model, for `match` to search."""
-    from plsasim.text.files.text_column import listed
+    from plsasim.text.files.text_column import listed, named_column
     from plsasim.text.files.values import as_text
 
     check_output(output, [*files, *filter(None, [model_file])])
     model = _load(model_file, reading)
-    texts, columns = _read_texts(files, reading)
-    if id_column is not None and id_column not in columns:
-        raise ValueError(f"there is no column {id_column!r}; the columns are {listed(columns)}")
-    ids = None if id_column is None else list(map(as_text, columns[id_column]))
+    texts, columns = reading.read_texts(files)
+    ids = None
+    if id_column is not None:
+        if (name := named_column(columns, [id_column])) is None:
+            raise ValueError(f"there is no column {id_column!r}; the columns are {listed(columns)}")
+        ids = list(map(as_text, columns[name]))
     (model if model_file else model.fit(texts)).index(texts, ids).save(output)
     remark(f"Saved {len(texts):,} texts to {output}.")
 
@@ -222,9 +224,9 @@ def match(
     import numpy as np
 
     check_table(output, [index_file, *files])
-    known = _load_kind(index_file, ps.ParaphraseIndex)
+    known = load_as(index_file, ps.ParaphraseIndex)
     known.set_threads(reading.threads)
-    texts, columns = _read_texts(files, reading)
+    texts, columns = reading.read_texts(files)
     lowest = known.threshold if threshold is None else threshold
     found = known.search_all(texts, 1)
     matches = [best[0] if best and best[0].score >= lowest else None for best in found]
@@ -238,30 +240,10 @@ def match(
     write_results(output, columns, results)
 
 
-def _file_options(reading: FileOptions) -> dict[str, Any]:
-    options = {name: getattr(reading, name) for name in ("encoding", "sheet", "format")}
-    return {"text_column": reading.text_column or None, **options}
-
-
 def _read_pairs(files: list[str], reading: FileOptions, **labels: Any) -> "PairTable":
     from plsasim.matching.pair_files import read_pairs
 
-    return read_pairs(files, **labels, **_file_options(reading))
-
-
-def _read_texts(files: list[str], reading: FileOptions) -> tuple[list[str], "Columns"]:
-    from plsasim.text.files import Columns, read_documents
-
-    columns = Columns()
-    texts = list(read_documents(files, columns=columns, keep_text=True, **_file_options(reading)))
-    return texts, columns
-
-
-def _load_kind(path: Path, kind: type) -> Any:
-    loaded = ps.load(path)
-    if not isinstance(loaded, kind):
-        raise ValueError(f"{path} holds a {type(loaded).__name__}, not a {kind.__name__}")
-    return loaded
+    return read_pairs(files, **labels, **reading.keywords())
 
 
 def _load(
@@ -272,7 +254,7 @@ def _load(
 ) -> "ParaphraseModel":
     if precision is not None and (threshold is not None or path is None):
         raise ValueError("--precision needs a trained model, and takes the place of --threshold")
-    model = _load_kind(path, ps.ParaphraseModel) if path else ps.ParaphraseModel()
+    model = load_as(path, ps.ParaphraseModel) if path else ps.ParaphraseModel()
     if precision is not None:
         threshold = model.threshold_for(precision)
     if threshold is not None:

@@ -13,6 +13,13 @@ def remark(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def print_scores(scores: dict[str, float | None]) -> None:
+    """One line for each count or share."""
+    for name, value in scores.items():
+        shown = "n/a" if value is None else format(value, "," if isinstance(value, int) else ".4f")
+        print(f"{name:<10}{shown:>8}")
+
+
 def describe(corpus: "Corpus") -> str:
     """The corpus's size and languages."""
     names = {"en": "English", "ru": "Russian", "und": "an undetermined language"}

@@ -1,4 +1,4 @@
-"""What the AdaGram, StarSpace and TematicVec commands share."""
+"""What the commands for vectors, intents and paraphrases share."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from plsasim import Corpus
     from plsasim.vectors.text_estimator import TextEstimator
 
+T = TypeVar("T")
 M = TypeVar("M", bound="TextEstimator")
 
 SavedModel = Annotated[Path, Argument(metavar="MODEL", help="What `train` saved.")]
@@ -44,12 +45,17 @@ class WordOptions:
         return corpus
 
 
-def load_model(path: Path, kind: type[M], n_threads: int | None = None) -> M:
-    model = ps.load(path)
-    if not isinstance(model, kind):
+def load_as(path: Path, kind: type[T]) -> T:
+    loaded = ps.load(path)
+    if not isinstance(loaded, kind):
         raise ValueError(
-            f"{path} holds a model of type {type(model).__name__}, not {kind.__name__}"
+            f"{path} holds a model of type {type(loaded).__name__}, not {kind.__name__}"
         )
+    return loaded
+
+
+def load_model(path: Path, kind: type[M], n_threads: int | None = None) -> M:
+    model = load_as(path, kind)
     model._check_fitted("analyzer_")
     model.n_threads = n_threads
     return model

@@ -9,9 +9,11 @@ import numpy as np
 
 from plsasim._base.atomic import PathLike
 from plsasim.matching.metrics import class_scores, macro_scores
-from plsasim.text.files import Columns, read_documents
+from plsasim.matching.table_rows import column_names, label_cell, label_column_of, read_rows
+from plsasim.text.files.reading import ReadOptions
+from plsasim.text.files.records import SAMPLE_ROWS, split_records
 from plsasim.text.files.sources import find_sources
-from plsasim.text.files.text_column import fold, listed
+from plsasim.text.files.text_column import count_words, fold, listed
 from plsasim.text.files.values import as_text
 
 if TYPE_CHECKING:
@@ -25,28 +27,38 @@ LABEL_NAMES = (
 
 
 def read_examples(
-    paths: Iterable[PathLike], label_column: str | None, **options: Any
+    paths: Iterable[PathLike], label_column: str | None, **reading: Any
 ) -> tuple[list[str], list[str]]:
-    """The messages and their labels. `options` are those of `read_documents`."""
+    """The messages and their labels. `reading` holds options of `read_documents`."""
+    options = ReadOptions.checked(**reading)
+    usual = [(name,) for name in ([label_column] if label_column else LABEL_NAMES)]
     texts: list[str] = []
     labels: list[str] = []
     for source in find_sources(paths):  # each may name its columns differently
-        columns = Columns()
-        found = list(read_documents(source.path or "-", columns=columns, **options))
-        values = columns[_label_column(columns, label_column, str(source))] if found else []
-        for number, (text, value) in enumerate(zip(found, values, strict=True), 1):
-            if isinstance(value, list | dict):
-                raise ValueError(f"{source}: message {number} has several labels; give it one")
-            if not (label := label_text(value)):
-                raise ValueError(
-                    f"{source}: message {number} ({text[:40]!r}) has no label; add one, or drop it"
-                )
-            texts.append(text)
-            labels.append(label)
+        name, records = read_rows(source, options, usual, "messages and their labels")
+        if not records:
+            continue
+        names = column_names(row for _, row in records[:SAMPLE_ROWS])
+        others = [column for column in names if fold(column) not in map(fold, options.wanted)]
+        column = label_column_of(others, label_column, LABEL_NAMES, name)
+        for place, row in records:
+            labels.append(label_text(label_cell(row, column, f"{name}, {place}")))
+            row.pop(column, None)  # or long labels could pass for the text
+        found = [text for text, _ in split_records(records, name, options.wanted, False)]
+        if any(found) and not options.wanted and not any(map(count_words, found)):
+            raise ValueError(
+                f"{name}: no column holds words; give --text-column one of {listed(names)}"
+            )
+        texts += found
     if not texts:
         raise ValueError("there are no messages in the input")
     if n_empty := sum(not text.strip() for text in texts):
         warnings.warn(f"{n_empty:,} of the {len(texts):,} messages have no text", stacklevel=2)
+    spellings: dict[str, list[str]] = {}
+    for label in sorted(set(labels)):
+        spellings.setdefault(fold(label), []).append(label)
+    if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
+        warnings.warn(f"these labels look alike, but are kept apart: {listed(alike)}", stacklevel=2)
     return texts, labels
 
 
@@ -55,20 +67,6 @@ def label_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return unicodedata.normalize("NFC", " ".join(as_text(value).split()))
-
-
-def _label_column(columns: Columns, wanted: str | None, where: str) -> str:
-    if wanted in columns:
-        return str(wanted)
-    for candidate in LABEL_NAMES if wanted is None else [wanted]:
-        for name in columns:
-            if fold(name) == fold(candidate):
-                return name
-    problem = "no column that is named like a label" if wanted is None else f"no column {wanted!r}"
-    raise ValueError(
-        f"{where} has {problem}; name one with --label-column. "
-        f"Besides the text, it has {listed(columns)}"
-    )
 
 
 def evaluate_examples(

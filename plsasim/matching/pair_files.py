@@ -1,28 +1,32 @@
 """Users' tables of pairs: which columns hold the two texts, and which the label."""
 
 import re
+import warnings
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from plsasim._base.atomic import PathLike
 from plsasim._base.labels import Label
 from plsasim.matching.pairs import Pair
-from plsasim.text.files.reading import _open, _Options, read_documents
+from plsasim.matching.table_rows import (
+    Row,
+    cell,
+    column_names,
+    label_cell,
+    label_column_of,
+    read_rows,
+)
+from plsasim.text.files.reading import ReadOptions
 from plsasim.text.files.records import SAMPLE_ROWS
-from plsasim.text.files.sources import Source, find_sources
+from plsasim.text.files.sources import find_sources
 from plsasim.text.files.text_column import (
     CLEAR_LEAD,
-    NoTextColumnError,
     choose_text_columns,
     count_words,
     fold,
     listed,
 )
 from plsasim.text.files.values import as_text
-
-Row = dict[str, Any]
 
 TEXT_NAMES = [
     (f"{name}{first}", f"{name}{second}")
@@ -43,43 +47,38 @@ class PairTable(NamedTuple):
 
     @property
     def columns(self) -> dict[str, list[Any]]:
-        names = dict.fromkeys(name for row in self.rows for name in row)
-        return {name: [row.get(name) for row in self.rows] for name in names}
+        return {name: [row.get(name) for row in self.rows] for name in column_names(self.rows)}
 
 
 def read_pairs(
-    paths: Iterable[PathLike],
-    *,
-    labelled: bool,
-    label_column: str | None = None,
-    text_column: Sequence[str] | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    format: str | None = None,
+    paths: Iterable[PathLike], *, labelled: bool, label_column: str | None = None, **reading: Any
 ) -> PairTable:
-    """Each file may name its columns differently. A missing text is an empty one."""
-    if text_column and len(set(map(fold, text_column))) != 2:
+    """Each file may name its columns differently. A missing text is an empty one.
+
+    `reading` holds options of `read_documents`.
+    """
+    options = ReadOptions.checked(**reading)
+    if options.wanted and len(set(map(fold, options.wanted))) != 2:
         raise ValueError(_REMEDY)
-    read_documents(paths, encoding=encoding, sheet=sheet, format=format)  # checks the options
-    options = _Options(tuple(text_column or ()), encoding, sheet, format and format.lower())
     table = PairTable([], [], [])
     for source in find_sources(paths):
-        name, records = _read_rows(source, options)
+        name, records = read_rows(source, options, TEXT_NAMES, "two columns of text")
         if not records:
             continue
         sample = [row for _, row in records[:SAMPLE_ROWS]]
         texts = _text_columns(sample, options.wanted, name)
         label = _label_column(sample, texts, label_column, name) if labelled else None
         for place, row in records:
-            first, second = (_cell(row, column, f"{name}, {place}") for column in texts)
+            where = f"{name}, {place}"
+            first, second = (as_text(cell(row, column, where)) for column in texts)
             table.pairs.append((first, second))
             table.rows.append(row)
             if label is not None:
-                if not (value := _cell(row, label, f"{name}, {place}").strip()):
-                    raise ValueError(f"{name}, {place}: {label!r} is empty; label it or drop it")
-                table.labels.append(value)
+                table.labels.append(as_text(label_cell(row, label, where)))
     if labelled and not table.pairs:
         raise ValueError("there are no pairs in the input")
+    if n_empty := sum(not (a.strip() and b.strip()) for a, b in table.pairs):
+        warnings.warn(f"{n_empty:,} of the {len(table.pairs):,} pairs lack a text", stacklevel=2)
     plain = list(map(plain_label, table.labels))
     is_mixed = len(set(map(type, plain))) > 1
     return table._replace(labels=list(map(str, plain)) if is_mixed else plain)
@@ -93,28 +92,8 @@ def plain_label(label: Label) -> Label:
     return _TRUTHS.get(text.lower(), text)
 
 
-def _read_rows(source: Source, options: _Options) -> tuple[str, list[tuple[str, Row]]]:
-    """A workbook's sheet is chosen by its text columns, so the usual names are offered too."""
-    errors = []
-    for wanted in [options.wanted, *(TEXT_NAMES if source.path and not options.wanted else ())]:
-        try:
-            with ExitStack() as stack:
-                name, records = _open(source, replace(options, wanted=wanted), stack)
-                rows: list[Any] = [("", records)] if isinstance(records, str) else list(records)
-        except NoTextColumnError as error:
-            errors.append(error)
-            continue
-        if not all(isinstance(row, dict) for _, row in rows):
-            raise ValueError(
-                f"{name} reads as plain text, but pairs need a table with two columns of text; "
-                "if it is one, name its format with --format"
-            )
-        return name, rows
-    raise errors[0]
-
-
 def _text_columns(rows: list[Row], wanted: Sequence[str], where: str) -> list[str]:
-    names = list(dict.fromkeys(name for row in rows for name in row))
+    names = column_names(rows)
     usual = (pair for pair in TEXT_NAMES if set(pair) <= set(map(fold, names)))
     if wanted := wanted or next(usual, ()):
         return choose_text_columns(rows, wanted, where)
@@ -129,23 +108,7 @@ def _text_columns(rows: list[Row], wanted: Sequence[str], where: str) -> list[st
 
 
 def _label_column(rows: list[Row], texts: list[str], wanted: str | None, where: str) -> str:
-    others = list(dict.fromkeys(name for row in rows for name in row if name not in texts))
-    for candidate in LABEL_NAMES if wanted is None else [wanted]:
-        for name in others:
-            if fold(name) == fold(candidate):
-                return name
+    others = [name for name in column_names(rows) if name not in texts]
     if wanted is None and len(others) == 1:
         return others[0]
-    problem = "no column that is named like a label" if wanted is None else f"no column {wanted!r}"
-    raise ValueError(
-        f"{where} has {problem}; name one with --label-column. "
-        f"Besides the texts, it has {listed(others)}"
-    )
-
-
-def _cell(row: Row, column: str, where: str) -> str:
-    if column not in row:
-        column = next((name for name in row if fold(name) == fold(column)), column)
-    if isinstance(row.get(column), list | dict):
-        raise ValueError(f"{where}: {column!r} holds several values, where one is needed")
-    return as_text(row.get(column))
+    return label_column_of(others, wanted, LABEL_NAMES, where)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import plsasim as ps
+from plsasim.matching.intent_files import read_examples
 from plsasim.text.files.writing import write_table
 from tests.matching.messages import LABELS, MESSAGES, NEW, TEXTS
 
@@ -89,6 +90,20 @@ def test_messages_without_text_are_counted_and_kept(intent):
         assert json.loads(intent("evaluate", "m", "gap.jsonl", "--json"))["accuracy"] == 0.5
 
 
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "xlsx"])
+@pytest.mark.parametrize("label", ["{}", "the user wants to say {} to us"])
+def test_the_text_is_found_beside_the_label_whatever_their_lengths(tmp_path, ending, label):
+    texts, labels = ["hi", "bye", "hello"], [label.format(word) for word in "aba"]
+    write_table(path := tmp_path / f"short.{ending}", {"phrase": texts, "intent": labels})
+    assert read_examples([path], None) == (texts, labels)
+
+
+def test_labels_that_differ_only_in_case_are_pointed_out(tmp_path):
+    write_table(path := tmp_path / "t.csv", {"text": TEXTS[:3], "intent": ["Card", "card", "x"]})
+    with pytest.warns(UserWarning, match="kept apart: 'Card', 'card'$"):
+        read_examples([path], None)
+
+
 def test_columns_can_be_named(intent):
     write_table(
         "t.csv", {"asked": TEXTS, "Queue": [f"the queue for all about {x}" for x in LABELS]}
@@ -101,9 +116,10 @@ def test_columns_can_be_named(intent):
     ("columns", "message"),
     [
         ({"text": ["a b", "c d"], "queue": ["x", "y"]}, "--label-column"),
-        ({"text": ["a b", "c d"], "intent": ["x", None]}, "message 2 ('c d') has no label"),
-        ({"text": ["a b", "c d"], "intent": [["x", "y"], ["x"]]}, "several labels"),
+        ({"text": ["a b", "c d"], "intent": ["x", None]}, "line 2: 'intent' is empty"),
+        ({"text": ["a b", "c d"], "intent": [["x", "y"], ["x"]]}, "several values"),
         ({"text": ["a b", "c d"], "intent": ["x", "x"]}, "at least two intents"),
+        ({"id": [1, 2], "intent": ["x", "y"]}, "no column holds words"),
     ],
 )
 def test_bad_tables_get_one_line_and_no_model(plsasim, columns, message):
@@ -116,4 +132,4 @@ def test_inputs_are_not_overwritten_and_other_models_are_refused(intent):
     assert "overwrite" in intent("train", "train.csv", "-o", "train.csv", fails=True)
     assert "overwrite" in intent("predict", "m", "new.csv", "-o", "new.csv", fails=True)
     ps.Analyzer().save("analyzer")
-    assert "not an intent classifier" in intent("predict", "analyzer", "new.csv", fails=True)
+    assert "not IntentClassifier" in intent("predict", "analyzer", "new.csv", fails=True)

@@ -39,17 +39,23 @@ def test_train_evaluate_and_predict(plsasim, trained):
     assert [float(row["probability"]) for row in rows] == pytest.approx(chances, rel=1e-5)
 
 
+def test_a_stray_label_is_named_and_missing_texts_are_counted(plsasim, trained):
+    Path("odd.csv").write_text("q1,q2,label\na,b,1\nc,,N/A\n")
+    with pytest.warns(UserWarning, match="1 of the 2 pairs lack a text"):
+        assert "label 'N/A'" in plsasim("paraphrase", "evaluate", "model", "odd.csv", fails=True)
+
+
 def test_duplicates_index_and_match(plsasim, trained):
     known = ["How do I fix my car?", "Why should I sell my boat?", "How do I repair my car?"]
     write_table("faq.csv", {"text": known, "code": ["a", "b", None]})
     for model in ([], ["--model", "model"]):
         (row,) = rows_of(plsasim("paraphrase", "duplicates", "faq.csv", "--threshold", 0.6, *model))
         assert [row[name] for name in ("row_a", "row_b", "code_a", "text_b")] == [*"13a", known[2]]
-    plsasim("paraphrase", "index", "faq.csv", "-m", "model", "--id-column", "code", "-o", "index")
+    plsasim("paraphrase", "index", "faq.csv", "-m", "model", "--id-column", "Code", "-o", "index")
     Path("new.txt").write_text("Why should I sell a boat?\nCheap flights to Oslo\n")
     rows = rows_of(plsasim("paraphrase", "match", "index", "new.txt"))
     assert [(row["match"], row["match_id"]) for row in rows] == [(known[1], "b"), ("", "")]
-    assert "not a ParaphraseIndex" in plsasim("paraphrase", "match", "model", "new.txt", fails=True)
+    assert "not ParaphraseIndex" in plsasim("paraphrase", "match", "model", "new.txt", fails=True)
 
 
 def test_similarity_needs_no_model(plsasim):
@@ -65,6 +71,11 @@ def test_every_format_gives_the_same_pairs(tmp_path, ending):
     table = {"qid": range(300), "Question 1": FIRST, "Question 2": SECOND, "is_duplicate": LABELS}
     write_table(path := tmp_path / f"pairs.{ending}", table)
     assert read_pairs([path], labelled=True)[:2] == (PAIRS, LABELS)
+
+
+def test_a_format_has_the_same_names_as_for_documents(tmp_path):
+    write_table(path := tmp_path / "pairs", {"q1": FIRST, "q2": SECOND}, format="jsonl")
+    assert read_pairs([path], labelled=False, format="ndjson").pairs == PAIRS
 
 
 @pytest.mark.parametrize(
@@ -85,6 +96,7 @@ def test_every_format_gives_the_same_pairs(tmp_path, ending):
         ("текст1;текст2;метка\nдом;изба;ИСТИНА\nдом;кот;0,0\n", [("дом", "изба"), ("дом", "кот")]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:1 of the 2 pairs")
 def test_usual_layouts(tmp_path, content, pairs):
     (path := tmp_path / "pairs.tsv").write_text(content, encoding="utf-8")
     assert read_pairs([path], labelled=True)[:2] == (pairs, [1, 0])

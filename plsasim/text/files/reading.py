@@ -33,11 +33,37 @@ FILE_COLUMN = "file"
 
 
 @dataclass(frozen=True)
-class _Options:
-    wanted: tuple[str, ...]
+class ReadOptions:
+    wanted: tuple[str, ...]  # the text columns
     encoding: str | None
     sheet: str | int | None
     format: str | None
+
+    @classmethod
+    def checked(
+        cls,
+        text_column: str | Sequence[str] | None = None,
+        encoding: str | None = None,
+        sheet: str | int | None = None,
+        format: str | None = None,
+    ) -> "ReadOptions":
+        if isinstance(text_column, str):
+            text_column = [text_column]
+        wanted = () if text_column is None else check_strings("text_column", text_column)
+        if isinstance(format, str):
+            format = format.lower()
+            format = SUFFIXES.get(f".{format}", "text" if format == "txt" else format)
+        check_choice("format", format, (None, *FORMATS))
+        if not (sheet is None or isinstance(sheet, str)):
+            sheet = check_integer("sheet", sheet, 1)
+        if encoding is not None:
+            try:
+                "a".encode(encoding)
+            except LookupError:
+                raise ValueError(
+                    f"unknown encoding {encoding!r}; try utf-8, utf-16, cp1251 or cp1252"
+                ) from None
+        return cls(wanted, encoding, sheet, format)
 
 
 def read_documents(
@@ -56,33 +82,18 @@ def read_documents(
     is read, its other columns are appended to `columns`; with `keep_text`, its text columns too.
     Paths and options are checked at the call. docs/files.md describes the formats.
     """
-    if isinstance(text_column, str):
-        text_column = [text_column]
-    wanted = () if text_column is None else check_strings("text_column", text_column)
-    if isinstance(format, str):
-        format = SUFFIXES.get(f".{format.lower()}", "text" if format == "txt" else format.lower())
-    check_choice("format", format, (None, *FORMATS))
-    if not (sheet is None or isinstance(sheet, str)):
-        sheet = check_integer("sheet", sheet, 1)
-    if encoding is not None:
-        try:
-            "a".encode(encoding)
-        except LookupError:
-            raise ValueError(
-                f"unknown encoding {encoding!r}; try utf-8, utf-16, cp1251 or cp1252"
-            ) from None
-    options = _Options(wanted, encoding, sheet, format)
+    options = ReadOptions.checked(text_column, encoding, sheet, format)
     return _documents(find_sources(paths), options, columns, keep_text)
 
 
 def _documents(
-    sources: list[Source], options: _Options, columns: Columns | None, keep_text: bool
+    sources: list[Source], options: ReadOptions, columns: Columns | None, keep_text: bool
 ) -> Iterator[str]:
     skipped = []
     for source in sources:
         with ExitStack() as stack:
             try:
-                name, records = _open(source, options, stack)
+                name, records = open_records(source, options, stack)
             except NotTextError:
                 if source.found_as is None:
                     raise
@@ -106,8 +117,8 @@ def _documents(
         warnings.warn(message, stacklevel=2)
 
 
-def _open(
-    source: Source, options: _Options, stack: ExitStack
+def open_records(
+    source: Source, options: ReadOptions, stack: ExitStack
 ) -> tuple[str, Iterable[Record] | str]:
     """The name for messages, and the records, or the text if the file is one document."""
     name, wanted, suffix = str(source), options.wanted, _suffix(source)

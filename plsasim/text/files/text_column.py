@@ -95,6 +95,14 @@ def _find(wanted: str, names: list[str], where: str) -> str:
     return alike[0]
 
 
+def named_column(names: Iterable[str], candidates: Iterable[str]) -> str | None:
+    """The column that has the first of these names that any has, however it is spelled."""
+    names = list(names)
+    spellings = {fold(name): name for name in reversed(names)}
+    found = (name if name in names else spellings.get(fold(name)) for name in candidates)
+    return next((name for name in found if name is not None), None)
+
+
 def _score(name: str, values: list[Any]) -> float:
     counts = [count_words(value) for value in values if value is not None]
     if naming(name):
