@@ -11,7 +11,7 @@ from sklearn.base import ClassifierMixin
 
 from plsasim._base.checks import check_integer, check_number
 from plsasim._base.estimator import Estimator
-from plsasim._base.labels import Label, check_labels, number_labels, stored_classes
+from plsasim._base.labels import Label, check_labels, class_array, number_labels, stored_classes
 from plsasim._base.progress import progress
 from plsasim._base.storage import State, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads
@@ -23,7 +23,8 @@ from plsasim.text.inputs import texts_of
 GRAMS = Grams(max_words=2, window=4, min_chars=2, max_chars=5, punctuation=True, stem=4)
 SHARES = (0.23, 0.16, 0.16, 0.45)  # words, phrases, pairs, characters
 SMALL_VOCABULARY = 2**16  # up to which n-grams that only one message holds are kept
-FEWEST_STEPS = 5000
+FEWEST_STEPS = 1000
+MANY_INTENTS = 500
 
 
 class IntentClassifier(ClassifierMixin, Estimator):
@@ -39,7 +40,7 @@ class IntentClassifier(ClassifierMixin, Estimator):
     n_members : int
         Networks that are averaged. Each adds time, size and a little accuracy, and gets a thread.
     epochs : int or None
-        Passes over the messages. None is 20, falling to 10 for large sets.
+        Passes over the messages. None is 20, falling to 10 for small sets and for large ones.
     dropout : float
         The share of a message's n-grams that each training step hides.
     max_ngrams : int
@@ -102,6 +103,12 @@ class IntentClassifier(ClassifierMixin, Estimator):
         if len(classes) < 2:
             found = f"every label is {classes.tolist()[0]!r}" if texts else "there are no messages"
             raise ValueError(f"{found}: give examples of at least two intents")
+        if len(classes) > max(MANY_INTENTS, 0.9 * len(texts)):
+            warnings.warn(
+                f"{len(texts):,} messages have {len(classes):,} different labels: "
+                "check that those are intents, and not ids or texts",
+                stacklevel=2,
+            )
         vocabulary = NgramVocabulary.learn(
             texts, GRAMS, SHARES, min_count=2, min_size=SMALL_VOCABULARY, max_size=self.max_ngrams
         )
@@ -120,9 +127,8 @@ class IntentClassifier(ClassifierMixin, Estimator):
         shape = len(vocabulary), int(labels.max()) + 1
         random = np.random.default_rng(self.random_state)
         folds = held_out_folds(labels, random)
-        epochs = self.epochs or max(
-            min(20, max(10, 400_000 / len(texts))), FEWEST_STEPS / len(texts)
-        )
+        n = len(texts)
+        epochs = self.epochs or max(min(n / 100, 20, 400_000 / n), 10, FEWEST_STEPS / n)
         parts = [np.delete(np.arange(len(texts)), fold) for fold in folds]
         scores = [np.empty((0, shape[1]), np.float32)]
         done = 0
@@ -153,7 +159,7 @@ class IntentClassifier(ClassifierMixin, Estimator):
         def choose(scores: NDArray[np.float32]) -> NDArray[np.intp]:
             best = self._probabilities(scores).argmax(axis=1)
             if abstain:
-                best[self._calibration.familiarity(scores) < abstain] = -1
+                best[self._calibration.familiarity(scores) < abstain] = -1  # the last answer
             return best
 
         best = self._map(choose, X)
@@ -165,9 +171,9 @@ class IntentClassifier(ClassifierMixin, Estimator):
                 "had a second example to hold out",
                 stacklevel=2,
             )
-        answers = self.classes_[best].astype(object)
-        answers[best < 0] = self.abstain_label
-        return answers
+        answers: list[Any] = [*self.classes_.tolist(), self.abstain_label]
+        is_uniform = len(set(map(type, answers))) == 1  # scikit-learn's metrics refuse objects
+        return (class_array(answers) if is_uniform else np.array(answers, object))[best]
 
     def predict_proba(self, X: Iterable[str]) -> NDArray[np.float64]:
         """Messages x `classes_`. A message with no known n-gram gets the intents' frequencies."""
@@ -220,10 +226,13 @@ class IntentClassifier(ClassifierMixin, Estimator):
     def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
         """Accuracy. Abstaining is right only where the label is `abstain_label`."""
         answers = self.predict(X).tolist()
-        right = list(map(operator.eq, answers, check_labels(y, len(answers))))
-        if not right:
+        if not (labels := check_labels(y, len(answers))):
             raise ValueError("there is nothing to score: give at least one labelled message")
-        return float(np.average(right, weights=sample_weight))
+        if isinstance(labels[0], str) != isinstance(intent := self.classes_.tolist()[0], str):
+            raise TypeError(
+                f"y holds {labels[0]!r}, but the intents are like {intent!r}: convert the labels"
+            )
+        return float(np.average(list(map(operator.eq, answers, labels)), weights=sample_weight))
 
     def _map(
         self, function: Callable[[NDArray[np.float32]], NDArray[Any]], X: Iterable[str]
@@ -263,11 +272,12 @@ class IntentClassifier(ClassifierMixin, Estimator):
     @classmethod
     def _restore(cls, state: State) -> "IntentClassifier":
         model = cls._from_parameters(state["parameters"])
+        model.check_parameters()
         model.classes_ = stored_classes(state, "classes")
         model.class_counts_ = stored_array(
             state, "class_counts", np.int64, model.classes_.shape, below=2**40
         )
-        expect(model.class_counts_.all(), "class_counts")
+        expect(model.class_counts_.all() and len(model.classes_) > 1, "class_counts")
         model._vocabulary = stored(state, "vocabulary", NgramVocabulary)
         model._network = Network.restore(state, len(model._vocabulary), len(model.classes_))
         model._calibration = Calibration.restore(state)

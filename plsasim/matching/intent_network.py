@@ -17,6 +17,9 @@ kernel = load_kernel("hidden_layer")
 
 WIDTH, LEAK = 128, 0.125  # as in the kernel
 VALUES_A_CALL = 20_000_000  # which keeps Ctrl-C prompt
+# With fewer steps for each class, the weights would decay before they had grown, and the classes
+# with the longest messages would take the doubtful ones. So the rate rises in proportion.
+STEPS_A_CLASS, MOST_HASTE = 400, 8
 
 
 class Settings(NamedTuple):
@@ -80,6 +83,7 @@ def train_network(
     outputs[:] = random.normal(0, settings.spread, outputs.shape)
     sizes = np.bincount(labels[examples], minlength=n_classes)
     offsets = (settings.balance * np.log(np.maximum(sizes, 1))).astype(np.float32)
+    rate = settings.rate * min(max(STEPS_A_CLASS * n_classes / n_steps, 1), MOST_HASTE)
     lengths = np.diff(rows.indptr)
     longest = int(lengths.max())
     steps_a_call = max(1, int(VALUES_A_CALL / (lengths.mean() + n_classes + WIDTH)))
@@ -95,7 +99,7 @@ def train_network(
             labels,
             order,
             random.integers(2**64, size=n_members, dtype=np.uint64),
-            (settings.rate * (1 - done)).astype(np.float32),
+            (rate * (1 - done)).astype(np.float32),
             _gain(done, settings.weight_decay),
             offsets,
             inputs.reshape(n_members, n_columns, WIDTH),

@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import f1_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
@@ -83,6 +84,19 @@ def test_abstaining_is_opt_in_and_needs_no_new_training(model):
     assert wary.predict(texts).tolist() == ["lost card", None, None]
     wary.set_params(abstain_label="none of these intents")
     assert wary.score(texts, ["lost card", *["none of these intents"] * 2]) == 1
+
+
+@pytest.mark.parametrize(("labels", "other"), [(np.arange(4).repeat(5), -1), (LABELS, "other")])
+def test_scikit_learn_can_score_a_model_that_abstains(labels, other):
+    model = ps.IntentClassifier(abstain=0.01, abstain_label=other).fit(TEXTS, labels)
+    assert f1_score([*labels, other], model.predict([*TEXTS, ""]), average="macro") == 1
+
+
+def test_labels_that_look_mistaken_are_pointed_out(model):
+    with pytest.raises(TypeError, match="y holds 0, but the intents are like 'balance'"):
+        model.score(NEW, range(4))
+    with pytest.warns(UserWarning, match="600 different labels"):
+        ps.IntentClassifier(epochs=1).fit(TEXTS * 30, range(600))
 
 
 def test_explanations_are_whole_words_that_add_up(model):
@@ -204,11 +218,22 @@ def test_an_untrained_model_says_so(model, tmp_path):
         fresh.save(tmp_path / "model")
 
 
+def read_splits(path):
+    with lzma.open(path, "rt", encoding="utf-8") as file:
+        table = pd.DataFrame(map(json.loads, file))
+    return table[table.split == "train"], table[table.split == "test"]
+
+
+def test_five_examples_of_many_intents_are_learnt_to_the_end(data_file):
+    table, _ = read_splits(data_file("ru_intents.jsonl.xz"))
+    few = table.groupby("label").sample(5, random_state=0)
+    rest = table.drop(few.index)
+    assert ps.IntentClassifier().fit(few.text, few.label).score(rest.text, rest.label) > 0.3
+
+
 @pytest.mark.parametrize(("name", "least"), [("banking77", 0.92), ("ru_intents", 0.74)])
 def test_real_intents_are_accurate_calibrated_and_seldom_turned_away(data_file, name, least):
-    with lzma.open(data_file(f"{name}.jsonl.xz"), "rt", encoding="utf-8") as file:
-        table = pd.DataFrame(map(json.loads, file))
-    train, test = table[table.split == "train"], table[table.split == "test"]
+    train, test = read_splits(data_file(f"{name}.jsonl.xz"))
     model = ps.IntentClassifier().fit(train.text, train.label)
     accuracy = model.score(test.text, test.label)
     assert accuracy >= least
