@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from plsasim._base.storage import State, stored
-from plsasim.matching.batch import Batch, cosines
+from plsasim._base.storage import State, expect, stored
+from plsasim.matching.batch import Batch, Extras, cosines
 from plsasim.matching.methods import Method, Rows, Training
 from plsasim.vectors.model import WordVectors
 from plsasim.vectors.neighbours import unit_rows
@@ -33,6 +33,9 @@ class Cosine(Method):
         method = cls(own)
         rows = method.read(batch, training.n_threads)
         return method, method.score(rows, training.left, rows, training.right)
+
+    def check_extras(self, extras: Extras) -> None:
+        expect(hasattr(extras.vectors if self.own is None else self.own, "vectors_"), "vectors")
 
     def read(self, batch: Batch, n_threads: int) -> NDArray[np.float32]:
         vectors: Any = self.own or batch.extras.vectors

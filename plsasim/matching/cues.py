@@ -17,6 +17,7 @@ from plsasim.matching.workers import stop_if_abandoned
 
 Floats = NDArray[np.float32]
 
+N_PARTS = load_kernel("cues").N_PARTS  # columns that CueWeights gives
 DROPOUT = 0.3
 STEPS_A_CALL = 20_000  # which bounds the wait after Ctrl-C
 
@@ -66,9 +67,13 @@ class CueWeights(Storable):
         weights, dense = zip(*((model.weights, model.dense) for model in models), strict=True)
         return cls(np.mean(weights, axis=0), np.mean(dense, axis=0))
 
+    @property
+    def n_features(self) -> int:
+        return len(self.dense) - 1
+
     def __call__(self, data: Comparison, rows: Rows) -> Floats:
         """The logit in column 0, and its parts in the others."""
-        expect(data.features.shape[1] + 1 == len(self.dense), "number of features")
+        expect(data.features.shape[1] == self.n_features, "number of features")
         pairs = _pairs(data, LINEAR_CUES, len(self.weights))
         return load_kernel("cues").linear_scores(pairs, rows, self.weights, self.dense)
 
@@ -100,7 +105,8 @@ class CueNetworks(Storable):
         kernel = load_kernel("cues")
         n_rows = _table_size(2 * int(data.traits[:, pair_features.WORD].max(initial=0)), 17)
         table = (random.random((n_rows, kernel.WIDTH), np.float32) - 0.5) / 20
-        layer: Any = random.standard_normal((_n_inputs(data) + 1, kernel.WIDTH), np.float32) / 20
+        shape = _layer_rows(data.features.shape[1]), kernel.WIDTH
+        layer: Any = random.standard_normal(shape, np.float32) / 20
         layer[-1] *= 5
         pairs = _pairs(data, NETWORK_CUES, n_rows)
         for part, pace in _schedule(rows, 5, random):
@@ -115,9 +121,13 @@ class CueNetworks(Storable):
         arrays = zip(*((model.codes, model.steps, model.layers) for model in models), strict=True)
         return cls(*map(np.concatenate, arrays))
 
+    @property
+    def n_features(self) -> int:
+        return self.layers.shape[1] - _layer_rows(0)
+
     def __call__(self, data: Comparison, rows: Rows) -> Floats:
         """A column of logits."""
-        expect(_n_inputs(data) + 1 == self.layers.shape[1], "number of features")
+        expect(data.features.shape[1] == self.n_features, "number of features")
         pairs = _pairs(data, NETWORK_CUES, self.codes.shape[1])
         return load_kernel("cues").network_scores(pairs, rows, self._tables, self.layers)[:, None]
 
@@ -145,9 +155,10 @@ def _pairs(data: Comparison, templates: NDArray[np.int32], n_rows: int) -> Any:
     return load_kernel("cues").Pairs(*data, templates, n_rows, 2 * pair_features.MAX_TOKENS)
 
 
-def _n_inputs(data: Comparison) -> int:
+def _layer_rows(n_features: int) -> int:
+    """For the pools, the features, a constant and the output."""
     kernel = load_kernel("cues")
-    return kernel.POOLS * kernel.WIDTH + data.features.shape[1] + 1
+    return kernel.POOLS * kernel.WIDTH + n_features + 2
 
 
 def _table_size(wanted: int, most_bits: int) -> int:

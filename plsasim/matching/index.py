@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.checks import check_integer
+from plsasim._base.checks import check_integer, check_number, is_missing
 from plsasim._base.labels import Label
 from plsasim._base.storage import State, Storable, expect, stored, stored_array, stored_strings
 from plsasim.matching.batch import Batch, Encoder
@@ -87,7 +87,8 @@ class ParaphraseIndex(Storable):
         return [matches for part in parts for matches in self._search(part, k)]
 
     def _search(self, queries: list[str], k: int) -> list[list[Match]]:
-        scorer, batch = self._scorer, Batch(queries, self._scorer.extras)
+        scorer, dim = self._scorer, None if self._embeddings is None else self._embeddings.shape[1]
+        batch = Batch(queries, scorer.extras._replace(encoder_dim=dim))
         reading, width = scorer.read(batch), max(k, self.n_candidates)
         near: NDArray[Any]
         if width >= len(self):
@@ -127,24 +128,23 @@ class ParaphraseIndex(Storable):
         """`load` then calls `_use_encoder`."""
         from plsasim.matching.paraphrase import ParaphraseModel
 
-        model, n_texts = (
-            stored(state, "model", ParaphraseModel),
-            len(stored_strings(state, "texts")),
-        )
+        stored(state, "model", ParaphraseModel)
+        n_texts = len(stored_strings(state, "texts"))
         if state["ids"] is not None:
             _check_ids(state["ids"], n_texts)
         if state["embeddings"] is not None:
             embeddings = stored_array(state, "embeddings", np.float32, (n_texts, None))
             expect((np.abs(embeddings) <= 1.001).all(), "embeddings")
         check_integer("n_candidates", state["n_candidates"], 1)
-        model._threshold(state["threshold"])
+        check_number("threshold", state["threshold"], 0, 1)
         index = cls.__new__(cls)
         vars(index).update({name: state[name.lstrip("_")] for name in _KEPT})
         return index
 
 
 def _check_ids(ids: Any, n_texts: int) -> list[Label | None]:
-    values = each_document(ids, "ids", "a list of strings or numbers")
+    given = each_document(ids, "ids", "a list of strings or numbers")
+    values = (None if is_missing(value) else value for value in given)
     plain = [value.item() if isinstance(value, np.generic) else value for value in values]
     if len(plain) != n_texts:
         raise ValueError(f"there are {n_texts:,} texts but {len(plain):,} ids: give one id each")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.storage import Storable
-from plsasim.matching.batch import Batch
+from plsasim.matching.batch import Batch, Extras
 
 Rows = NDArray[np.int64]
 
@@ -49,6 +49,9 @@ class Method(Storable):
     def fit(cls, training: Training) -> tuple["Method", NDArray[np.floating]]:
         """The trained method, and a score for each pair that owes nothing to that pair's label."""
         raise NotImplementedError
+
+    def check_extras(self, extras: Extras) -> None:
+        """Raise if a file's vectors or encoder are not those that the method needs."""
 
     def read(self, batch: Batch, n_threads: int) -> Any:
         """All that `score` needs to know of each text, whatever it will be paired with."""

@@ -21,15 +21,18 @@ if TYPE_CHECKING:
 # Rarer lemmas all pass for unseen ones, or a training pair would vouch for its own words.
 MIN_TEXTS = 3
 MAX_LEMMAS = 65_000  # ids have 16 bits
-MAX_DIM = kernel.MAX_DIM
+MAX_DIM, MAX_TOKENS = kernel.MAX_DIM, kernel.MAX_TOKENS
 OWN_DIM = 48
 LEAST_TOKENS = 100_000  # that vectors are worth training on
 
 
 class Read(NamedTuple):
     texts: kernel.Texts
-    has_vectors: bool
+    dim: int  # of its word vectors
     embeddings: NDArray[np.float32] | None
+    tokens: Tokens
+    weights: NDArray[np.float32]  # of the tokens' forms
+    has_long: bool  # whether a text has more tokens than are aligned
 
 
 class Comparison(NamedTuple):
@@ -78,7 +81,8 @@ class PairVocabulary(Storable):
         vectors = self.vectors[ids] if pretrained is None else _vectors_of(tokens.forms, pretrained)
         words = tokens.words.view(np.uint8)
         texts = kernel.Texts(tokens.numbers, tokens.offsets, words, weights, ids, vectors)
-        return Read(texts, vectors.shape[1] > 0, batch.embeddings)
+        has_long = len(tokens.numbers) > MAX_TOKENS and np.diff(tokens.offsets).max() > MAX_TOKENS
+        return Read(texts, vectors.shape[1], batch.embeddings, tokens, weights, has_long)
 
     @cached_property
     def _ids(self) -> NDArray[np.uint16]:
@@ -102,6 +106,8 @@ def compare(
     left: Read, left_rows: Rows, right: Read, right_rows: Rows, n_threads: int = 1
 ) -> Comparison:
     """The features are named in csrc/pair_features.pyx. An encoder adds its cosine and distance."""
+    if not left.dim == right.dim <= MAX_DIM:
+        raise ValueError("the word vectors have been trained again since: make a new index")
     features, traits, starts = kernel.compare(
         left.texts, left_rows, right.texts, right_rows, tables()["bonds"],
         worth_threads(n_threads, len(left_rows), 500),
@@ -110,6 +116,30 @@ def compare(
         cosine = cosines(left.embeddings, left_rows, right.embeddings, right_rows)
         features = np.column_stack([features, cosine, 1 - cosine])
     return Comparison(features, traits, starts)
+
+
+def lost_in_tails(
+    left: Read, left_rows: Rows, right: Read, right_rows: Rows
+) -> NDArray[np.float64]:
+    """The share of each pair's weight that lies beyond the alignment and in one text only."""
+    lost = np.zeros(len(left_rows))
+    if not (left.has_long or right.has_long):
+        return lost
+    sides = (left, left_rows), (right, right_rows)
+    lengths = [read.tokens.offsets[rows + 1] - read.tokens.offsets[rows] for read, rows in sides]
+    for pair in np.flatnonzero(np.maximum(*lengths) > MAX_TOKENS):
+        a, b = (_weighted_lemmas(read, rows[pair]) for read, rows in sides)
+        alone = sum(
+            weights[MAX_TOKENS:][~np.isin(lemmas[MAX_TOKENS:], others)].sum()
+            for (lemmas, weights), (others, _) in ((a, b), (b, a))
+        )
+        lost[pair] = alone / (a[1].sum() + b[1].sum() + 1e-6)
+    return lost
+
+
+def _weighted_lemmas(read: Read, row: int) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
+    forms = read.tokens.numbers[read.tokens.offsets[row] : read.tokens.offsets[row + 1]]
+    return read.tokens.words["lemma"][forms], read.weights[forms].astype(np.float64)
 
 
 def _train_vectors(

@@ -2,25 +2,29 @@
 
 import re
 from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import is_missing
+from plsasim._base.labels import Label
 from plsasim.text.inputs import each_document, peek, texts_of
 
 Pair = tuple[str, str]
 _PAIRS = "a list of pairs of strings, such as [('How old are you?', 'What is your age?')]"
-_YES = {"1", "true", "yes", "y", "same", "duplicate", "paraphrase", "match", "positive", "да",
+_YES = {"true", "yes", "y", "same", "duplicate", "paraphrase", "match", "positive", "да",
         "истина", "дубликат", "парафраз"}  # fmt: skip
-_NO = {"0", "false", "no", "n", "not", "non", "different", "negative", "нет", "не", "ложь"}
+_NO = {"false", "no", "n", "not", "non", "different", "negative", "нет", "не", "ложь"}
 
 
 def each_row(pairs: Any) -> list[Any]:
     """A table of two columns is taken row by row."""
     if hasattr(pairs, "columns") and hasattr(pairs, "to_numpy"):
         pairs = pairs.to_numpy()
+    if isinstance(pairs, np.ndarray) and pairs.ndim:
+        pairs = pairs.tolist()  # which also turns records into tuples
     return list(each_document(pairs, "pairs", _PAIRS))
 
 
@@ -85,7 +89,9 @@ def disjoint_folds(
     return folds
 
 
-def meaning_of(label: str) -> int:
-    """1 for a label that says "the same", -1 for one that denies it, and 0 for any other."""
-    first, *_ = re.findall(r"[^\W_]+", label.lower()) or [""]
-    return (first in _YES) - (first in _NO)
+def meanings_of(labels: list[Label]) -> list[float]:
+    """How strongly each says "the same": its value if all are numbers, and else 1, 0 or -1."""
+    with suppress(ValueError):
+        return list(map(float, labels))
+    firsts = [(re.findall(r"[^\W\d_]+", str(label).lower()) or [""])[0] for label in labels]
+    return [(first in _YES) - (first in _NO) for first in firsts]

@@ -1,5 +1,6 @@
 """Whether two short texts mean the same."""
 
+import warnings
 from collections.abc import Iterable
 from copy import copy
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
@@ -18,13 +19,13 @@ from plsasim.matching.batch import Batch, Encoder, Extras
 from plsasim.matching.duplicates import Duplicate, find_duplicates
 from plsasim.matching.index import ParaphraseIndex
 from plsasim.matching.methods import METHODS, Method, Training, find_method
-from plsasim.matching.metrics import Scores, binary_scores
+from plsasim.matching.metrics import Scores, auc, binary_scores
 from plsasim.matching.pair_features import MAX_DIM, PairVocabulary
 from plsasim.matching.pairs import (
     Pair,
     check_pairs,
     disjoint_folds,
-    meaning_of,
+    meanings_of,
     number_pairs,
     texts_in,
 )
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from plsasim.vectors.model import WordVectors
 
 N_FOLDS = 5
+CHANCE_AUC = 0.55  # or less
 
 
 class Trained(NamedTuple):
@@ -133,7 +135,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
             texts, left, right = number_pairs(pairs)
         if not any(map(str.strip, texts)):
             raise ValueError("there is no text to learn from")
-        batch = Batch(texts, Extras(self.vectors, self.encoder))
+        batch = Batch(texts, Extras(copy(self.vectors), self.encoder))  # they may be refitted
         similarity = Similarity(PairVocabulary.learn(batch.tokens))
         learnt: dict[str, Any] = {"_similarity": similarity}
         if y is not None:
@@ -156,9 +158,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
             if self.positive not in classes:
                 raise ValueError(f"positive is {self.positive!r}, but the labels are {classes}")
             return classes.index(self.positive)
-        if not isinstance(classes[0], str):
-            return 1
-        votes = [meaning_of(str(label)) for label in classes]
+        votes = meanings_of(classes)
         if votes[0] == votes[1]:
             alike = ParaphraseModel(n_threads=self.n_threads).similarity(pairs)
             return int(alike[labels == 1].mean() >= alike[labels == 0].mean())
@@ -167,13 +167,17 @@ class ParaphraseModel(ClassifierMixin, Estimator):
     def _train(
         self, batch: Batch, left: NDArray[np.int64], right: NDArray[np.int64], truth: NDArray[Any]
     ) -> Trained:
-        random, n_threads = (
-            np.random.default_rng(self.random_state),
-            resolve_threads(self.n_threads),
-        )
+        random = np.random.default_rng(self.random_state)
+        n_threads = resolve_threads(self.n_threads)
         folds = disjoint_folds(left, right, min(N_FOLDS, len(truth)), random)
         training = Training(self.method, batch, left, right, truth, folds, random, n_threads)
         method, raw = find_method(self.method).fit(training._replace(seeds=self.seeds))
+        if (auc(truth, raw) or 0) <= CHANCE_AUC:
+            warnings.warn(
+                "on held-out pairs the model does no better than chance, so its probabilities say "
+                "little: label more pairs, check the labels, or use similarity",
+                stacklevel=3,
+            )
         calibration, marks = fit_logistic(raw[:, None], truth), mark(batch.texts)
         if method.is_calibrated:
             calibration = np.array([1.0, 0.0])
@@ -217,14 +221,14 @@ class ParaphraseModel(ClassifierMixin, Estimator):
     @overload
     def similarity(self, a: str, b: str) -> float: ...
     @overload
-    def similarity(self, a: Iterable[Any], b: Iterable[str] | None = None) -> Any: ...
-    def similarity(self, a: Any, b: Any = None) -> Any:
+    def similarity(self, a: Iterable[Any], b: Iterable[str] = ...) -> Any: ...
+    def similarity(self, a: Any, b: Any = ...) -> Any:
         """How alike two texts are, from 0 to 1. It needs no training, and never uses labels.
 
         Two lists of one length, a text and a list, or one list of pairs give an array.
         """
         scorer = self._scorer(graded=True)
-        if b is None and not isinstance(a, str):
+        if b is ...:
             return scorer.score_pairs(check_pairs(a))
         alone = [isinstance(side, str) or is_missing(side) for side in (a, b)]
         if all(alone):
@@ -346,10 +350,12 @@ class ParaphraseModel(ClassifierMixin, Estimator):
             model.__dict__["_similarity"] = stored(state, "similarity", Similarity)
             model._extras = Extras(model.vectors, None, state["encoder_dim"])
         if "method" in state:
+            expect("similarity" in state, "parts")
             calibration = stored_array(state, "calibration", np.float64, (2,))
             held_out = stored_array(state, "held_out", np.float32, below=1.001)
             truth = stored_array(state, "truth", np.bool_, held_out.shape)
             trained = Trained(stored(state, "method", Method), calibration, held_out, truth)
+            trained.method.check_extras(model._extras)
             model.__dict__["_trained"] = trained
             model.classes_, model.positive_ = stored_classes(state, "classes"), state["positive"]
             expect(len(model.classes_) == 2 and model.positive_ in state["classes"], "classes")

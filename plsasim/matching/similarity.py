@@ -10,7 +10,7 @@ from plsasim._base.storage import State, stored
 from plsasim._kernels import pair_features as named
 from plsasim.matching.batch import Batch
 from plsasim.matching.methods import Method, Rows
-from plsasim.matching.pair_features import PairVocabulary, Read, compare
+from plsasim.matching.pair_features import PairVocabulary, Read, compare, lost_in_tails
 
 SAME_FROM = 0.8  # which is 4 on the STS Benchmark's scale: only unimportant details differ
 VECTOR_SHARE, ENCODER_SHARE = 0.3, 0.6
@@ -32,13 +32,14 @@ class Similarity(Method):
         a, b = features[:, : named.N_SIDE].T, features[:, named.N_SIDE :].T
         covered = a[named.RELATED_SQUARES], b[named.RELATED_SQUARES]
         scores = 0.65 * np.minimum(*covered) + 0.35 * np.maximum(*covered)
-        if left.has_vectors:
+        if left.dim:
             scores += VECTOR_SHARE * (np.maximum(features[:, named.VECTOR_COSINE], 0) - scores)
         # The same share in common says more of two long texts than of two short ones.
         size = np.minimum(np.maximum(a[named.WEIGHT] + b[named.WEIGHT], 2), 24)
         scores **= 0.78 * (size / 10) ** -0.35
         scores *= (1 - _CLASH_COSTS * np.minimum(features[:, _CLASHES], 1)).prod(axis=1)
         scores *= 1 - 0.07 * np.minimum(a[named.LOST_NUMBERS] + b[named.LOST_NUMBERS], 2)
+        scores *= 1 - lost_in_tails(left, left_rows, right, right_rows)
         if left.embeddings is not None:
             scores += ENCODER_SHARE * (np.maximum(features[:, named.N_FEATURES], 0) - scores)
         return np.minimum(scores, 1)

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.storage import State, expect, stored, stored_array
-from plsasim.matching.batch import Batch
+from plsasim._kernels.pair_features import N_FEATURES
+from plsasim.matching.batch import Batch, Extras
 from plsasim.matching.boosting import Trees, boost
-from plsasim.matching.cues import CueNetworks, CueWeights, Floats
+from plsasim.matching.cues import N_PARTS, CueNetworks, CueWeights, Floats
 from plsasim.matching.easy_pairs import with_easy_pairs
 from plsasim.matching.methods import Method, Rows, Training
-from plsasim.matching.pair_features import Comparison, PairVocabulary, Read, compare
+from plsasim.matching.pair_features import Comparison, PairVocabulary, Read, compare, lost_in_tails
 from plsasim.matching.thresholds import fit_logistic
 from plsasim.matching.workers import in_order
 
@@ -49,7 +50,14 @@ class Stack(Method):
         inputs = _tree_inputs(data, linear, network, blend)
         trees, logits = boost(inputs, labels, inputs[:, -1], folds, random, n_threads)
         method = cls(vocabulary, scaling, weights, networks, blend, trees)
-        return method, logits[: len(training.labels)]
+        lost = lost_in_tails(read, training.left, read, training.right)
+        return method, _lowered(logits[: len(lost)], lost)
+
+    def check_extras(self, extras: Extras) -> None:
+        n_features = N_FEATURES + 2 * (extras.encoder_dim is not None)
+        sizes = self.scaling.shape[1], self.linear.n_features, self.networks.n_features
+        n_added = self.trees.n_features - n_features
+        expect(set(sizes) == {n_features} and n_added == N_PARTS + 2, "number of features")
 
     def read(self, batch: Batch, n_threads: int) -> Read:
         return self.vocabulary.read(batch)
@@ -61,7 +69,8 @@ class Stack(Method):
         network, asked = linear[:, :1].copy(), rows[linear[:, 0] > HOPELESS]
         network[asked] = self.networks(scaled, asked)
         inputs = _tree_inputs(data, linear, network, self.blend)
-        return inputs[:, -1] + self.trees(inputs)
+        lost = lost_in_tails(left, left_rows, right, right_rows)
+        return _lowered(inputs[:, -1] + self.trees(inputs), lost)
 
     def _state(self) -> State:
         return {part.name: getattr(self, part.name) for part in fields(self)}
@@ -102,6 +111,13 @@ def _learn(
     models, outputs = zip(*learnt, strict=True)
     places = np.argsort(np.argsort(folds, kind="stable"))
     return kind.mean(list(models)), np.concatenate(outputs)[places]
+
+
+def _lowered(logits: NDArray[np.float64], lost: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Take the share `lost` off each probability."""
+    if len(some := lost.nonzero()[0]):
+        logits[some] = np.log1p(-lost[some]) - np.logaddexp(-logits[some], np.log(lost[some]))
+    return logits
 
 
 def _roots(features: Floats) -> Floats:

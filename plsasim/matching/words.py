@@ -60,6 +60,7 @@ _SAME = {
 }
 _CYRILLIC = re.compile("[а-яёА-ЯЁ]")
 _HYPHEN = re.compile(r"-(?<=\w-)(?=\w)")
+_PLACEHOLDER = re.compile(r"<(?!(?:w?br|div|hr|li|p|t[dhr])>)(\w+)>", re.IGNORECASE)
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 _KEY_RANGE = np.array([[0, 2**32 - 1]], np.uint64)
 
@@ -77,12 +78,19 @@ class Tokens(NamedTuple):
 
 def tokenize(texts: list[str]) -> Tokens:
     tokenizer, numbers, offsets = Tokenizer(), array("i"), [0]
-    for text in map(strip_markup, texts):
+    for text in map(_without_markup, texts):
         tokenizer.split(_HYPHEN.sub(" ", text) if "-" in text else text, numbers)
         offsets.append(len(numbers))
     forms = tokenizer.forms
     words = np.frombuffer(b"".join(_records_of(forms)), RECORD)
     return Tokens(np.asarray(numbers, np.int32), np.array(offsets, np.int64), forms, words)
+
+
+def _without_markup(text: str) -> str:
+    """Where no tag is closed, the word in "<password>" or "vector<int>" is meant to be read."""
+    if "<" in text and "</" not in text:
+        text = _PLACEHOLDER.sub(r"< \1 >", text)
+    return strip_markup(text)
 
 
 def code_of(word: str) -> int:

@@ -57,6 +57,11 @@ def split_sentences(corpus: Corpus, longest: int | None) -> Sentences:
 def load_lists(seeds: Any) -> Seeds:
     """From a dict, or from files. None means the everyday lists."""
     is_files = isinstance(seeds, list | tuple) and all(isinstance(s, str | Path) for s in seeds)
+    if is_files and seeds and all(str(s).isalpha() and not Path(s).exists() for s in seeds):
+        raise ValueError(
+            f"seeds is a list, so it should name files, but there is no {str(seeds[0])!r}: "
+            "give words under their topics' names, as in {'finance': ['loan', 'bank']}"
+        )
     if seeds is None or is_files or isinstance(seeds, str) or hasattr(seeds, "__fspath__"):
         seeds = read_seeds(EVERYDAY_LISTS if seeds is None else seeds)
     elif isinstance(seeds, TopicModel):

@@ -71,6 +71,13 @@ def test_a_released_tematicvec_keeps_its_topics_phrases_and_vectors():
     assert model.memberships(["fish", "zzz"]).argmax(axis=1).tolist() == [1, 2]
 
 
+def test_a_released_tematicvec_classifier_keeps_its_scores():
+    model = ps.load(RELEASED / "paraphrasemodel-tematicvec-1.plsasim")
+    others = ["The lender approved large loans.", "Fish swim near a muddy shore."]
+    chances = model.predict_proba([("The bank approved large loans.", text) for text in others])
+    assert chances[:, 1] == pytest.approx([0.680, 0.269], abs=1e-3)
+
+
 def test_a_released_paraphrase_model_and_index_keep_their_scores():
     model = ps.load(RELEASED / "paraphrasemodel-1.plsasim")
     pair = "How do I fix my car?", "Why should I sell a car?"

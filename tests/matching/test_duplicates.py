@@ -4,6 +4,7 @@ from copy import copy
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -111,6 +112,12 @@ def test_an_index_outlives_a_refit_and_encodes_its_texts_once(tmp_path):
     assert encoded == ["How to fix a car"]
     with pytest.raises(ValueError, match="needs its encoder"):
         ps.load(tmp_path / "index")
+    with pytest.raises(ValueError, match="pass the encoder"):
+        ps.load(tmp_path / "index", encoder=lambda texts: letter_encoder(texts, 1)).search("a car")
+
+
+def test_a_missing_id_is_none(paraphraser):
+    assert paraphraser.index(["a", "b"], pd.Series([7, None], dtype="Int64")).ids == [7, None]
 
 
 def test_an_index_refuses_what_it_cannot_use(paraphraser):

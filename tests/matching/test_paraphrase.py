@@ -24,6 +24,7 @@ from tests.matching.questions import THINGS, labelled_pairs, letter_encoder
 
 PAIRS, LABELS = labelled_pairs(120, seed=2)
 NEW_PAIRS, NEW_LABELS = labelled_pairs(300, seed=1)
+AT_CHANCE = pytest.mark.filterwarnings("ignore:on held-out pairs")
 
 
 def model_of(*args, **options):
@@ -78,6 +79,7 @@ def test_probabilities_are_calibrated_and_a_threshold_gives_its_precision():
 
 
 @pytest.mark.parametrize("method", METHODS)
+@AT_CHANCE
 def test_every_method_keeps_the_contract(method, tmp_path, monkeypatch):
     monkeypatch.setattr(scorer, "PAIRS_A_JOB", 64)
     monkeypatch.setattr(pair_features, "LEAST_TOKENS", 0)
@@ -96,6 +98,7 @@ def test_every_method_keeps_the_contract(method, tmp_path, monkeypatch):
         assert np.array_equal(other.predict_proba(NEW_PAIRS), chances)
 
 
+@AT_CHANCE
 def test_a_cosine_method_ranks_by_the_cosine_of_mean_vectors():
     vectors = ps.WordVectors(dim=10, min_count=1, epochs=30, unit="lemmas", n_threads=1)
     model = model_of("word2vec", vectors=vectors).fit(PAIRS, LABELS)
@@ -126,6 +129,38 @@ def test_any_texts_get_scores_from_0_to_1_in_either_order(paraphraser, a, b):
     one, other = paraphraser.predict_proba([(a, b), (b, a)])[:, 1]
     assert 0 <= one == other <= 1
     assert 0 <= paraphraser.similarity(a, b) == paraphraser.similarity(b, a) <= 1
+
+
+def test_long_texts_that_only_begin_alike_are_told_apart(paraphraser):
+    start = "How do I fix my car? " * 40
+    one, other = (start + " ".join(f"{word}{n}" for n in range(900)) for word in ("part", "item"))
+    for score in paraphraser.similarity, lambda pairs: paraphraser.predict_proba(pairs)[:, 1]:
+        alike, unlike, short = score([(one, one + "!"), (one, other), PAIRS[0]])
+        assert unlike < 0.2 * alike
+        assert [score([pair])[0] for pair in [(other, one), PAIRS[0]]] == [unlike, short]
+    assert paraphraser.similarity(one, one + "!") > 0.99
+
+
+def test_a_word_in_angle_brackets_is_read_unless_it_is_markup():
+    alike = model_of().similarity
+    assert alike("Reset my <password>", "Reset my <username>") < 0.8
+    assert alike("Reset my <b>password</b>", "Reset my<br>password") > 0.98
+
+
+def test_labels_that_teach_nothing_get_a_warning():
+    with pytest.warns(UserWarning, match="no better than chance"):
+        model_of().fit(PAIRS[:20] * 2, [0] * 20 + [1] * 20)
+
+
+def test_refitting_the_given_vectors_spoils_no_model():
+    texts = [text for pair in PAIRS for text in pair]
+    vectors = ps.WordVectors(dim=8, min_count=1, epochs=1, n_threads=1).fit(texts)
+    model = model_of(vectors=vectors).fit(PAIRS, LABELS)
+    before, index = model.predict_proba(PAIRS), model_of(vectors=vectors).index(texts)
+    vectors.set_params(dim=64).fit(texts)
+    assert np.array_equal(model.predict_proba(PAIRS), before)
+    with pytest.raises(ValueError, match="make a new index"):
+        index.search(texts[0])
 
 
 def secret_pairs(n, seed):
@@ -175,6 +210,9 @@ def test_a_file_needs_the_same_encoder_again(paraphraser, tmp_path):
         ("duplicate", "not duplicate", {}),
         ("ДА", "нет", {}),
         ("alike", "unlike", {}),
+        ("0", "-1", {}),
+        ("2", "1", {}),
+        ("2 - same", "1 - different", {}),
         (0, 1, {"positive": 0}),
     ],
 )
@@ -190,7 +228,8 @@ def test_labels_of_any_type_keep_their_meaning(same, other, options, tmp_path):
 
 def test_pairs_come_in_any_container(paraphraser):
     wanted = paraphraser.predict_proba(PAIRS)
-    for pairs in (iter(PAIRS), np.array(PAIRS), pd.DataFrame(PAIRS), list(map(list, PAIRS))):
+    table = pd.DataFrame(PAIRS)
+    for pairs in (iter(PAIRS), np.array(PAIRS), table, table.to_records(index=False)):
         assert np.array_equal(paraphraser.predict_proba(pairs), wanted)
     assert cross_val_score(model_of(), NEW_PAIRS, NEW_LABELS, cv=2, scoring="roc_auc").min() > 0.8
 
@@ -198,6 +237,7 @@ def test_pairs_come_in_any_container(paraphraser):
 @pytest.mark.parametrize(
     "pairs", [[("a car", "the car"), ("a car", "a boat")], [("a", ""), ("", "")], [("?", "?")] * 2]
 )
+@AT_CHANCE
 def test_two_pairs_are_enough_to_run(pairs):
     assert np.isfinite(model_of().fit(pairs, [1, 0]).predict_proba(PAIRS)).all()
 
@@ -256,6 +296,11 @@ def part(state, *names):
         lambda state, _: part(state, "vocabulary").update(rarities=state["held_out"]),
         lambda state, _: part(state, "networks").update(layers=state["held_out"]),
         lambda state, _: state.update(positive=5),
+        lambda state, _: state.update(encoder_dim=16),
+        lambda state, _: state.pop("similarity"),
+        lambda state, _: state.update(method={"$kind": "Cosine", "state": {"own": None}}),
+        lambda state, _: part(state, "linear").update(dense=state["held_out"]),
+        lambda state, _: part(state, "trees").update(n_features=10**6),
     ],
 )
 def test_a_files_parts_are_checked(paraphraser, tmp_path, change):
@@ -285,6 +330,8 @@ def test_similarity_is_graded_without_training(texts):
     assert np.array_equal(model.similarity([texts[0]] * 4, texts), scores)
     with pytest.raises(ValueError, match="a has 2 texts but b has 4"):
         model.similarity(texts[:2], texts)
+    with pytest.raises(TypeError, match="not a single str"):
+        model.similarity(texts[0])
 
 
 def test_similarity_learns_common_words_from_texts_or_pairs_and_ignores_labels(tmp_path):

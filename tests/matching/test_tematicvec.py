@@ -76,6 +76,7 @@ def test_searches_work():
         ({"method": "stack", "seeds": SEEDS}, "only for the method 'tematicvec'"),
         ({"vectors": ps.WordVectors()}, "takes no vectors"),
         ({"seeds": {}}, "no lists"),
+        ({"seeds": ["loan", "bank"]}, "under their topics' names"),
     ],
 )
 def test_bad_parameters(options, message):
