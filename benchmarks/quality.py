@@ -48,11 +48,19 @@ def ours(counts: csr_matrix, n_topics: int, seed: int, **options: Any) -> Fit:
     return Fit(model.components_, time.perf_counter() - start)
 
 
-def tomotopy(python: Path | None, corpus_folder: Path, n_topics: int, seed: int) -> Fit:
-    folder = corpus_folder / f"{n_topics} topics, seed {seed}"
+def tomotopy_fits(arguments: argparse.Namespace, folder: Path, n_topics: int) -> list[Fit]:
+    folders = {seed: folder / f"{n_topics} topics, seed {seed}" for seed in SEEDS}
+    return [
+        tomotopy(arguments.peer_python, own, n_topics, seed)
+        for seed, own in folders.items()
+        if not arguments.kept or (own / "points.jsonl").exists()
+    ]
+
+
+def tomotopy(python: Path | None, folder: Path, n_topics: int, seed: int) -> Fit:
     if not (points := folder / "points.jsonl").exists():
         folder.mkdir(exist_ok=True)
-        shutil.copy(corpus_folder / "train.npz", folder)
+        shutil.copy(folder.parent / "train.npz", folder)
         settings = ["tomotopy", n_topics, THREADS, seed, SWEEPS, 10**6]
         done = run([peer_python(python), HERE / "topic_peers.py", *settings], cwd=folder)
         points.write_text(done.output, encoding="utf-8")
@@ -78,6 +86,7 @@ def summary(fits: list[Fit], split: Split) -> dict[str, float]:
     lists = [top_columns(fit.topics, 10).astype(str).tolist() for fit in fits]
     return {name: np.mean([score[name] for score in scores]) for name in scores[0]} | {
         "stability": np.mean([ps.agreement(*pair).mean() for pair in combinations(lists, 2)]),
+        "seeds": len(fits),
         "seconds": min(fit.seconds for fit in fits),
     }
 
@@ -87,6 +96,7 @@ def tomotopy_row(own: dict[str, float], peer: dict[str, float]) -> list[str]:
         return f"{own[name]:{form}} / {peer[name]:{form}}"
 
     return [
+        both("seeds", "d"),
         both("perplexity", ".0f"),
         f"{both('npmi', '.3f')} ({own['npmi'] / peer['npmi'] - 1:+.0%})",
         both("diversity", ".2f"),
@@ -123,6 +133,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder with the corpora")
     parser.add_argument("--peer-python", type=Path, help="an interpreter that has tomotopy")
     parser.add_argument("--bertopic-python", type=Path, help="an interpreter that has bertopic")
+    parser.add_argument("--kept", action="store_true", help="use only tomotopy's finished runs")
     arguments = parser.parse_args()
     rows, newsgroups, choices = [], [], []
     for name in CORPORA:
@@ -136,7 +147,7 @@ def main() -> None:
         for n in SIZES:
             fits = {
                 "plsasim": [ours(split.train, n, seed) for seed in SEEDS],
-                "tomotopy": [tomotopy(arguments.peer_python, folder, n, seed) for seed in SEEDS],
+                "tomotopy": tomotopy_fits(arguments, folder, n),
             }
             rows.append([name, n, *tomotopy_row(*(summary(f, split) for f in fits.values()))])
             if name != "20 Newsgroups":
@@ -148,8 +159,8 @@ def main() -> None:
             for model, found in fits.items():
                 newsgroups.append([n, model, *newsgroups_row(found, split, columns["label"])])
 
-    header = ["plsasim / tomotopy", "Topics", "Perplexity", "NPMI", "Diversity", "Stability"]
-    table = markdown_table([*header, "Seconds"], rows)
+    header = ["plsasim / tomotopy", "Topics", "Seeds", "Perplexity", "NPMI", "Diversity"]
+    table = markdown_table([*header, "Stability", "Seconds"], rows)
     update_section("quality.md", "tomotopy", f"{table}\n\nHardware: {hardware()}.")
     header = ["Topics", "Model", "Seconds", "Perplexity", "NPMI", "Diversity", "NMI"]
     update_section("quality.md", "newsgroups", markdown_table(header, newsgroups))

@@ -15,7 +15,7 @@ from safetensors.numpy import save_file
 from plsasim._base.atomic import PathLike, replacing
 from plsasim._base.pages import slices
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # The only classes that a file can name.
 _KINDS = {

@@ -44,7 +44,7 @@ def test_a_released_phraser_keeps_its_phrases_and_merges_them():
 
 
 def test_released_word_vectors_keep_their_ngrams_phrases_and_frequencies():
-    vectors = ps.load(RELEASED / "wordvectors-1.plsasim")
+    vectors = ps.load(RELEASED / "wordvectors-2.plsasim")
     assert vectors.words_[vectors.index("central banks")] == "central bank"
     assert vectors["banker"] == pytest.approx([-0.7215, 1.0482], abs=1e-4)
     assert vectors.embed(["The central banks"], "idf")[0] == pytest.approx(
@@ -53,35 +53,35 @@ def test_released_word_vectors_keep_their_ngrams_phrases_and_frequencies():
 
 
 def test_a_released_adagram_keeps_its_senses():
-    model = ps.load(RELEASED / "adagram-1.plsasim")
+    model = ps.load(RELEASED / "adagram-2.plsasim")
     assert model.priors("bank") == pytest.approx([0.615, 0.385], abs=1e-3)
     assert model.disambiguate("bank", "river bank") == pytest.approx([0.041, 0.959], abs=1e-3)
 
 
 def test_a_released_starspace_keeps_its_features_and_labels():
-    model = ps.load(RELEASED / "starspace-1.plsasim")
+    model = ps.load(RELEASED / "starspace-2.plsasim")
     assert model.predict_top(["суп и каша"], 1) == [[("кухня", pytest.approx(0.756, abs=1e-3))]]
 
 
 def test_a_released_tematicvec_keeps_its_topics_phrases_and_vectors():
-    model = ps.load(RELEASED / "tematicvec-1.plsasim")
+    model = ps.load(RELEASED / "tematicvec-2.plsasim")
     features = model.pair_features(["Large loans"], ["The bank approved a loan"])
     assert features[0] == pytest.approx([0.952, 0, 0, 1, 0, 0], abs=1e-3)
-    model = ps.load(RELEASED / "tematicvec-topics-1.plsasim")
+    model = ps.load(RELEASED / "tematicvec-topics-2.plsasim")
     assert model.memberships(["fish", "zzz"]).argmax(axis=1).tolist() == [1, 2]
 
 
 def test_a_released_tematicvec_classifier_keeps_its_scores():
-    model = ps.load(RELEASED / "paraphrasemodel-tematicvec-1.plsasim")
+    model = ps.load(RELEASED / "paraphrasemodel-tematicvec-2.plsasim")
     others = ["The lender approved large loans.", "Fish swim near a muddy shore."]
     chances = model.predict_proba([("The bank approved large loans.", text) for text in others])
     assert chances[:, 1] == pytest.approx([0.680, 0.269], abs=1e-3)
 
 
 def test_a_released_paraphrase_model_and_index_keep_their_scores():
-    model = ps.load(RELEASED / "paraphrasemodel-1.plsasim")
+    model = ps.load(RELEASED / "paraphrasemodel-2.plsasim")
     pair = "How do I fix my car?", "Why should I sell a car?"
     assert model.predict_proba([pair])[0] == pytest.approx([0.806, 0.194], abs=1e-3)
     assert model.similarity(*pair) == pytest.approx(0.392, abs=1e-3)
-    match = ps.load(RELEASED / "paraphraseindex-1.plsasim").match("How can one repair the car?")
+    match = ps.load(RELEASED / "paraphraseindex-2.plsasim").match("How can one repair the car?")
     assert (match.id, match.score) == ("repairs", pytest.approx(0.945, abs=1e-3))

@@ -163,7 +163,7 @@ def test_an_inconsistent_file_is_refused(tmp_path, model, name):
 
 
 def test_a_released_model_keeps_its_answers():
-    model = ps.load(ROOT / "tests/_base/released/intentclassifier-1.plsasim")
+    model = ps.load(ROOT / "tests/_base/released/intentclassifier-2.plsasim")
     assert model.predict([*NEW, ""]).tolist() == [*MESSAGES, "other"]
     logs = np.log(model.predict_proba(NEW)[:, 0])
     assert logs == pytest.approx([-17.916, 0, -22.227, -19.272], abs=0.01)
