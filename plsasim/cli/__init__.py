@@ -9,7 +9,17 @@ from typing import Annotated, NoReturn
 import typer
 
 import plsasim as ps
-from plsasim.cli import curation, demo, evaluation, intent, paraphrase, phrases, report, topics, vectors
+from plsasim.cli import (
+    curation,
+    demo,
+    evaluation,
+    intent,
+    paraphrase,
+    phrases,
+    report,
+    topics,
+    vectors,
+)
 
 app = typer.Typer(
     add_completion=False,
