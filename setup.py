@@ -12,6 +12,8 @@ from setuptools import Extension, setup
 
 SOURCES = Path("csrc")
 GENERATED = Path("build", "cython")
+# Cython's memoryview code, which would otherwise be most of each kernel's size and build time.
+SHARED = "plsasim._kernels._shared"
 MSVC = sys.platform == "win32"
 X86 = sysconfig.get_platform().endswith(("x86_64", "amd64")) or platform.machine() == "x86_64"
 
@@ -56,13 +58,13 @@ def alias(source: Path, instruction_set: str) -> Path:
     """Cython names a module after its file, so each build of a kernel needs a file of its own."""
     path = GENERATED / f"{source.stem}_{instruction_set}.pyx"
     if not path.exists():
-        GENERATED.mkdir(parents=True, exist_ok=True)
         path.write_text(f'include "{source.name}"\n', encoding="utf-8")
     return path
 
 
 def extensions(sources: list[Path]) -> list[Extension]:
-    modules = []
+    modules = [Extension(SHARED, [], extra_compile_args=COMPILE, extra_link_args=LINK)]
+    GENERATED.mkdir(parents=True, exist_ok=True)
     for source in sources:
         if source.stem in VECTORISED:
             modules += [extension(alias(source, n), f + LOOPS) for n, f in INSTRUCTION_SETS.items()]
@@ -73,6 +75,7 @@ def extensions(sources: list[Path]) -> list[Extension]:
         build_dir=str(GENERATED),
         include_path=[str(SOURCES)],
         compiler_directives=DIRECTIVES,
+        shared_utility_qualified_name=SHARED,
         # Workers that are not forked would run this script again.
         nthreads=os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0,
     )
