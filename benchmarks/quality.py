@@ -84,8 +84,9 @@ def bertopic(python: Path, folder: Path, texts: list[str], n_topics: int, seed: 
 def summary(fits: list[Fit], split: Split) -> dict[str, float]:
     scores = [score_topics(fit.topics, split) for fit in fits]
     lists = [top_columns(fit.topics, 10).astype(str).tolist() for fit in fits]
+    agreements = [ps.agreement(*pair).mean() for pair in combinations(lists, 2)]
     return {name: np.mean([score[name] for score in scores]) for name in scores[0]} | {
-        "stability": np.mean([ps.agreement(*pair).mean() for pair in combinations(lists, 2)]),
+        "stability": np.mean(agreements or [np.nan]),
         "seeds": len(fits),
         "seconds": min(fit.seconds for fit in fits),
     }
@@ -93,7 +94,7 @@ def summary(fits: list[Fit], split: Split) -> dict[str, float]:
 
 def tomotopy_row(own: dict[str, float], peer: dict[str, float]) -> list[str]:
     def both(name: str, form: str) -> str:
-        return f"{own[name]:{form}} / {peer[name]:{form}}"
+        return f"{own[name]:{form}} / {peer[name]:{form}}".replace("nan", "none")
 
     return [
         both("seeds", "d"),
