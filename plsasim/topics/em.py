@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.progress import progress
 from plsasim.topics import priors
+from plsasim.topics.consensus import merged_topics
 from plsasim.topics.contrast import add_contrast
 from plsasim.topics.engine import Engine, Modality, Problem, Settings, check_memory
 from plsasim.topics.inference import normalized, warn_of_emptied
@@ -33,6 +35,13 @@ LEARN_ALPHA_AT = range(81, 102, 4)  # once the topics have formed, and before th
 # A learnt beta keeps terms free to move. The finished topics predict better with less of it.
 FINAL_BETA_SHARE = 0.5
 CONTRAST = 0.0075  # for a fit that has run its course; a shorter one has no likelihood to spare
+# A long, unsteered LDA fit starts from the consensus of short trials with more topics.
+N_TRIALS = 3
+TRIAL_ITERATIONS = 20
+TRIAL_SURPLUS = 1.5
+TRIALS_FROM = 200  # the least max_iter that has room for them
+MOST_TRIAL_TOPICS = 500  # merging takes the square of their number
+MOST_TRIAL_CELLS = 10**8  # topics x (documents + terms); trials take about 30 bytes for each
 CHECK_EVERY = 10  # iterations
 EMPTY_TOPIC = 1e-5  # of the mean size
 
@@ -49,12 +58,44 @@ class Solution(NamedTuple):
 def train(problem: Problem, settings: Settings) -> Solution:
     check_memory(problem, settings)
     problem, used = without_unused(problem, settings)
-    solution = _run(problem, settings)
+    solution = (_run_after_trials if _suits_trials(problem, settings) else _run)(problem, settings)
     return solution._replace(phi=with_unused(solution.phi, settings.n_topics, used))
 
 
-def _run(problem: Problem, settings: Settings) -> Solution:
-    engine = Engine(problem, settings)
+def _suits_trials(problem: Problem, settings: Settings) -> bool:
+    steering = settings.regularizers, settings.document_passes, problem.guide, problem.modalities
+    return (
+        settings.algorithm == "lda"
+        and problem.start is None
+        and not any(steering)
+        and settings.max_iter >= TRIALS_FROM
+        and settings.n_topics <= MOST_TRIAL_TOPICS
+        and settings.n_topics * sum(problem.counts.shape) <= MOST_TRIAL_CELLS
+        and priors.can_learn(np.ravel(problem.counts.sum(axis=1)), settings.n_topics)
+    )
+
+
+def _run_after_trials(problem: Problem, settings: Settings) -> Solution:
+    """The trials' iterations count towards `max_iter`."""
+    n_spent = N_TRIALS * TRIAL_ITERATIONS
+    rest = replace(settings, max_iter=settings.max_iter - n_spent)
+    solution = _run(problem, rest, _consensus(problem, settings))
+    history = [(n_spent + iteration, value) for iteration, value in solution.history]
+    return solution._replace(n_iter=n_spent + solution.n_iter, history=history)
+
+
+def _consensus(problem: Problem, settings: Settings) -> NDArray[np.float32]:
+    n_topics = math.ceil(TRIAL_SURPLUS * settings.n_topics)
+    short = replace(settings, n_topics=n_topics, max_iter=TRIAL_ITERATIONS, tol=0, contrast=0)
+    seeds = np.random.default_rng(settings.seed).integers(2**63, size=N_TRIALS).tolist()
+    trials = [_run(Problem(problem.counts), replace(short, seed=seed)) for seed in seeds]
+    return merged_topics([t.phi for t in trials], [t.sizes for t in trials], settings.n_topics)
+
+
+def _run(
+    problem: Problem, settings: Settings, consensus: NDArray[np.float32] | None = None
+) -> Solution:
+    engine = Engine(problem, settings, consensus)
     history: list[tuple[int, float]] = []
     end, previous = settings.max_iter, -math.inf
     relaxed = settings.is_lda and settings.document_passes is None

@@ -102,19 +102,22 @@ class Modality:
 
 
 class Engine:
-    def __init__(self, problem: Problem, settings: Settings) -> None:
+    def __init__(
+        self, problem: Problem, settings: Settings, consensus: NDArray[np.float32] | None = None
+    ) -> None:
         self.problem, self.settings, n_topics = problem, settings, settings.n_topics
         self.regularizers = [*settings.regularizers, *filter(None, [problem.guide])]
         self.alpha = np.full(n_topics, settings.alpha)
         self.iteration = 0
         self.text = text = Modality(problem.counts, settings)
         self.lengths = text.by_document.sums()
-        if problem.start is None:
+        start = problem.start if consensus is None else consensus
+        if start is None:
             rng = np.random.default_rng(settings.seed)
             totals = self.lengths, text.by_term.sums()
             text.start(first_counters(text.counts, *totals, n_topics, rng, problem.guide))
         else:
-            text.start(given_counters(problem.start, self.lengths.sum()))
+            text.start(given_counters(start, self.lengths.sum()))
         self.others = [Modality(counts, settings) for counts in problem.modalities]
         for other in self.others:
             spread = other.by_term.sums() / n_topics

@@ -46,7 +46,7 @@ def first_counters(
     return counters
 
 
-def given_counters(topics: NDArray[np.float64], n_tokens: float) -> Counters:
+def given_counters(topics: NDArray[np.floating], n_tokens: float) -> Counters:
     """n_wt for topics x terms weights, with the topics equal in size."""
     counters = new_counters(topics.shape[1], len(topics))
     counters[:, : len(topics)] = normalized(topics).T * (n_tokens / len(topics))
