@@ -8,8 +8,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import squareform
 
 from plsasim.topics.rows import Counters
 
@@ -21,6 +19,9 @@ def merged_topics(
 
     The fits' tables are overwritten.
     """
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
     roots = [np.sqrt(phi, out=phi)[:, : len(own)] for phi, own in zip(phis, sizes, strict=True)]
     overlaps = np.block([[one.T @ other for other in roots] for one in roots])
     distances = squareform(np.sqrt(np.maximum(1 - overlaps, 0)), checks=False)
