@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_matrix
 from sklearn.base import TransformerMixin
 
 from plsasim._base.checks import check_choice, check_integer, check_number, check_strings
@@ -17,14 +16,12 @@ from plsasim._base.threads import resolve_threads
 from plsasim.phrases.measures import Measure, check_measure
 from plsasim.phrases.patterns import check_patterns
 from plsasim.text.analyzer import Analyzer, choose_analyzer
-from plsasim.text.corpus import apply_mergers, as_corpus
+from plsasim.text.corpus import as_corpus
 from plsasim.text.stemming import STEMMERS
-from plsasim.text.vocabulary import count_terms
+from plsasim.topics.applying import AppliedTopics
 from plsasim.topics.counts import check_counts, check_start, is_matrix
 from plsasim.topics.engine import Settings
 from plsasim.topics.guidance import check_modalities, check_seeds, read_labels, read_modalities
-from plsasim.topics.inference import complete_documents
-from plsasim.topics.reading import ReadableTopics
 from plsasim.topics.regularizers import Regularizer, check_regularizers, may_smooth
 from plsasim.topics.sampling import Sample, draw_documents
 from plsasim.topics.trained import Trained
@@ -35,7 +32,7 @@ LDA_ALPHA = 0.02
 LDA_BETA = 0.02
 
 
-class TopicModel(TransformerMixin, ReadableTopics):
+class TopicModel(TransformerMixin, AppliedTopics):
     """Topics of a collection, with multi-word terms.
 
     Parameters
@@ -205,37 +202,6 @@ class TopicModel(TransformerMixin, ReadableTopics):
         """Each document's topic shares. One with no known term gets 1 / n_topics of each."""
         return self.transform_with_known_share(X)[0]
 
-    def known_share(self, X: Any) -> NDArray[np.float64]:
-        """The share of each document's terms that the model knows; 0 if it has none.
-
-        Even topic shares mean "a bit of everything" when this is high, and "no idea" when low.
-        A term that no topic has, and what goes to hidden topics, do not count as known.
-        """
-        if self.curation_.hidden:
-            return self.transform_with_known_share(X)[1]
-        return self._known_share(*self._counts(X))
-
-    def transform_with_known_share(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """`transform` and `known_share`, reading and analysing X once."""
-        counts, lengths = self._counts(X)
-        topics, n_threads = self.curation_.all_topics, resolve_threads(self.n_threads)
-        shares = self.trained_.inference.shares(counts, topics.phi, topics.n_topics, n_threads)
-        shares, shown = self.curation_.shown_shares(shares)
-        return shares, self._known_share(counts, lengths) * shown
-
-    def perplexity(self, X: Any) -> float:
-        """Held-out perplexity by document completion; lower is better.
-
-        It is per term, so it compares only models with the same vocabulary.
-        """
-        counts, topics = self._counts(X)[0], self.curation_.all_topics
-        n_threads = resolve_threads(self.n_threads)
-        return complete_documents(counts, topics.phi, topics.n_topics, n_threads).perplexity
-
-    def score(self, X: Any, y: None = None) -> float:
-        """The mean held-out log-probability of a term, for scikit-learn's model selection."""
-        return -float(np.log(self.perplexity(X)))
-
     def sample(
         self,
         n_documents: int,
@@ -325,36 +291,6 @@ class TopicModel(TransformerMixin, ReadableTopics):
             None if start is None else check_start(start),
         )
 
-    def _counts(self, X: Any) -> tuple[csr_matrix, NDArray[Any] | None]:
-        """Counts in the model's columns, and for text, how many terms each document has."""
-        topics = self.topics_
-        if is_matrix(X):
-            counts = check_counts(X)
-            if counts.shape[1] != len(topics.terms):
-                raise ValueError(
-                    f"X has {counts.shape[1]} columns, but the model has {len(topics.terms)} terms"
-                )
-            return counts, None
-        if self.analyzer_ is None:
-            raise TypeError(
-                "this model was trained on counts with unnamed columns, so it cannot read text: "
-                "pass counts, or train with fit(counts, terms=...)"
-            )
-        n_threads = resolve_threads(self.n_threads)
-        corpus = as_corpus(X, self.analyzer_, n_threads)
-        if _term_options(corpus.analyzer) != _term_options(self.analyzer_):
-            warnings.warn(
-                "this Corpus is lemmatised or stemmed otherwise than the training text, so terms "
-                "will be missed: make it with analyzer=model.analyzer_",
-                stacklevel=3,
-            )
-        corpus = apply_mergers(corpus, self.mergers_, n_threads)
-        return count_terms(corpus, topics.columns, n_threads), corpus.lengths()
-
-    def _known_share(self, counts: csr_matrix, lengths: NDArray[Any] | None) -> NDArray[np.float64]:
-        known = counts @ self.trained_.known_terms
-        return (known > 0).astype(float) if lengths is None else known / np.maximum(lengths, 1)
-
     def _repr_html_inner(self) -> str:
         """Notebooks show the topics; before `fit`, scikit-learn's diagram."""
         from plsasim.report.rendering import notebook_table
@@ -378,7 +314,3 @@ class TopicModel(TransformerMixin, ReadableTopics):
         model = cls._from_parameters(state["parameters"])
         model.trained_ = stored(state, "trained", Trained)
         return model
-
-
-def _term_options(analyzer: Analyzer) -> tuple[Any, ...]:
-    return analyzer.lemmatize, None if analyzer.stemmer == "auto" else analyzer.stemmer

@@ -1,0 +1,85 @@
+"""The part of TopicModel that applies trained topics to documents."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from plsasim._base.threads import resolve_threads
+from plsasim.text.analyzer import Analyzer
+from plsasim.text.corpus import apply_mergers, as_corpus
+from plsasim.text.vocabulary import count_terms
+from plsasim.topics.counts import check_counts, is_matrix
+from plsasim.topics.inference import complete_documents
+from plsasim.topics.reading import ReadableTopics
+
+
+class AppliedTopics(ReadableTopics):
+    n_threads: int | None
+
+    def known_share(self, X: Any) -> NDArray[np.float64]:
+        """The share of each document's terms that the model knows; 0 if it has none.
+
+        Even topic shares mean "a bit of everything" when this is high, and "no idea" when low.
+        A term that no topic has, and what goes to hidden topics, do not count as known.
+        """
+        if self.curation_.hidden:
+            return self.transform_with_known_share(X)[1]
+        return self._known_share(*self._counts(X))
+
+    def transform_with_known_share(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """`transform` and `known_share`, reading and analysing X once."""
+        counts, lengths = self._counts(X)
+        topics, n_threads = self.curation_.all_topics, resolve_threads(self.n_threads)
+        shares = self.trained_.inference.shares(counts, topics.phi, topics.n_topics, n_threads)
+        shares, shown = self.curation_.shown_shares(shares)
+        return shares, self._known_share(counts, lengths) * shown
+
+    def perplexity(self, X: Any) -> float:
+        """Held-out perplexity by document completion; lower is better.
+
+        It is per term, so it compares only models with the same vocabulary.
+        """
+        counts, topics = self._counts(X)[0], self.curation_.all_topics
+        n_threads = resolve_threads(self.n_threads)
+        return complete_documents(counts, topics.phi, topics.n_topics, n_threads).perplexity
+
+    def score(self, X: Any, y: None = None) -> float:
+        """The mean held-out log-probability of a term, for scikit-learn's model selection."""
+        return -float(np.log(self.perplexity(X)))
+
+    def _counts(self, X: Any) -> tuple[csr_matrix, NDArray[Any] | None]:
+        """Counts in the model's columns, and for text, how many terms each document has."""
+        topics = self.topics_
+        if is_matrix(X):
+            counts = check_counts(X)
+            if counts.shape[1] != len(topics.terms):
+                raise ValueError(
+                    f"X has {counts.shape[1]} columns, but the model has {len(topics.terms)} terms"
+                )
+            return counts, None
+        if self.analyzer_ is None:
+            raise TypeError(
+                "this model was trained on counts with unnamed columns, so it cannot read text: "
+                "pass counts, or train with fit(counts, terms=...)"
+            )
+        n_threads = resolve_threads(self.n_threads)
+        corpus = as_corpus(X, self.analyzer_, n_threads)
+        if _term_options(corpus.analyzer) != _term_options(self.analyzer_):
+            warnings.warn(
+                "this Corpus is lemmatised or stemmed otherwise than the training text, so terms "
+                "will be missed: make it with analyzer=model.analyzer_",
+                stacklevel=3,
+            )
+        corpus = apply_mergers(corpus, self.mergers_, n_threads)
+        return count_terms(corpus, topics.columns, n_threads), corpus.lengths()
+
+    def _known_share(self, counts: csr_matrix, lengths: NDArray[Any] | None) -> NDArray[np.float64]:
+        known = counts @ self.trained_.known_terms
+        return (known > 0).astype(float) if lengths is None else known / np.maximum(lengths, 1)
+
+
+def _term_options(analyzer: Analyzer) -> tuple[Any, ...]:
+    return analyzer.lemmatize, None if analyzer.stemmer == "auto" else analyzer.stemmer
