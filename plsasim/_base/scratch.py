@@ -42,6 +42,5 @@ class ScratchFile:
         skipped = start % mmap.ALLOCATIONGRANULARITY
         access = mmap.ACCESS_WRITE if writable else mmap.ACCESS_READ
         size, offset = end - start + skipped, start - skipped
-        return memoryview(mmap.mmap(self._file.fileno(), size, access=access, offset=offset))[
-            skipped:
-        ]
+        mapping = mmap.mmap(self._file.fileno(), size, access=access, offset=offset)
+        return memoryview(mapping)[skipped:]
