@@ -63,6 +63,10 @@ class FileOptions:
         str | None, Option(help="The input's format, such as csv.  [default: by extension]")
     ] = None
     threads: Threads = None
+    memory: Annotated[
+        str | None,
+        Option(help="Such as 2GB; the rest goes to disk.  [default: half of the machine]"),
+    ] = None
 
     def keywords(self) -> dict[str, Any]:
         """For `read_documents`, and whatever takes its options."""
@@ -73,7 +77,12 @@ class FileOptions:
         self, files: list[str], analyzer: "Analyzer | None", *, keep_text: bool = False
     ) -> "Corpus":
         return ps.Corpus.read(
-            files, **self.keywords(), keep_text=keep_text, analyzer=analyzer, n_threads=self.threads
+            files,
+            **self.keywords(),
+            keep_text=keep_text,
+            analyzer=analyzer,
+            n_threads=self.threads,
+            memory=self.memory,
         )
 
     def read_texts(self, files: list[str]) -> tuple[list[str], "Columns"]:

@@ -1,7 +1,6 @@
 """The commands that train a topic model and use it."""
 
 import json
-import sys
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -135,33 +134,6 @@ def topics(
             shares = {values[i]: float(f"{weights[i]:.6g}") for i in best}
             entry.setdefault("modalities", {})[name] = shares
     print(json.dumps(listed, ensure_ascii=False, indent=2))
-
-
-@with_option_groups
-def infer(
-    model_file: ModelFile,
-    files: Files,
-    *,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", help="A .csv, .tsv, .jsonl, .json, .parquet or .xlsx file."),
-    ] = None,
-    reading: FileOptions,
-) -> None:
-    """Give each document its topics, as CSV with one row a document, in input order."""
-    from plsasim.text.files.writing import check_table_path, write_table
-    from plsasim.topics.tables import document_table, topic_table
-
-    if output:
-        check_table_path(output)
-    check_output(output, [model_file, *files])
-    model = load_model(model_file).set_params(n_threads=reading.threads)
-    corpus = read_for(model, files, reading, keep_text=output is not None)
-    table = document_table(model, corpus)
-    summary = topic_table(model, table) if output and output.suffix.lower() == ".xlsx" else None
-    write_table(output or sys.stdout, table, summary=summary)
-    if output:
-        remark(f"Wrote {len(corpus):,} rows to {output}.")
 
 
 def load_model(path: Path) -> "TopicModel":

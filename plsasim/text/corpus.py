@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_integer, check_strings
+from plsasim._base.memory import Memory, resolve_memory
 from plsasim._base.pages import slices
 from plsasim._base.progress import progress
 from plsasim._base.storage import State, Storable, expect, stored, stored_array
@@ -58,6 +59,8 @@ class Corpus(Storable):
         The number of documents in each language, commonest first.
     columns : mapping of name to list
         The other columns of the files that `read` was given.
+    memory : int or None
+        The budget in bytes that the corpus was made under, if one was given. It is not saved.
     """
 
     analyzer: Analyzer
@@ -67,6 +70,7 @@ class Corpus(Storable):
     languages: dict[str, int]
     columns: Columns = field(default_factory=Columns)
     mergers: tuple[Merger, ...] = ()  # those applied so far, in order
+    memory: int | None = None
 
     @classmethod
     def from_texts(
@@ -76,6 +80,7 @@ class Corpus(Storable):
         *,
         analyzer: Analyzer | None = None,
         n_threads: int | None = None,
+        memory: Memory = None,
         **options: Any,
     ) -> "Corpus":
         """Analyse raw texts, reading them once. A missing value is an empty document.
@@ -85,16 +90,17 @@ class Corpus(Storable):
         named = {} if language is None else {"language": language}
         analyzer = choose_analyzer(analyzer, named | options)
         n_threads = resolve_threads(n_threads)
+        memory = _given(memory)
         first, texts = peek(each_document(texts))
         if is_spacy_doc(first):
-            return cls.from_spacy(texts, analyzer=analyzer)
+            return replace(cls.from_spacy(texts, analyzer=analyzer), memory=memory)
         with progress("Reading documents") as report:
             documents = texts_of(texts)
             if analyzer.mail:
                 analyzer, documents = _clean_mail(analyzer, documents)
             if analyzer.given:
                 analyzer = replace(analyzer, given=None)
-            return cls(*encode(_reported(documents, report), analyzer, n_threads))
+            return cls(*encode(_reported(documents, report), analyzer, n_threads), memory=memory)
 
     @classmethod
     def read(
@@ -106,6 +112,7 @@ class Corpus(Storable):
         sheet: str | int | None = None,
         format: str | None = None,
         keep_text: bool = False,
+        memory: Memory = None,
         **options: Any,
     ) -> "Corpus":
         """Analyse files, folders or globs ("-" is standard input), as `from_texts` does.
@@ -122,7 +129,7 @@ class Corpus(Storable):
             columns=columns,
             keep_text=keep_text,
         )
-        return replace(cls.from_texts(texts, **options), columns=columns)
+        return replace(cls.from_texts(texts, memory=memory, **options), columns=columns)
 
     @classmethod
     def from_tokens(
@@ -131,16 +138,18 @@ class Corpus(Storable):
         tags: Iterable[Iterable[str]] | None = None,
         *,
         language: str = "auto",
+        memory: Memory = None,
     ) -> "Corpus":
         """Take each token as a term, exactly as given: only `min_count` prunes.
 
         With `tags` (Universal Dependencies or Penn Treebank, one a token), phrases follow
         part-of-speech patterns. Without them, any two adjacent words may form one.
         """
+        memory = _given(memory)
         first, documents = peek(each_token_list(documents))
         if is_spacy_doc(first) and tags is None:
-            return cls.from_spacy(documents)
-        return cls(*encode_tokens(documents, tags, Analyzer(language, max_df=1.0)))
+            return replace(cls.from_spacy(documents), memory=memory)
+        return cls(*encode_tokens(documents, tags, Analyzer(language, max_df=1.0)), memory=memory)
 
     @classmethod
     def from_spacy(
@@ -302,6 +311,10 @@ def apply_mergers(corpus: Corpus, mergers: Sequence[Merger], n_threads: int) -> 
     for merger in mergers[done:]:
         corpus = merger.merge(corpus, worth_threads(n_threads, len(corpus.tokens)))
     return corpus
+
+
+def _given(memory: Memory) -> int | None:
+    return None if memory is None else resolve_memory(memory)
 
 
 def _clean_mail(analyzer: Analyzer, texts: Iterator[str]) -> tuple[Analyzer, Iterator[str]]:
