@@ -44,6 +44,7 @@ cdef struct Job:
     const float* other_prior
     const float* offsets  # or NULL
     Py_ssize_t offsets_stride
+    const float* carried  # or NULL
     uint8_t* emptied  # or NULL
     float* out
     Py_ssize_t n_vectors  # that a row's topics fill
@@ -52,6 +53,7 @@ cdef struct Job:
     float relaxation
     int n_steps
     bint score
+    bint finish
 
 
 def update(
@@ -65,6 +67,7 @@ def update(
     const float[::1] own_prior,
     const float[::1] other_prior,
     const float[:, ::1] offsets,
+    const float[:, ::1] carried,
     uint8_t[::1] emptied,
     float[:, ::1] out,
     float[:, ::1] block_totals,
@@ -76,6 +79,7 @@ def update(
     float relaxation,
     int n_steps,
     bint score,
+    bint finish,
     int n_threads,
 ):
     """Update rows blocks[0] to blocks[-1], `n_steps` times each, from `own` into `out`.
@@ -83,18 +87,23 @@ def update(
     `out` may be `own`. Rows are padded to 16 floats; `scales` and the priors are 0 there.
     `offsets` is None, one row for all, or a row for each. If `emptied` is not None, a row that
     its offsets would empty goes without them, and is marked there.
+    A row's cells may come in several calls: the sum over them starts from `carried`, if that is
+    not None, and without `finish` it goes to `out` as it is. The result is the same to the bit.
     Each block's sum of new rows goes to `block_totals`, and with `score`, its sum of
     c ln(p's normaliser) to `block_scores`. `scratch` has SCRATCH_ROWS rows a thread.
     """
     cdef Job job = Job(
         &indptr[0], &indices[0], &counts[0], &own[0, 0], &others[0, 0],
-        &scales[0], &own_prior[0], &other_prior[0], NULL, 0, NULL, &out[0, 0],
+        &scales[0], &own_prior[0], &other_prior[0], NULL, 0, NULL, NULL, &out[0, 0],
         (n_topics + LANES - 1) // LANES, own.shape[1], held_out, relaxation, n_steps, score,
+        finish,
     )
     cdef Py_ssize_t block
     if offsets is not None:
         job.offsets = &offsets[0, 0]
         job.offsets_stride = job.stride if offsets.shape[0] > 1 else 0
+    if carried is not None:
+        job.carried = &carried[0, 0]
     if emptied is not None:
         job.emptied = &emptied[0]
     for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="dynamic"):
@@ -117,6 +126,8 @@ cdef double update_block(
     for t in range(job.stride):
         sums[t] = 0
     for row in range(first, end):
+        if not job.finish and job.carried == job.out and job.indptr[row] == job.indptr[row + 1]:
+            continue
         own, out = job.own + row * job.stride, job.out + row * job.stride
         for _ in range(job.n_steps):
             score += update_row(job, row, own, out, scratch + job.stride)
@@ -145,6 +156,9 @@ cdef inline double update_row(
     for t in range(n_vectors):
         vstore(scaled, t, vmul(vload(own, t), vload(job.scales, t)))
         vstore(gathered, t, vfill(0))
+    if job.carried != NULL:
+        for t in range(n_vectors):
+            vstore(gathered, t, vload(job.carried + row * stride, t))
     while cell < end:
         size = min(end - cell, <int64_t>BATCH)
         n_groups = (size + GROUP - 1) // GROUP
@@ -175,6 +189,10 @@ cdef inline double update_row(
             for k in range(size):
                 score += counts[k] * logf(sums[k] + <float>1e-30)
         cell += size
+    if not job.finish:
+        for t in range(n_vectors):
+            vstore(out, t, vload(gathered, t))
+        return score
     if not job.held_out:  # the factor that all of the row's cells share
         for t in range(n_vectors):
             vstore(gathered, t, vmul(vload(gathered, t), vload(scaled, t)))

@@ -48,15 +48,21 @@ class Pass(NamedTuple):
 
 
 class Rows:
-    """The rows of a valid CSR matrix, or the columns of a CSC one."""
+    """The rows of a valid CSR matrix, or the columns of a CSC one.
 
-    def __init__(self, matrix: Any, n_topics: int, n_threads: int) -> None:
+    With `sizes`, totals are rounded as they would be for rows with so many cells.
+    """
+
+    def __init__(
+        self, matrix: Any, n_topics: int, n_threads: int, sizes: NDArray[np.int64] | None = None
+    ) -> None:
         self.indptr = matrix.indptr.astype(np.int64)
         self.indices = _with_spare_cells(matrix.indices, np.int32)
         self.counts = _with_spare_cells(matrix.data, np.float32)
         self.n_topics = n_topics
         n_rows = len(self.indptr) - 1
-        work = (self.indptr[:-1] + ROW_COST * np.arange(n_rows)) // BLOCK_CELLS
+        starts = self.indptr[:-1] if sizes is None else sizes.cumsum() - sizes
+        work = (starts + ROW_COST * np.arange(n_rows)) // BLOCK_CELLS
         self.blocks = np.append(np.flatnonzero(np.diff(work, prepend=-1)), n_rows).astype(np.int64)
         self.n_threads = min(n_threads, len(self.blocks))
         n_scratch_rows = kernel.SCRATCH_ROWS + 1 + SCRATCH_GAP // padded(n_topics)
@@ -79,6 +85,8 @@ class Rows:
         own_prior: ByTopic = 0.0,
         other_prior: ByTopic = 0.0,
         offsets: Counters | None = None,
+        carried: Counters | None = None,
+        finish: bool = True,
         emptied: NDArray[np.uint8] | None = None,
         held_out: float = 0.0,
         relaxation: float = 1.0,
@@ -91,7 +99,7 @@ class Rows:
         for row, values in zip(by_topic, (scales, own_prior, other_prior), strict=True):
             row[: self.n_topics] = values
         step = max(CALL_WORK // (BLOCK_CELLS * own.shape[1] * n_steps), 4 * self.n_threads)
-        work = len(self.counts) * own.shape[1] * n_steps
+        work = (len(self.counts) + len(own)) * own.shape[1] * n_steps
         n_threads = worth_threads(self.n_threads, work, THREAD_WORK)
         block_totals = new_counters(n_blocks, self.n_topics)
         block_scores = np.zeros(n_blocks)
@@ -105,6 +113,7 @@ class Rows:
                 others,
                 *by_topic,
                 offsets,
+                carried,
                 emptied,
                 own if out is None else out,
                 block_totals[first:end],
@@ -115,6 +124,7 @@ class Rows:
                 relaxation=relaxation,
                 n_steps=n_steps,
                 score=score,
+                finish=finish,
                 n_threads=n_threads,
             )
         totals = block_totals[:, : self.n_topics].sum(axis=0, dtype=np.float64)
