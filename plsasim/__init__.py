@@ -3,6 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+# Loads the OpenMP runtime, since threadpoolctl limits only the libraries that are loaded.
+from plsasim._base import forks as _forks  # noqa: F401
+
 if TYPE_CHECKING:
     from plsasim._base.simd import instruction_set as instruction_set
     from plsasim._base.storage import load as load

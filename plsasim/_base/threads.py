@@ -1,28 +1,16 @@
 """The one place that decides how many threads a kernel gets."""
 
+import math
 import os
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from plsasim._base.checks import check_integer
+from plsasim._base.forks import can_start_threads
+from plsasim._kernels.threads import allowed_threads
 
 MAX_THREADS = 1024
-_forked = False
-
-
-def _note_fork() -> None:
-    global _forked
-    _forked = True
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_note_fork)
-
-
-@cache
-def _usable_cores() -> int:
-    from joblib import cpu_count  # knows about CPU affinity and container quotas
-
-    return int(cpu_count())
 
 
 def worth_threads(n_threads: int, work: int, least_each: int = 50_000) -> int:
@@ -33,10 +21,32 @@ def worth_threads(n_threads: int, work: int, least_each: int = 50_000) -> int:
 def resolve_threads(n_threads: int | None) -> int:
     """The number to pass to a kernel. None and -1 mean the cores that this process may use."""
     if n_threads is None or n_threads == -1:
+        n_threads = min(allowed_threads(), cpu_quota())
+        # The runtime read this only once, when it was loaded.
         limit = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-        n_threads = _usable_cores()
         if limit.isdecimal() and int(limit) > 0:
             n_threads = min(n_threads, int(limit))
-    n_threads = check_integer("n_threads", n_threads, 1, MAX_THREADS)
-    # GNU OpenMP's workers do not survive a fork, and a child that waited for them would hang.
-    return 1 if _forked else n_threads
+    else:
+        n_threads = check_integer("n_threads", n_threads, 1, MAX_THREADS)
+    return n_threads if can_start_threads() else 1
+
+
+@cache
+def cpu_quota(root: str = "/") -> int:
+    """The cores' worth of time that a container or a service may use, rounded up."""
+    folders = set()
+    with suppress(OSError, ValueError):
+        for line in Path(root, "proc/self/cgroup").read_text("utf-8").splitlines():
+            _, controllers, group = line.split(":", 2)
+            if not controllers or "cpu" in controllers.split(","):
+                mount = Path(root, "sys/fs/cgroup", "cpu" if controllers else "")
+                own = Path(group.lstrip("/"))
+                folders |= {mount / part for part in (own, *own.parents)}
+    quotas = [MAX_THREADS]
+    for folder in folders:
+        for names in ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]:  # cgroup 2 and 1
+            with suppress(OSError, ValueError, ZeroDivisionError):  # "max" is no limit
+                text = " ".join((folder / name).read_text("ascii") for name in names)
+                quota, period = map(int, text.split())
+                quotas += [math.ceil(quota / period)] * (quota > 0)
+    return min(quotas)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
-from sklearn.base import clone
 
 from plsasim._base.atomic import PathLike, replacing
 from plsasim._base.checks import check_integer
+from plsasim._base.estimator import clone
 from plsasim._base.progress import progress
 from plsasim.evaluation.charts import svg_chart, text_chart
 from plsasim.evaluation.coherence import coherence_table

@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
+from plsasim._base.checks import check_integer
 from plsasim._base.progress import progress
-from plsasim._base.storage import State, Storable, expect, stored_array
+from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
 from plsasim._kernels.boosting import BINS, MAX_DEPTH, best_splits, tree_sums
 from plsasim.matching.workers import in_order
 
@@ -43,12 +43,12 @@ class Trees(Storable):
 
     @classmethod
     def _restore(cls, state: State) -> "Trees":
-        columns = stored_array(state, "columns", np.int32, (None, None), state["n_features"])
+        n_features = check_integer("n_features", state["n_features"], 1)
+        columns = stored_array(state, "columns", np.int32, (None, None), n_features)
         n_trees, depth = columns.shape
         expect(depth <= MAX_DEPTH, "depth")
         stored_array(state, "cuts", np.float32, columns.shape)
-        values = stored_array(state, "values", np.float32, (n_trees, 2**depth))
-        expect(np.isfinite(values).all(), "leaves")
+        stored_weights(state, "values", (n_trees, 2**depth))
         return cls(**state)
 
 
@@ -96,6 +96,8 @@ def grow(
     random: np.random.Generator,
 ) -> Iterator[Tree]:
     """Yield trees without end, each correcting the logits `start` and the trees before it."""
+    from scipy.special import expit
+
     n = len(features)
     ranks = np.arange(1, BINS) * n // BINS
     edges = np.array([np.sort(column)[ranks] for column in features.T])

@@ -1,8 +1,9 @@
 """Which texts of a collection are worth comparing with another: those that share rare words."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from plsasim._base.progress import progress
 from plsasim._base.threads import worth_threads
@@ -74,8 +75,10 @@ def _keys(tokens: Tokens) -> NDArray[np.uint64]:
     return np.column_stack([lemmas, np.where(words["kind"] & CONTENT, starts, lemmas)])
 
 
-def _uses(tokens: Tokens, columns: Rows, n_columns: int) -> csr_array:
-    """Texts x columns, with one sorted entry for each column that a text has."""
+def _uses(tokens: Tokens, columns: Rows, n_columns: int) -> Any:
+    """A CSR array of texts x columns, with one sorted entry for each column that a text has."""
+    from scipy.sparse import csr_array
+
     cells = columns[tokens.numbers].ravel()
     shape = len(tokens.offsets) - 1, n_columns
     uses = csr_array((np.ones(len(cells), bool), cells, 2 * tokens.offsets), shape)

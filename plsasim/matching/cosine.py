@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
 
+from plsasim._base.estimator import clone
 from plsasim._base.storage import State, expect, stored
 from plsasim.matching.batch import Batch, Extras, cosines
 from plsasim.matching.methods import Method, Rows, Training

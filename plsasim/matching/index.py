@@ -1,6 +1,7 @@
 """A collection of known texts that answers: which of these is this one?"""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer, check_number, is_missing
 from plsasim._base.labels import Label
-from plsasim._base.storage import State, Storable, expect, stored, stored_array, stored_strings
+from plsasim._base.storage import State, Storable, expect, stored, stored_strings, stored_weights
+from plsasim._base.threads import resolve_threads
 from plsasim.matching.batch import Batch, Encoder
 from plsasim.matching.candidates import Candidates
 from plsasim.text.inputs import each_document, texts_of
@@ -67,7 +69,8 @@ class ParaphraseIndex(Storable):
 
     def set_threads(self, n_threads: int | None) -> None:
         """For `search_all`. None means the usable cores."""
-        self._scorer = self._model.set_params(n_threads=n_threads)._scorer()
+        resolve_threads(n_threads)
+        self._model.set_params(n_threads=n_threads)
 
     def match(self, query: str) -> Match | None:
         """The known text that means the same as `query`, or None if none reaches the threshold."""
@@ -87,7 +90,9 @@ class ParaphraseIndex(Storable):
         return [matches for part in parts for matches in self._search(part, k)]
 
     def _search(self, queries: list[str], k: int) -> list[list[Match]]:
-        scorer, dim = self._scorer, None if self._embeddings is None else self._embeddings.shape[1]
+        # Decided anew, since the process may have forked.
+        scorer = replace(self._scorer, n_threads=resolve_threads(self._model.n_threads))
+        dim = None if self._embeddings is None else self._embeddings.shape[1]
         batch = Batch(queries, scorer.extras._replace(encoder_dim=dim))
         reading, width = scorer.read(batch), max(k, self.n_candidates)
         near: NDArray[Any]
@@ -110,7 +115,8 @@ class ParaphraseIndex(Storable):
 
     def _use_encoder(self, encoder: Encoder | None) -> None:
         self._model._use_encoder(encoder)
-        self._prepare()
+        if encoder is not None:
+            self._prepare()
 
     def __getstate__(self) -> dict[str, Any]:
         """The rest is worked out again."""
@@ -125,20 +131,23 @@ class ParaphraseIndex(Storable):
 
     @classmethod
     def _restore(cls, state: State) -> "ParaphraseIndex":
-        """`load` then calls `_use_encoder`."""
         from plsasim.matching.paraphrase import ParaphraseModel
 
-        stored(state, "model", ParaphraseModel)
+        model = stored(state, "model", ParaphraseModel)
+        model.seeds = None  # only training reads them
         n_texts = len(stored_strings(state, "texts"))
+        expect(any(map(str.strip, state["texts"])), "texts")
+        expect((model.encoder is None) == (state["embeddings"] is None), "embeddings")
         if state["ids"] is not None:
-            _check_ids(state["ids"], n_texts)
+            state["ids"] = _check_ids(state["ids"], n_texts)
         if state["embeddings"] is not None:
-            embeddings = stored_array(state, "embeddings", np.float32, (n_texts, None))
-            expect((np.abs(embeddings) <= 1.001).all(), "embeddings")
+            expect(stored_weights(state, "embeddings", (n_texts, None), 1.001).size, "embeddings")
         check_integer("n_candidates", state["n_candidates"], 1)
         check_number("threshold", state["threshold"], 0, 1)
         index = cls.__new__(cls)
         vars(index).update({name: state[name.lstrip("_")] for name in _KEPT})
+        if model.encoder is None:  # or else `_use_encoder` does it
+            index._prepare()
         return index
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin
 
 from plsasim._base.checks import check_integer, check_number
-from plsasim._base.estimator import Estimator
+from plsasim._base.estimator import Classifier
 from plsasim._base.labels import Label, check_labels, class_array, number_labels, stored_classes
 from plsasim._base.progress import progress
+from plsasim._base.seeds import RandomState, check_random_state, draw_seed
 from plsasim._base.storage import State, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads
 from plsasim.matching.intent_calibration import Calibration, held_out_folds
@@ -27,7 +27,7 @@ FEWEST_STEPS = 1000
 MANY_INTENTS = 500
 
 
-class IntentClassifier(ClassifierMixin, Estimator):
+class IntentClassifier(Classifier):
     """Learns intents from labelled messages, in any language, with calibrated probabilities.
 
     Parameters
@@ -47,7 +47,7 @@ class IntentClassifier(ClassifierMixin, Estimator):
         The most n-grams to know. Each takes 132 bytes a member, and 640 in training.
     n_threads : int or None
         None means the usable cores. It never changes a result.
-    random_state : int or None
+    random_state : int, NumPy generator or None
         The seed.
 
     Attributes
@@ -68,7 +68,7 @@ class IntentClassifier(ClassifierMixin, Estimator):
         dropout: float = 0.7,
         max_ngrams: int = 2**18,
         n_threads: int | None = None,
-        random_state: int | None = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.abstain = abstain
         self.abstain_label = abstain_label
@@ -92,8 +92,7 @@ class IntentClassifier(ClassifierMixin, Estimator):
         resolve_threads(self.n_threads)
         if self.epochs is not None:
             check_integer("epochs", self.epochs, 1, 100_000)
-        if self.random_state is not None:
-            check_integer("random_state", self.random_state, 0)
+        check_random_state(self.random_state)
 
     def fit(self, X: Iterable[str], y: Iterable[Label]) -> "IntentClassifier":
         """Learn from messages and their intents: strings, numbers or booleans."""
@@ -125,7 +124,7 @@ class IntentClassifier(ClassifierMixin, Estimator):
         """A network for each held-out fold, to calibrate the last one, which sees everything."""
         rows, n_threads = vocabulary.rows(texts), resolve_threads(self.n_threads)
         shape = len(vocabulary), int(labels.max()) + 1
-        random = np.random.default_rng(self.random_state)
+        random = np.random.default_rng(draw_seed(self.random_state))
         folds = held_out_folds(labels, random)
         n = len(texts)
         epochs = self.epochs or max(min(n / 100, 20, 400_000 / n), 10, FEWEST_STEPS / n)
@@ -251,11 +250,6 @@ class IntentClassifier(ClassifierMixin, Estimator):
         if not (has_evidence := scores.any(axis=1)).all():
             chances[~has_evidence] = self.class_counts_ / self.class_counts_.sum()
         return chances
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
 
     def _state(self) -> State:
         self._check_fitted("classes_")

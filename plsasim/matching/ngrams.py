@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from plsasim._base.checks import check_flag, check_integer, check_number
 from plsasim._base.storage import State, Storable, expect, stored_array
@@ -140,8 +139,10 @@ class NgramVocabulary(Storable):
         lengths = np.concatenate([np.zeros(1, np.int64), *map(np.diff, indptrs)])
         return Rows(np.cumsum(lengths), np.concatenate(columns), np.concatenate(values))
 
-    def transform(self, texts: list[str]) -> csr_array:
+    def transform(self, texts: list[str]) -> Any:
         """`rows` as a SciPy matrix."""
+        from scipy.sparse import csr_array
+
         indptr, columns, values = self.rows(texts)
         starts: NDArray[Any] = indptr.astype(np.int32) if len(values) < 2**31 else indptr
         return csr_array((values, columns, starts), shape=(len(texts), len(self)))

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin, clone
-from sklearn.exceptions import NotFittedError
 
 from plsasim._base.checks import check_choice, check_integer, check_number, is_missing
-from plsasim._base.estimator import Estimator
+from plsasim._base.estimator import Classifier, clone
 from plsasim._base.labels import Label, check_labels, number_labels, stored_classes
-from plsasim._base.storage import State, expect, stored, stored_array
+from plsasim._base.seeds import RandomState, check_random_state, draw_seed
+from plsasim._base.storage import State, expect, saved_paths, stored, stored_array
 from plsasim._base.threads import resolve_threads
 from plsasim.matching.batch import Batch, Encoder, Extras
 from plsasim.matching.duplicates import Duplicate, find_duplicates
@@ -48,7 +47,7 @@ class Trained(NamedTuple):
     truth: NDArray[np.bool_]
 
 
-class ParaphraseModel(ClassifierMixin, Estimator):
+class ParaphraseModel(Classifier):
     """Learns from labelled pairs whether two texts mean the same, in either order.
 
     Without labels, or without any training, it still gives `similarity`, and `find_duplicates`
@@ -74,7 +73,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         such as "yes" or "duplicate", or else the one whose pairs are more alike.
     n_threads : int or None
         None means the usable cores. It never changes a result.
-    random_state : int or None
+    random_state : int, NumPy generator or None
 
     Attributes
     ----------
@@ -97,7 +96,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         encoder: Encoder | None = None,
         positive: Label | None = None,
         n_threads: int | None = None,
-        random_state: int | None = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.method = method
         self.precision = precision
@@ -114,8 +113,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         kind = find_method(self.method)
         if self.precision is not None:
             check_number("precision", self.precision, 0, 1)
-        if self.random_state is not None:
-            check_integer("random_state", self.random_state, 0)
+        check_random_state(self.random_state)
         resolve_threads(self.n_threads)
         _check_encoder(self.encoder)
         if self.encoder is not None and not kind.uses_encoder:
@@ -167,7 +165,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
     def _train(
         self, batch: Batch, left: NDArray[np.int64], right: NDArray[np.int64], truth: NDArray[Any]
     ) -> Trained:
-        random = np.random.default_rng(self.random_state)
+        random = np.random.default_rng(draw_seed(self.random_state))
         n_threads = resolve_threads(self.n_threads)
         folds = disjoint_folds(left, right, min(N_FOLDS, len(truth)), random)
         training = Training(self.method, batch, left, right, truth, folds, random, n_threads)
@@ -195,6 +193,11 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         """`positive_` where the probability reaches `threshold_`, and else the other label."""
         accepted = self._chances(X) >= self._threshold(None)
         return self.classes_[(accepted == (self.positive_ == self.classes_[1])).astype(np.intp)]
+
+    def score(self, X: Any, y: Iterable[Label], sample_weight: Any = None) -> float:
+        """Accuracy."""
+        same, truth = self._labelled(X, y)
+        return float(np.average((same >= self._threshold(None)) == truth, weights=sample_weight))
 
     def evaluate(self, X: Any, y: Iterable[Label]) -> Scores:
         """Accuracy, precision, recall, F1 and AUC."""
@@ -263,6 +266,8 @@ class ParaphraseModel(ClassifierMixin, Estimator):
 
     def _classifier(self) -> Trained:
         if "_similarity" in vars(self) and "_trained" not in vars(self):
+            from sklearn.exceptions import NotFittedError
+
             raise NotFittedError(
                 "this ParaphraseModel was trained without labels: use similarity, or fit(pairs, y)"
             )
@@ -302,16 +307,14 @@ class ParaphraseModel(ClassifierMixin, Estimator):
     def __sklearn_is_fitted__(self) -> bool:
         return "_similarity" in vars(self)
 
-    def __sklearn_clone__(self) -> "ParaphraseModel":
-        """A clone keeps the encoder and pretrained vectors, which scikit-learn would untrain."""
-        parameters = self.get_params(deep=False)
-        if not hasattr(self.vectors, "vectors_"):
-            parameters["vectors"] = clone(self.vectors, safe=False)
-        return type(self)(**parameters)
+    def _cloned(self, name: str, value: Any) -> Any:
+        """A clone keeps the encoder, trained seeds and pretrained vectors as they are."""
+        is_kept = name != "vectors" or hasattr(value, "vectors_")
+        return value if is_kept else clone(value)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.classifier_tags.multi_class = True, False
+        tags.classifier_tags.multi_class = False
         return tags
 
     def _use_encoder(self, encoder: Encoder | None) -> None:
@@ -331,7 +334,7 @@ class ParaphraseModel(ClassifierMixin, Estimator):
         if "_extras" in own:  # those of training, even if the parameters have changed since
             model.vectors, model.encoder = self._extras[:2]
         if "_trained" in own:  # the method holds a trained TematicVec, so this need not
-            model.seeds = clone(self.seeds, safe=False)
+            model.seeds = clone(self.seeds)
         state: State = {"parameters": model._stored_parameters()}
         if "_similarity" in own:
             state |= {"similarity": own["_similarity"], "encoder_dim": self._extras.encoder_dim}
@@ -344,9 +347,13 @@ class ParaphraseModel(ClassifierMixin, Estimator):
     @classmethod
     def _restore(cls, state: State) -> "ParaphraseModel":
         model = cls._from_parameters(state["parameters"])
+        model.seeds = saved_paths(model.seeds)
         if model.vectors is not None:
             _check_vectors(model.vectors, True)
         if "similarity" in state:
+            if state["encoder_dim"] is not None:
+                check_integer("encoder_dim", state["encoder_dim"], 1)
+                expect(model.encoder is not None, "encoder")
             model.__dict__["_similarity"] = stored(state, "similarity", Similarity)
             model._extras = Extras(model.vectors, None, state["encoder_dim"])
         if "method" in state:

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from plsasim.matching.batch import Batch, Extras
 from plsasim.matching.methods import Method, Rows
@@ -54,7 +53,7 @@ class Scorer:
     def finish(self, raw: NDArray[Any], left_marks: Rows, right_marks: Rows) -> NDArray[np.float64]:
         scores = raw.astype(np.float64)
         if self.calibration is not None:
-            scores = expit(self.calibration[0] * scores + self.calibration[1])
+            scores = np.exp(-np.logaddexp(0, -self.calibration[0] * scores - self.calibration[1]))
         scores[left_marks == right_marks] = 1
         scores[(left_marks == 0) | (right_marks == 0)] = 0
         return scores

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
 
+from plsasim._base.estimator import clone
 from plsasim._base.storage import State, expect, stored, stored_array
 from plsasim.matching.batch import Batch
 from plsasim.matching.methods import Method, Rows, Training

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 
 def fit_logistic(scores: NDArray[Any], labels: NDArray[Any]) -> NDArray[np.float64]:
@@ -13,6 +12,7 @@ def fit_logistic(scores: NDArray[Any], labels: NDArray[Any]) -> NDArray[np.float
     His softened labels keep the weights finite when the scores separate the classes.
     """
     from scipy.optimize import minimize
+    from scipy.special import expit
 
     n_positive = float(labels.sum(dtype=np.float64))
     targets = np.where(labels, 1 - 1 / (n_positive + 2), 1 / (len(labels) - n_positive + 2))

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import TransformerMixin, clone
 
 from plsasim._base.checks import check_integer, check_number, check_strings
-from plsasim._base.estimator import Estimator
+from plsasim._base.estimator import Estimator, clone
 from plsasim._base.storage import State, stored
 from plsasim._base.threads import resolve_threads
 from plsasim.phrases.c_value import mine_c_value
@@ -33,7 +32,7 @@ MINERS = {
 }
 
 
-class Phraser(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class Phraser(Estimator):
     """Learns phrases, and turns documents into a `Corpus` in which each is one term.
 
     Parameters
@@ -170,11 +169,6 @@ class Phraser(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type:
             check_integer("min_letters", self.min_letters, 0),
             resolve_threads(self.n_threads),
         )
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
 
     def _state(self) -> State:
         state: State = {"parameters": self._stored_parameters()}

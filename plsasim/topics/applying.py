@@ -1,23 +1,40 @@
 """The part of TopicModel that applies trained topics to documents."""
 
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
 
 from plsasim._base.threads import resolve_threads
 from plsasim.text.analyzer import Analyzer
-from plsasim.text.corpus import apply_mergers, as_corpus
-from plsasim.text.vocabulary import count_terms
+from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
+from plsasim.text.vocabulary import count_cells, count_terms
 from plsasim.topics.counts import check_counts, is_matrix
-from plsasim.topics.inference import complete_documents
+from plsasim.topics.inference import Cells, complete_documents
 from plsasim.topics.reading import ReadableTopics
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+FEW_TOKENS = 20_000  # which NumPy sorts sooner than SciPy builds a matrix, let alone is imported
 
 
 class AppliedTopics(ReadableTopics):
     n_threads: int | None
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Each document's topic shares. One with no known term gets 1 / n_topics of each."""
+        if is_matrix(X):
+            return self._shares(self._counts(X)[0])[0]
+        corpus, columns = self._merged_corpus(X), self.topics_.columns
+        if len(corpus.tokens) > FEW_TOKENS:
+            return self._shares(count_terms(corpus, columns, resolve_threads(self.n_threads)))[0]
+        data, indices, indptr = count_cells(corpus, columns, 1)
+        # In a matrix's order, so that sums are rounded alike.
+        order = np.lexsort([indices, np.arange(len(corpus)).repeat(indptr[1:] - indptr[:-1])])
+        cells = Cells(data[order], indices[order], indptr, (len(corpus), len(columns)))
+        return self._shares(cells)[0]
 
     def known_share(self, X: Any) -> NDArray[np.float64]:
         """The share of each document's terms that the model knows; 0 if it has none.
@@ -32,9 +49,7 @@ class AppliedTopics(ReadableTopics):
     def transform_with_known_share(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """`transform` and `known_share`, reading and analysing X once."""
         counts, lengths = self._counts(X)
-        topics, n_threads = self.curation_.all_topics, resolve_threads(self.n_threads)
-        shares = self.trained_.inference.shares(counts, topics.phi, topics.n_topics, n_threads)
-        shares, shown = self.curation_.shown_shares(shares)
+        shares, shown = self._shares(counts)
         return shares, self._known_share(counts, lengths) * shown
 
     def perplexity(self, X: Any) -> float:
@@ -50,7 +65,14 @@ class AppliedTopics(ReadableTopics):
         """The mean held-out log-probability of a term, for scikit-learn's model selection."""
         return -float(np.log(self.perplexity(X)))
 
-    def _counts(self, X: Any) -> tuple[csr_matrix, NDArray[Any] | None]:
+    def _shares(
+        self, counts: "csr_matrix | Cells"
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64] | float]:
+        topics, n_threads = self.curation_.all_topics, resolve_threads(self.n_threads)
+        shares = self.trained_.inference.shares(counts, topics.phi, topics.n_topics, n_threads)
+        return self.curation_.shown_shares(shares)
+
+    def _counts(self, X: Any) -> tuple["csr_matrix", NDArray[Any] | None]:
         """Counts in the model's columns, and for text, how many terms each document has."""
         topics = self.topics_
         if is_matrix(X):
@@ -60,6 +82,12 @@ class AppliedTopics(ReadableTopics):
                     f"X has {counts.shape[1]} columns, but the model has {len(topics.terms)} terms"
                 )
             return counts, None
+        corpus = self._merged_corpus(X)
+        return count_terms(
+            corpus, topics.columns, resolve_threads(self.n_threads)
+        ), corpus.lengths()
+
+    def _merged_corpus(self, X: Any) -> Corpus:
         if self.analyzer_ is None:
             raise TypeError(
                 "this model was trained on counts with unnamed columns, so it cannot read text: "
@@ -71,12 +99,13 @@ class AppliedTopics(ReadableTopics):
             warnings.warn(
                 "this Corpus is lemmatised or stemmed otherwise than the training text, so terms "
                 "will be missed: make it with analyzer=model.analyzer_",
-                stacklevel=3,
+                stacklevel=4,
             )
-        corpus = apply_mergers(corpus, self.mergers_, n_threads)
-        return count_terms(corpus, topics.columns, n_threads), corpus.lengths()
+        return apply_mergers(corpus, self.mergers_, n_threads)
 
-    def _known_share(self, counts: csr_matrix, lengths: NDArray[Any] | None) -> NDArray[np.float64]:
+    def _known_share(
+        self, counts: "csr_matrix", lengths: NDArray[Any] | None
+    ) -> NDArray[np.float64]:
         known = counts @ self.trained_.known_terms
         return (known > 0).astype(float) if lengths is None else known / np.maximum(lengths, 1)
 

@@ -1,15 +1,24 @@
 """Checking a caller's matrix of counts before any kernel sees it."""
 
+import sys
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix, issparse
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 # The kernels count in float32, and must have room to multiply and divide counters.
 MAX_TOTAL = 1e15
 MAX_TERMS = 2**31 - 1
+
+
+def issparse(X: Any) -> bool:
+    """SciPy's test, without its import: whoever made a sparse matrix has done that."""
+    test = getattr(sys.modules.get("scipy.sparse"), "issparse", None)
+    return test is not None and test(X)
 
 
 def is_matrix(X: Any) -> bool:
@@ -17,11 +26,13 @@ def is_matrix(X: Any) -> bool:
         return len(X[0]) > 0 and isinstance(X[0][0], Real)
     if getattr(X, "ndim", 0) == 2 and not issparse(X):
         return np.asarray(X).dtype.kind in "biufc"
-    return bool(issparse(X))
+    return issparse(X)
 
 
-def check_counts(X: Any) -> csr_matrix:
+def check_counts(X: Any) -> "csr_matrix":
     """X as a CSR matrix with sorted, distinct, non-zero cells. X itself is left as it is."""
+    from scipy.sparse import csr_matrix
+
     if not issparse(X):
         X = np.asarray(X)
     if X.ndim != 2 or X.dtype.kind not in "biuf":

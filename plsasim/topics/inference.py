@@ -3,15 +3,17 @@
 import math
 import warnings
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
 
 from plsasim._base.checks import check_number
 from plsasim._base.storage import State, Storable, expect, stored_array
 from plsasim.topics.rows import Counters, Rows, new_counters
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 FOLD_IN_STEPS = 30
 # Perplexity folds in with this prior whatever the model's own, so that only topics are compared.
@@ -19,6 +21,15 @@ SHARED_PRIOR = 0.05
 SMALLEST_PROBABILITY = 1e-12
 _CELLS_AT_ONCE = 2**22  # non-zeros x topics
 _LONGEST_EXACT_SPLIT = 10**9 - 1  # NumPy's limit for hypergeometric draws
+
+
+class Cells(NamedTuple):
+    """The arrays of a CSR matrix. For one document, SciPy's own checks would take longer."""
+
+    data: NDArray[np.int64]
+    indices: NDArray[np.int32]
+    indptr: NDArray[np.int64]
+    shape: tuple[int, int]
 
 
 class Completion(NamedTuple):
@@ -36,10 +47,12 @@ class Inference(Storable):
     term_topics: NDArray[np.float32] | None = None  # WNTM's p(topic | term), terms x topics
 
     def shares(
-        self, counts: csr_matrix, phi: Counters, n_topics: int, n_threads: int
+        self, counts: "csr_matrix | Cells", phi: Counters, n_topics: int, n_threads: int
     ) -> NDArray[np.float64]:
         if self.term_topics is None:
             return fold_in(counts, phi, n_topics, self.prior, n_threads, self.rule)
+        from scipy.sparse import csr_matrix
+
         present, columns = np.unique(counts.indices, return_inverse=True)
         counts = csr_matrix((counts.data, columns, counts.indptr), (counts.shape[0], len(present)))
         not_barred = phi[present, :n_topics] > 0
@@ -63,7 +76,7 @@ class Inference(Storable):
 
 
 def fold_in(
-    counts: csr_matrix,
+    counts: "csr_matrix | Cells",
     phi: Counters,
     n_topics: int,
     prior: float,
@@ -103,7 +116,7 @@ def normalized(weights: NDArray[np.floating]) -> NDArray[np.float64]:
 
 
 def complete_documents(
-    counts: csr_matrix, phi: Counters, n_topics: int, n_threads: int, seed: int = 0
+    counts: "csr_matrix", phi: Counters, n_topics: int, n_threads: int, seed: int = 0
 ) -> Completion:
     """Fold in on a random half of each document's tokens, and score the other half."""
     first, second = split_halves(counts[np.ravel(counts.sum(axis=1)) >= 2], seed)
@@ -123,8 +136,10 @@ def complete_documents(
     return Completion(math.exp(-likelihood / n_scored), n_scored, n_floored)
 
 
-def split_halves(counts: csr_matrix, seed: int) -> tuple[csr_matrix, csr_matrix]:
+def split_halves(counts: "csr_matrix", seed: int) -> tuple["csr_matrix", "csr_matrix"]:
     """As if each document's tokens were shuffled and cut after floor(n / 2) of them."""
+    from scipy.sparse import csr_matrix
+
     rng = np.random.default_rng(seed)
     whole = np.floor(counts.data).astype(np.int64)
     first = (counts.data - whole) * rng.integers(2, size=counts.nnz)  # fractions go by a coin

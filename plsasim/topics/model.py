@@ -1,16 +1,15 @@
-"""The topic model estimator."""
+"""The topic model estimator. It imports the training code and SciPy only when it trains."""
 
-import secrets
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import TransformerMixin
 
 from plsasim._base.checks import check_choice, check_integer, check_number, check_strings
+from plsasim._base.seeds import RandomState, draw_seed
 from plsasim._base.storage import State, stored
 from plsasim._base.threads import resolve_threads
 from plsasim.phrases.measures import Measure, check_measure
@@ -20,19 +19,20 @@ from plsasim.text.corpus import as_corpus
 from plsasim.text.stemming import STEMMERS
 from plsasim.topics.applying import AppliedTopics
 from plsasim.topics.counts import check_counts, check_start, is_matrix
-from plsasim.topics.engine import Settings
-from plsasim.topics.guidance import check_modalities, check_seeds, read_labels, read_modalities
 from plsasim.topics.regularizers import Regularizer, check_regularizers, may_smooth
-from plsasim.topics.sampling import Sample, draw_documents
 from plsasim.topics.trained import Trained
-from plsasim.topics.training import Knowledge, PhraseSettings, train_on_corpus, train_on_counts
+
+if TYPE_CHECKING:
+    from plsasim.topics.engine import Settings
+    from plsasim.topics.sampling import Sample
+    from plsasim.topics.training import Knowledge, PhraseSettings
 
 MAX_TOPICS = 100_000
 LDA_ALPHA = 0.02
 LDA_BETA = 0.02
 
 
-class TopicModel(TransformerMixin, AppliedTopics):
+class TopicModel(AppliedTopics):
     """Topics of a collection, with multi-word terms.
 
     Parameters
@@ -119,7 +119,7 @@ class TopicModel(TransformerMixin, AppliedTopics):
         max_iter: int = 200,
         tol: float = 1e-4,
         n_threads: int | None = None,
-        random_state: int | None = 0,
+        random_state: RandomState = 0,
         verbose: bool = True,
     ) -> None:
         self.n_topics = n_topics
@@ -167,6 +167,8 @@ class TopicModel(TransformerMixin, AppliedTopics):
         columns : the values of `modalities`, where they are not among the corpus's columns
         start : topics x terms weights to start from
         """
+        from plsasim.topics.training import train_on_corpus, train_on_counts
+
         settings, phrases = self.check_parameters()
         if not (columns is None or hasattr(columns, "keys")):
             raise TypeError("columns must map names to values, such as {'author': ['Ann', 'Bob']}")
@@ -198,10 +200,6 @@ class TopicModel(TransformerMixin, AppliedTopics):
             X = as_corpus(X, self.analyzer, self.check_parameters()[0].n_threads)
         return self.fit(X, y, **options).transform(X)
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
-        """Each document's topic shares. One with no known term gets 1 / n_topics of each."""
-        return self.transform_with_known_share(X)[0]
-
     def sample(
         self,
         n_documents: int,
@@ -209,8 +207,10 @@ class TopicModel(TransformerMixin, AppliedTopics):
         *,
         alpha: float = 0.1,
         random_state: int | None = 0,
-    ) -> Sample:
+    ) -> "Sample":
         """Draw documents from the topics. A smaller `alpha` gives each document fewer topics."""
+        from plsasim.topics.sampling import draw_documents
+
         topics = self.components_, self.topic_sizes_, self.terms_
         return draw_documents(*topics, n_documents, length, alpha, random_state)
 
@@ -220,8 +220,12 @@ class TopicModel(TransformerMixin, AppliedTopics):
 
         return pyldavis_arguments(self, X)
 
-    def check_parameters(self) -> tuple[Settings, PhraseSettings]:
+    def check_parameters(self) -> tuple["Settings", "PhraseSettings"]:
         """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
+        from plsasim.topics.engine import Settings
+        from plsasim.topics.guidance import check_modalities, check_seeds
+        from plsasim.topics.training import PhraseSettings
+
         check_choice("algorithm", self.algorithm, ("lda", "plsa", "wntm"))
         check_choice("phrases", self.phrases, (None, "plain", "sim", "iter"))
         check_choice("sim_stemmer", self.sim_stemmer, (None, *STEMMERS))
@@ -247,9 +251,6 @@ class TopicModel(TransformerMixin, AppliedTopics):
         contrast = None if learn_alpha and learn_beta and not regularizers else 0.0
         if self.contrast is not None:
             contrast = check_number("contrast", self.contrast, 0, 0.1)
-        seed = secrets.randbits(63) if self.random_state is None else self.random_state
-        if isinstance(seed, np.random.RandomState | np.random.Generator):
-            seed = int.from_bytes(seed.bytes(4), "little")
         return Settings(
             self.algorithm,
             n_topics,
@@ -257,7 +258,7 @@ class TopicModel(TransformerMixin, AppliedTopics):
             check_number("beta", beta, 1e-6 * is_lda, 1e6),
             check_integer("max_iter", self.max_iter, 1),
             check_number("tol", self.tol, 0),
-            check_integer("random_state", seed, 0),
+            draw_seed(self.random_state),
             resolve_threads(self.n_threads),
             bool(self.verbose),
             learn_alpha=learn_alpha,
@@ -282,12 +283,18 @@ class TopicModel(TransformerMixin, AppliedTopics):
 
     def _knowledge(
         self, n_documents: int, y: Any, columns: Mapping[str, Any], start: ArrayLike | None
-    ) -> Knowledge:
-        seeds = check_seeds(self.seeds)
+    ) -> "Knowledge":
+        from plsasim.topics import guidance
+        from plsasim.topics.training import Knowledge
+
+        seeds, weights = (
+            guidance.check_seeds(self.seeds),
+            guidance.check_modalities(self.modalities),
+        )
         return Knowledge(
             seeds,
-            read_labels(y, n_documents, seeds, self.n_topics - self.n_background),
-            read_modalities(check_modalities(self.modalities), columns, n_documents),
+            guidance.read_labels(y, n_documents, seeds, self.n_topics - self.n_background),
+            guidance.read_modalities(weights, columns, n_documents),
             None if start is None else check_start(start),
         )
 
@@ -297,13 +304,9 @@ class TopicModel(TransformerMixin, AppliedTopics):
 
         return notebook_table(self) if "trained_" in vars(self) else super()._repr_html_inner()
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        page = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
-        return {"text/plain": repr(self), **page}
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.string = tags.input_tags.positive_only = True
+        tags.input_tags.sparse = tags.input_tags.two_d_array = tags.input_tags.positive_only = True
         return tags
 
     def _state(self) -> State:

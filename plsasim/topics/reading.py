@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer
-from plsasim._base.estimator import Estimator
+from plsasim._base.estimator import Transformer
 from plsasim.phrases.collocations import Phrase
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Merger
@@ -19,7 +19,7 @@ from plsasim.topics.trained import ModalityTopics, Trained
 M = TypeVar("M", bound="ReadableTopics")
 
 
-class ReadableTopics(Estimator):
+class ReadableTopics(Transformer):
     trained_: Trained
 
     def top_terms(self, n: int = 10, *, distinct: bool = True) -> list[list[str]]:

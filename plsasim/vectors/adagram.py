@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer, check_number, check_strings
+from plsasim._base.seeds import RandomState
 from plsasim._base.storage import State, stored
 from plsasim._base.threads import resolve_threads
 from plsasim.text.analyzer import Analyzer
@@ -87,7 +88,7 @@ class AdaGram(TextEstimator):
         sample: float = 1e-4,
         analyzer: Analyzer | None = None,
         n_threads: int | None = None,
-        random_state: int | None = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.max_senses = max_senses
         self.merge_above = merge_above

@@ -9,7 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_strings
-from plsasim._base.storage import State, expect, load, stored, stored_array, stored_strings
+from plsasim._base.seeds import RandomState, draw_seed
+from plsasim._base.storage import (
+    State,
+    expect,
+    load,
+    stored,
+    stored_array,
+    stored_strings,
+    stored_weights,
+)
 from plsasim._base.threads import resolve_threads
 from plsasim.text.analyzer import Analyzer, choose_analyzer
 from plsasim.text.corpus import Corpus, Merger, apply_mergers, stored_mergers
@@ -94,7 +103,7 @@ class WordVectors(VectorQueries):
         weighting: str = "mean",
         analyzer: Analyzer | None = None,
         n_threads: int | None = None,
-        random_state: int | None = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.method = method
         self.dim = dim
@@ -121,11 +130,11 @@ class WordVectors(VectorQueries):
 
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.float32]:
         """`fit` and then `transform`, reading and analysing X once."""
-        return self._as_output(self.embed(self._fit(X)), X)
+        return self.embed(self._fit(X))
 
     def transform(self, X: Any) -> NDArray[np.float32]:
         """`embed`, for scikit-learn."""
-        return self._as_output(self.embed(X), X)
+        return self.embed(X)
 
     def embed(self, X: Any, weighting: str | None = None) -> NDArray[np.float32]:
         """Documents x dim: the mean of each text's word vectors, or zeros if it has none.
@@ -255,9 +264,7 @@ class WordVectors(VectorQueries):
         check_choice("weighting", self.weighting, WEIGHTINGS)
         parameters = self.get_params(deep=False)
         shared = parameters.keys() & Settings.__dataclass_fields__
-        seed: Any = self.random_state
-        if isinstance(seed, np.random.RandomState | np.random.Generator):
-            seed = int.from_bytes(seed.bytes(7), "little")
+        seed = draw_seed(self.random_state)
         return Settings(seed=seed, **{name: parameters[name] for name in shared})
 
     def _fit(self, X: Any) -> Corpus:
@@ -360,10 +367,11 @@ class WordVectors(VectorQueries):
         if "vectors" not in state:
             return model
         n_words = len(stored_strings(state, "words"))
-        vectors = stored_array(state, "vectors", np.float32, (n_words, None))
-        expect(vectors.size and first_not_finite(vectors) is None, "values in vectors")
+        vectors = stored_weights(state, "vectors", (n_words, None))
+        expect(vectors.size, "size of vectors")
         check_choice("unit", state["unit"], UNITS)
-        n_documents = check_integer("n_documents", state["n_documents"], 0)
+        fewest = int(state["document_counts"] is not None)
+        n_documents = check_integer("n_documents", state["n_documents"], fewest, 2**48)
         for name, limit in (("counts", np.inf), ("document_counts", n_documents + 1)):
             if state[name] is not None:
                 stored_array(state, name, np.int64, (n_words,), limit)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_strings
-from plsasim._base.parameters import LightTransformer
+from plsasim._base.estimator import Transformer
 from plsasim._base.threads import resolve_threads
 from plsasim.vectors.lookup import UnknownWordError, WordIndex, plain
 from plsasim.vectors.neighbours import NeighbourIndex, unit_rows
@@ -18,7 +18,7 @@ Query = str | NDArray[np.floating]
 Similar = list[tuple[str, float]]
 
 
-class VectorQueries(LightTransformer):
+class VectorQueries(Transformer):
     """The part of `WordVectors` that needs only its words and their vectors."""
 
     n_threads: int | None

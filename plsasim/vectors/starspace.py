@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import block_diag, identity
 from scipy.special import softmax
-from sklearn.base import TransformerMixin
-from sklearn.utils import ClassifierTags
 
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
+from plsasim._base.estimator import Transformer
 from plsasim._base.labels import Label, stored_classes
-from plsasim._base.storage import State, expect, stored, stored_array
+from plsasim._base.seeds import RandomState
+from plsasim._base.storage import State, expect, stored, stored_array, stored_weights
 from plsasim._base.threads import resolve_threads
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus
@@ -37,7 +37,7 @@ FIRST_SIZE_FOR_LABELS, FIRST_SIZE_FOR_TEXTS = 0.01, 0.5
 LARGEST_RATE = 1.0  # a step is about this long in each dimension, and a row at most 1 in all
 
 
-class StarSpace(TransformerMixin, TextEstimator):
+class StarSpace(Transformer, TextEstimator):
     """Embeds each text near its labels, or near the texts that go with it.
 
     One seed gives the same model on any number of threads.
@@ -99,7 +99,7 @@ class StarSpace(TransformerMixin, TextEstimator):
         max_features: int = 200_000,
         analyzer: Analyzer | None = None,
         n_threads: int | None = None,
-        random_state: int | None = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.mode = mode
         self.dim = dim
@@ -238,8 +238,9 @@ class StarSpace(TransformerMixin, TextEstimator):
         )
 
     def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
         tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.string = False, True
         if self.mode == "labels":
             tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         return tags
@@ -323,11 +324,13 @@ class StarSpace(TransformerMixin, TextEstimator):
         check_choice("mode", state["mode"], MODES)
         self.mode_, self.scale_ = state["mode"], check_number("scale", state["scale"], 0.01, 1000)
         self.features_ = stored(state, "features", Features)
-        self.feature_vectors_ = _stored_rows(state, "feature_vectors", len(self.features_), None)
+        shape = len(self.features_), None
+        self.feature_vectors_ = stored_weights(state, "feature_vectors", shape, 2)
+        expect(self.feature_vectors_.size, "size of feature_vectors")
         if self.mode_ == "labels":
             self.classes_ = stored_classes(state, "classes")
             n_labels, dim = len(self.classes_), self.feature_vectors_.shape[1]
-            self.label_vectors_ = _stored_rows(state, "label_vectors", n_labels, dim)
+            self.label_vectors_ = stored_weights(state, "label_vectors", (n_labels, dim), 2)
             self.class_counts_ = stored_array(state, "class_counts", np.int64, (n_labels,), 2**31)
             expect(self.class_counts_.all(), "values in class_counts")
 
@@ -340,9 +343,3 @@ def _check_contrast(n_found: int, what: str) -> None:
 def _zipped(keys: NDArray[Any], cosines: NDArray[np.float32]) -> list[list[tuple[Any, float]]]:
     rows = zip(keys.tolist(), cosines.tolist(), strict=True)
     return [list(zip(*row, strict=True)) for row in rows]
-
-
-def _stored_rows(state: State, name: str, n_rows: int, dim: int | None) -> NDArray[np.float32]:
-    rows = stored_array(state, name, np.float32, (n_rows, dim))
-    expect(rows.size and -2 < rows.min() <= rows.max() < 2, f"values in {name}")
-    return rows

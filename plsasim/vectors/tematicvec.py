@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import TransformerMixin, clone
 
 from plsasim._base.checks import check_integer, check_strings
+from plsasim._base.estimator import Transformer, clone
 from plsasim._base.progress import progress
-from plsasim._base.storage import State, expect, stored, stored_array
+from plsasim._base.seeds import RandomState
+from plsasim._base.storage import State, expect, saved_paths, stored, stored_array
 from plsasim._base.threads import resolve_threads
 from plsasim.phrases.groups import select_documents
 from plsasim.phrases.phraser import Phraser, mergers_from
@@ -51,7 +52,7 @@ class TextVectors(NamedTuple):
     vectors: NDArray[np.float32]  # of length 1, or 0
 
 
-class TematicVec(TransformerMixin, TextEstimator):
+class TematicVec(Transformer, TextEstimator):
     """Splits a collection by topic, and trains skip-gram vectors on each part (Kryazhova, 2019).
 
     Vectors of different topics cannot be compared.
@@ -101,7 +102,7 @@ class TematicVec(TransformerMixin, TextEstimator):
         unit: str = "words",
         analyzer: Analyzer | None = None,
         n_threads: int | None = None,
-        random_state: int | None = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.seeds = seeds
         self.topic_model = topic_model
@@ -337,11 +338,6 @@ class TematicVec(TransformerMixin, TextEstimator):
                 setattr(model, name, getattr(self, name))
         return model
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
-
     def _state(self) -> State:
         """A topic model is written once, and an untrained one as its parameters."""
         state, topics = super()._state(), self.topic_model
@@ -354,6 +350,7 @@ class TematicVec(TransformerMixin, TextEstimator):
     @classmethod
     def _restore(cls, state: State) -> "TematicVec":
         model = super()._restore(state)
+        model.seeds = saved_paths(model.seeds)
         if "topic_parameters" in state:
             model.topic_model = TopicModel._from_parameters(state["topic_parameters"])
         elif isinstance(state.get("rule"), ModelRule):

@@ -6,6 +6,7 @@ import numpy as np
 
 from plsasim._base.checks import check_choice, check_integer
 from plsasim._base.estimator import Estimator
+from plsasim._base.seeds import RandomState, check_random_state, draw_seed
 from plsasim._base.storage import State, stored
 from plsasim._base.threads import resolve_threads
 from plsasim.text.analyzer import Analyzer, choose_analyzer
@@ -19,20 +20,17 @@ class TextEstimator(Estimator):
     unit: str
     min_count: int
     n_threads: int | None
-    random_state: Any
+    random_state: RandomState
 
     def _check_shared_parameters(self) -> None:
         choose_analyzer(self.analyzer, {})
         check_choice("unit", self.unit, UNITS)
         check_integer("min_count", self.min_count, 1)
         resolve_threads(self.n_threads)
-        if not isinstance(self.random_state, np.random.RandomState | np.random.Generator | None):
-            check_integer("random_state", self.random_state, 0)
+        check_random_state(self.random_state)
 
     def _random(self) -> np.random.Generator:
-        if isinstance(self.random_state, np.random.RandomState):
-            return np.random.default_rng(list(self.random_state.bytes(8)))
-        return np.random.default_rng(self.random_state)
+        return np.random.default_rng(draw_seed(self.random_state))
 
     def _read_training(self, X: Any) -> Corpus:
         n_threads = resolve_threads(self.n_threads)
