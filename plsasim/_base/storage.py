@@ -1,21 +1,29 @@
 """The one file format: safetensors arrays, a JSON manifest, a version and a checksum."""
 
+import io
 import json
-import mmap
+import math
+import os
 import zlib
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
 
+from plsasim._base.array_files import ArrayFile, file_parts
 from plsasim._base.atomic import PathLike, replacing
+from plsasim._base.checks import check_flag
 from plsasim._base.pages import slices
 
 FORMAT_VERSION = 2
+
+# Arrays of so many bytes are memory-mapped. Smaller ones are copied, so that what later happens to
+# the file can neither crash a service nor change what was checked.
+MAPPED_FROM = 256 << 20
+BULK_MAPPED_FROM = 4 << 20
+_BULK = b'{"$kind":"Corpus"', b'{"$kind":"WordVectors"'
 
 # The only classes that a file can name.
 _KINDS = {
@@ -56,11 +64,15 @@ _KINDS = {
     "Trees": "plsasim.matching.boosting",
     "WordVectors": "plsasim.vectors.model",
 }
-_DTYPES = {"BOOL": "?", "U8": "u1", "I32": "<i4", "I64": "<i8", "U64": "<u8", "F32": "<f4",
-           "F64": "<f8"}  # fmt: skip
+# What code raises on meeting a value of a kind that it was not written for.
+_DAMAGE = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError
 
 State = dict[str, Any]
 S = TypeVar("S", bound="Storable")
+
+
+class SavedPath(str):
+    """A path among a loaded model's parameters. The file chose it, so it is never opened."""
 
 
 class Storable:
@@ -79,8 +91,11 @@ class Storable:
         if encoder is not None:
             raise ValueError(f"this {type(self).__name__} was made without an encoder: pass none")
 
-    def save(self, path: PathLike) -> None:
-        """Write one file for `plsasim.load`. If this fails, an older file at `path` is intact."""
+    def save(self, path: PathLike | IO[bytes]) -> None:
+        """Write one file for `plsasim.load`, to a path or to an open binary file.
+
+        If this fails, an older file at the path is intact.
+        """
         arrays: dict[str, NDArray[Any]] = {}
 
         def encode(value: Any) -> Any:
@@ -96,44 +111,100 @@ class Storable:
 
         manifest = json.dumps(self, default=encode, ensure_ascii=False, separators=(",", ":"))
         arrays["manifest"] = np.frombuffer(manifest.encode("utf-8", "surrogatepass"), np.uint8)
-        # One entry, because safetensors writes several in a different order each time.
-        metadata = {"plsasim": f"{FORMAT_VERSION} {_checksum(arrays)}"}
+        parts = file_parts(arrays, {"plsasim": f"{FORMAT_VERSION} {_checksum(arrays)}"})
+        if not isinstance(path, str | os.PathLike):
+            write = _binary_method(path, "write", "save takes a path or a file opened with 'wb'")
+            for part in parts:
+                while part:  # an unbuffered file may take only some
+                    n_taken = write(bytes(part))
+                    if n_taken is None and isinstance(path, io.RawIOBase):
+                        raise BlockingIOError("cannot save to a non-blocking file")
+                    part = part[len(part) if n_taken is None else n_taken :]
+            return
         with replacing(path) as temporary:
             try:
-                save_file(arrays, temporary, metadata)
-            except SafetensorError as error:
-                raise OSError(f"cannot write {path}: {error}") from error
+                with temporary.open("wb") as file:
+                    file.writelines(parts)
+            except OSError as error:
+                raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from error
 
 
-def load(path: PathLike, *, encoder: Any = None) -> Any:
-    """Open a file that `save` wrote. Its arrays are memory-mapped and read-only.
+def load(
+    path: PathLike | bytes | bytearray | memoryview | IO[bytes],
+    *,
+    encoder: Any = None,
+    mmap: bool | None = None,
+) -> Any:
+    """Open what `save` wrote, checking all of it. Its arrays are read-only.
 
-    A model that was made with an `encoder` needs the same one again.
+    Parameters
+    ----------
+    path : a path, the file's bytes, or an open binary file, which is read to its end
+    encoder : callable
+        A model that was made with one needs the same one again.
+    mmap : bool or None
+        Whether to memory-map the arrays of a file given by its path, which must then never be
+        written into. None maps those from 4 MB in a corpus or word vectors, and else from 256 MB.
     """
-    loaded = _read(path)
+    mmap = None if mmap is None else check_flag("mmap", mmap)
+    file, name = _open(path)
+    with file:
+        if isinstance(file, io.BytesIO):
+            if mmap:
+                raise ValueError("mmap=True needs the path of a regular file")
+            mmap = False
+        loaded = _read(file, name, mmap)
     loaded._use_encoder(encoder)
     return loaded
 
 
-def _read(path: PathLike) -> Storable:
-    file = Path(path).expanduser()
-    if file.is_dir():
-        raise IsADirectoryError(f"{path} is a folder, not a file saved by plsasim")
-    if not file.exists():
-        raise FileNotFoundError(f"there is no file {path}")
+def _open(source: Any) -> tuple[IO[bytes], str]:
+    """A seekable file of our own, and what messages call it."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        return io.BytesIO(bytes(source)), "the data given to load"
+    if not isinstance(source, str | os.PathLike):
+        read = _binary_method(source, "read", "load takes a path, bytes or a file opened with 'rb'")
+        name = getattr(source, "name", None)
+        name = name if name and isinstance(name, str) else "the file given to load"
+        return io.BytesIO(read()), name
+    path = Path(source).expanduser()
+    if path.is_dir():
+        raise IsADirectoryError(f"{source} is a folder, not a file saved by plsasim")
+    if not path.exists():
+        raise FileNotFoundError(f"there is no file {source}")
+    return io.BytesIO(path.read_bytes()) if path.is_fifo() else path.open("rb"), str(source)
+
+
+def _binary_method(file: Any, name: str, wanted: str) -> Any:
+    if isinstance(file, io.TextIOBase) or not hasattr(file, name):
+        raise TypeError(f"{wanted}, not {file!r:.80}")
+    return getattr(file, name)
+
+
+def _read(file: IO[bytes], name: str, mmap: bool | None) -> Storable:
     try:
-        metadata, arrays = _map_arrays(file)
-        version, checksum = metadata["plsasim"].split()
+        source = ArrayFile(file)
+        version, checksum = source.metadata["plsasim"].split()
         if int(version) <= FORMAT_VERSION:
+            arrays = _read_arrays(source, mmap)
             if checksum != _checksum(arrays):
                 raise ValueError("the checksum does not match")
             return _decode(arrays)
-    except (SafetensorError, ValueError, TypeError, LookupError, RecursionError) as error:
-        raise ValueError(f"{path} is damaged, or was not saved by plsasim ({error})") from error
+    except _DAMAGE as error:
+        raise ValueError(
+            f"{name} is damaged, or was not saved by plsasim ({error!s:.300})"
+        ) from error
     raise ValueError(
-        f"{path} has format version {version}, and this plsasim reads up to {FORMAT_VERSION}: "
+        f"{name} has format version {version}, and this plsasim reads up to {FORMAT_VERSION}: "
         "upgrade plsasim to open it"
     )
+
+
+def _read_arrays(source: ArrayFile, mmap: bool | None) -> dict[str, NDArray[Any]]:
+    manifest = source.read("manifest")
+    usual = BULK_MAPPED_FROM if manifest[:32].tobytes().startswith(_BULK) else MAPPED_FROM
+    mapped_from = usual if mmap is None else 1 if mmap else math.inf
+    return {n: manifest if n == "manifest" else source.read(n, mapped_from) for n in source}
 
 
 def expect(condition: Any, what: str) -> None:
@@ -171,6 +242,23 @@ def stored_array(
     return array
 
 
+def stored_weights(
+    state: State, name: str, shape: tuple[int | None, ...], limit: float = math.inf
+) -> NDArray[np.float32]:
+    """Floats that are nearer to 0 than `limit`, and so not NaN."""
+    array = stored_array(state, name, np.float32, shape)
+    for part in slices(array):
+        expect(-limit < part.min() and part.max() < limit, f"values in {name}")
+    return array
+
+
+def saved_paths(parameter: Any) -> Any:
+    """A loaded parameter that may name a file or a list of them."""
+    if isinstance(parameter, list):
+        return list(map(saved_paths, parameter))
+    return SavedPath(parameter) if isinstance(parameter, str) else parameter
+
+
 def _checksum(arrays: dict[str, NDArray[Any]]) -> str:
     value = 0
     for name, array in sorted(arrays.items()):
@@ -180,32 +268,16 @@ def _checksum(arrays: dict[str, NDArray[Any]]) -> str:
     return f"{value:08x}"
 
 
-def _map_arrays(path: Path) -> tuple[dict[str, str], dict[str, NDArray[Any]]]:
-    with path.open("rb") as file:
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    # The library checks the layout, but would hand out copies; these are views of the file.
-    with safe_open(path, "numpy"):
-        start = 8 + int.from_bytes(data[:8], "little")
-    header = json.loads(data[8:start])
-    metadata = header.pop("__metadata__", {})
-    content = np.frombuffer(data, np.uint8, offset=start)
-    return metadata, {
-        name: content[slice(*entry["data_offsets"])]
-        .view(_DTYPES[entry["dtype"]])
-        .reshape(entry["shape"])
-        for name, entry in header.items()
-    }
-
-
 def _decode(arrays: dict[str, NDArray[Any]]) -> Storable:
     def decode(value: State) -> Any:
         if "$array" in value:
-            return arrays[value["$array"]]
+            return arrays.pop(value["$array"])  # once, or a small file could ask for much work
         if "$kind" in value:
             kind = getattr(import_module(_KINDS[value["$kind"]]), value["$kind"])
             expect(isinstance(value["state"], dict), "state")
             return kind._restore(value["state"])
+        value.pop("n_threads", None)  # the machine's to choose, and never saved
         return value
 
-    manifest = arrays["manifest"].tobytes().decode("utf-8", "surrogatepass")
+    manifest = arrays.pop("manifest").tobytes().decode("utf-8", "surrogatepass")
     return stored({"manifest": json.loads(manifest, object_hook=decode)}, "manifest", Storable)

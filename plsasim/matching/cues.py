@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.simd import load_kernel
-from plsasim._base.storage import State, Storable, expect, stored_array
+from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
 from plsasim._kernels import pair_features
 from plsasim.matching.methods import Rows
 from plsasim.matching.pair_features import Comparison
@@ -19,6 +19,7 @@ Floats = NDArray[np.float32]
 
 N_PARTS = load_kernel("cues").N_PARTS  # columns that CueWeights gives
 DROPOUT = 0.3
+LARGEST_WEIGHT = 1e6  # in a file, so that no score overflows
 STEPS_A_CALL = 20_000  # which bounds the wait after Ctrl-C
 
 
@@ -82,8 +83,10 @@ class CueWeights(Storable):
 
     @classmethod
     def _restore(cls, state: State) -> "CueWeights":
-        weights, dense = (stored_array(state, name, np.float32) for name in ("weights", "dense"))
-        expect(len(weights) and np.isfinite(weights).all() and np.isfinite(dense).all(), "weights")
+        weights, dense = (
+            stored_weights(state, name, (None,), LARGEST_WEIGHT) for name in ("weights", "dense")
+        )
+        expect(len(weights), "weights")
         return cls(weights, dense)
 
 
@@ -145,9 +148,9 @@ class CueNetworks(Storable):
     def _restore(cls, state: State) -> "CueNetworks":
         width = load_kernel("cues").WIDTH
         codes = stored_array(state, "codes", np.uint8, (None, None, width))
-        steps = stored_array(state, "steps", np.float32, (*codes.shape[:2], 1), below=1e6)
-        layers = stored_array(state, "layers", np.float32, (len(codes), None, width))
-        expect(codes.size and np.isfinite(layers).all(), "weights")
+        steps = stored_array(state, "steps", np.float32, (*codes.shape[:2], 1), LARGEST_WEIGHT)
+        layers = stored_weights(state, "layers", (len(codes), None, width), LARGEST_WEIGHT)
+        expect(codes.size, "weights")
         return cls(codes, steps, layers)
 
 

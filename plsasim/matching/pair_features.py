@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.storage import State, Storable, expect, stored_array
+from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
 from plsasim._base.threads import worth_threads
 from plsasim._kernels import pair_features as kernel
 from plsasim.matching.batch import Batch, cosines
@@ -96,9 +96,8 @@ class PairVocabulary(Storable):
     def _restore(cls, state: State) -> "PairVocabulary":
         lemmas = stored_array(state, "lemmas", np.int32).view(np.uint32)
         rarities = stored_array(state, "rarities", np.float32, (len(lemmas) + 1,), below=1.001)
-        vectors = stored_array(state, "vectors", np.float32, (len(rarities), None))
+        vectors = stored_weights(state, "vectors", (len(rarities), None), 1.001)
         expect(len(lemmas) <= MAX_LEMMAS and vectors.shape[1] in (0, OWN_DIM), "size of vectors")
-        expect((np.abs(vectors) <= 1.001).all(), "values in vectors")
         return cls(lemmas, rarities, vectors)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.storage import State, expect, stored, stored_array
+from plsasim._base.storage import State, expect, stored, stored_array, stored_weights
 from plsasim._kernels.pair_features import N_FEATURES
 from plsasim.matching.batch import Batch, Extras
 from plsasim.matching.boosting import Trees, boost
@@ -58,6 +58,7 @@ class Stack(Method):
         sizes = self.scaling.shape[1], self.linear.n_features, self.networks.n_features
         n_added = self.trees.n_features - n_features
         expect(set(sizes) == {n_features} and n_added == N_PARTS + 2, "number of features")
+        expect(extras.vectors is None or hasattr(extras.vectors, "vectors_"), "vectors")
 
     def read(self, batch: Batch, n_threads: int) -> Read:
         return self.vocabulary.read(batch)
@@ -77,9 +78,9 @@ class Stack(Method):
 
     @classmethod
     def _restore(cls, state: State) -> "Stack":
-        scaling = stored_array(state, "scaling", np.float32, (2, None))
+        scaling = stored_weights(state, "scaling", (2, None), 1e9)
         blend = stored_array(state, "blend", np.float64, (3,))
-        expect(np.isfinite([*blend, *scaling.flat]).all() and (scaling[1] > 0).all(), "weights")
+        expect((np.abs(blend) < 1e9).all() and (scaling[1] > 1e-9).all(), "weights")
         kinds = {
             "vocabulary": PairVocabulary,
             "linear": CueWeights,

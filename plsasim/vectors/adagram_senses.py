@@ -10,7 +10,14 @@ from scipy.special import softmax
 
 from plsasim._base.checks import check_integer
 from plsasim._base.simd import load_kernel
-from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
+from plsasim._base.storage import (
+    State,
+    Storable,
+    expect,
+    stored_array,
+    stored_strings,
+    stored_weights,
+)
 from plsasim._base.threads import worth_threads
 from plsasim.vectors.epochs import LARGEST_WEIGHT, cut, run_epochs
 from plsasim.vectors.neighbours import unit_rows
@@ -117,15 +124,15 @@ class Senses(Storable):
         expect(len(set(words)) == n_words > 1, "words")
         counts = stored_array(state, "counts", np.int64, (n_words,), 2**62 // n_words)
         kept = stored_array(state, "kept", np.float64, (n_words,), 1 + 1e-9)
-        expect(counts.all() and kept.all(), "counts")
+        expect(counts.all() and kept.min() >= 2**-31, "counts")
         first = stored_array(state, "first", np.int64, (n_words + 1,), 2**31)
         sizes = np.diff(first)
         expect(first[0] == 0 and 0 < sizes.min() <= sizes.max() <= MAX_SENSES, "numbers of senses")
-        expect(stored_array(state, "priors", np.float64, (first[-1],), 1 + 1e-9).all(), "priors")
+        priors = stored_array(state, "priors", np.float64, (first[-1],), 1 + 1e-9)
+        expect(priors.all() and np.allclose(np.add.reduceat(priors, first[:-1]), 1), "priors")
         stride = zero_rows(0, check_integer("dim", state["dim"], 1, 10_000)).shape[1]
         for name, n_rows in (("vectors", first[-1]), ("nodes", n_words - 1)):
-            rows = stored_array(state, name, np.float32, (n_rows, stride))
-            expect(-LARGEST_WEIGHT < rows.min() <= rows.max() < LARGEST_WEIGHT, f"values in {name}")
+            stored_weights(state, name, (n_rows, stride), LARGEST_WEIGHT)
         check_integer("window", state["window"], 1, MAX_WINDOW)
         return cls(**state)
 

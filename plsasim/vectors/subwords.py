@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer
-from plsasim._base.storage import State, Storable, expect, stored_array
+from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
 from plsasim._kernels.subwords import add_rows, hash_ngrams
 
 MAX_BUCKETS = 2**31 - 1
 WORDS_AT_ONCE = 20_000
+LONGEST_NGRAM = 100
+LARGEST_WEIGHT = 1e25  # so that no sum of n-grams overflows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,4 +79,6 @@ class Subwords(Storable):
 
     @classmethod
     def _restore(cls, state: State) -> "Subwords":
+        check_integer("max_n", state["max_n"], 0, LONGEST_NGRAM)
+        stored_weights(state, "rows", (None, None), LARGEST_WEIGHT)
         return cls(**state)

@@ -14,7 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_number
-from plsasim._base.storage import State, Storable, expect, stored, stored_array, stored_strings
+from plsasim._base.storage import (
+    SavedPath,
+    State,
+    Storable,
+    expect,
+    stored,
+    stored_array,
+    stored_strings,
+)
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.written import parse_phrases
 from plsasim.text.corpus import Corpus
@@ -57,6 +65,11 @@ def split_sentences(corpus: Corpus, longest: int | None) -> Sentences:
 def load_lists(seeds: Any) -> Seeds:
     """From a dict, or from files. None means the everyday lists."""
     is_files = isinstance(seeds, list | tuple) and all(isinstance(s, str | Path) for s in seeds)
+    if any(isinstance(name, SavedPath) for name in (seeds if is_files else [seeds])):
+        raise ValueError(
+            "seeds names files, and a loaded model opens none by itself: to train it again, "
+            f"call set_params(seeds={seeds!r:.200})"
+        )
     if is_files and seeds and all(str(s).isalpha() and not Path(s).exists() for s in seeds):
         raise ValueError(
             f"seeds is a list, so it should name files, but there is no {str(seeds[0])!r}: "

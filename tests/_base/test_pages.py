@@ -44,7 +44,7 @@ def test_a_saved_corpus_does_not_stay_in_memory(tmp_path, monkeypatch):
 
     monkeypatch.setattr(pages, "SLICE_BYTES", 4096)
     ps.Corpus.from_tokens([list("abcdefgh")] * 20_000).save(tmp_path / "corpus")
-    corpus = ps.load(tmp_path / "corpus")
+    corpus = ps.load(tmp_path / "corpus", mmap=True)
     ps.WordVectors(dim=2, epochs=1, n_threads=1).fit(corpus)
     assert kilobytes() == 0
     corpus.tokens.sum()

@@ -1,18 +1,23 @@
+import gzip
+import io
 import json
 import os
 import pickle
 import stat
+import threading
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save, save_file
 
 import plsasim as ps
-from plsasim._base import storage
+from plsasim._base import pages, storage
 from tests.samples import themed_texts
 
 TEXTS = themed_texts(per_theme=8)
+RELEASED = Path(__file__).with_name("released")
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +38,169 @@ def rewrite(path, change, version=storage.FORMAT_VERSION):
     change(manifest["state"], arrays)
     arrays["manifest"] = np.frombuffer(json.dumps(manifest).encode(), np.uint8)
     save_file(arrays, path, {"plsasim": f"{version} {storage._checksum(arrays)}"})
+
+
+def altered(name, change, folder):
+    """A copy of a released file, under a valid checksum."""
+    (path := folder / name).write_bytes((RELEASED / f"{name}-2.plsasim").read_bytes())
+    rewrite(path, change)
+    return path
+
+
+def split(content):
+    start = 8 + int.from_bytes(content[:8], "little")
+    return json.loads(content[8:start]), content[start:]
+
+
+def joined(header, data, shift=0):
+    """The arrays start `shift` bytes after a multiple of 8."""
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8 + shift)
+    return len(text).to_bytes(8, "little") + text + data
+
+
+def is_mapped(array):
+    return pages.mapped_file(array) is not None
+
+
+class Trickle(io.RawIOBase):
+    """Like a socket: it cannot seek, and moves a few bytes a call."""
+
+    def __init__(self, content=b""):
+        self.content = bytearray(content)
+
+    def write(self, data):
+        self.content += data[:100]
+        return len(data[:100])
+
+    def readinto(self, buffer):
+        size = min(100, len(self.content))
+        buffer[:size], self.content = self.content[:size], self.content[size:]
+        return size
+
+
+@pytest.mark.parametrize(
+    "given_as",
+    [
+        bytes,
+        bytearray,
+        lambda content: memoryview(b"x" + content)[1:],
+        io.BytesIO,
+        Trickle,
+        lambda content: gzip.GzipFile(fileobj=io.BytesIO(gzip.compress(content))),
+    ],
+)
+def test_bytes_and_file_objects_load(model, saved, given_as):
+    loaded = ps.load(given_as(saved.read_bytes()))
+    assert (loaded.transform(TEXTS) == model.transform(TEXTS)).all()
+    assert loaded.topics_.phi.flags.aligned
+    assert not loaded.topics_.phi.flags.writeable
+    with pytest.raises(ValueError, match="given to load is damaged"):
+        ps.load(given_as(saved.read_bytes()[:-1]))
+
+
+def test_an_open_file_is_used_from_where_it_stands_and_stays_open(model, saved):
+    with saved.with_name("both").open("w+b") as file:
+        file.write(b"prefix")
+        model.save(file)
+        file.seek(6)
+        assert ps.load(file).top_terms() == model.top_terms()
+        file.seek(5)
+        with pytest.raises(ValueError, match="both is damaged"):
+            ps.load(file)
+
+
+def test_a_file_object_gets_the_bytes_that_a_path_does(model, saved):
+    model.save(whole := io.BytesIO())
+    model.save(slowly := Trickle())
+    assert whole.getvalue() == slowly.content == saved.read_bytes()
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_named_pipe_loads(model, saved):
+    os.mkfifo(pipe := saved.with_name("pipe"))
+    threading.Thread(target=pipe.write_bytes, args=[saved.read_bytes()], daemon=True).start()
+    assert ps.load(pipe).top_terms() == model.top_terms()
+
+
+@pytest.mark.parametrize("wrong", [io.StringIO(), None, 3])
+def test_other_sources_and_destinations_are_refused(model, wrong):
+    with pytest.raises(TypeError, match="opened with 'rb'"):
+        ps.load(wrong)
+    with pytest.raises(TypeError, match="opened with 'wb'"):
+        model.save(wrong)
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in RELEASED.iterdir()))
+def test_the_bytes_are_those_that_safetensors_writes(name):
+    arrays, content = load_file(RELEASED / name), (RELEASED / name).read_bytes()
+    metadata = split(content)[0]["__metadata__"]
+    assert b"".join(storage.file_parts(arrays, metadata)) == save(arrays, metadata)
+
+
+def test_a_loaded_model_outlives_what_happens_to_its_file_or_buffer(model, saved):
+    buffer = bytearray(saved.read_bytes())
+    loaded = ps.load(saved), ps.load(buffer)
+    buffer[:] = bytes(len(buffer))
+    for content in (buffer, b""):
+        saved.write_bytes(content)  # in place, as cp does
+        assert all((each.transform(TEXTS) == model.transform(TEXTS)).all() for each in loaded)
+
+
+def test_only_large_arrays_are_mapped_unless_asked(saved, monkeypatch):
+    n_words = storage.BULK_MAPPED_FROM // 4096
+    vectors = ps.WordVectors.from_arrays(map(str, range(n_words)), np.ones((n_words, 1024)))
+    vectors.save(large := saved.with_name("vectors"))
+    assert is_mapped(ps.load(large).vectors_)
+    assert not is_mapped(ps.load(large, mmap=False).vectors_)
+    assert not is_mapped(ps.load(RELEASED / "wordvectors-2.plsasim").vectors_)
+    monkeypatch.setattr(storage, "BULK_MAPPED_FROM", 1)
+    assert is_mapped(ps.load(RELEASED / "corpus-2.plsasim").tokens)
+    assert not is_mapped(ps.load(saved).topics_.phi)
+    assert is_mapped(ps.load(saved, mmap=True).topics_.phi)
+    monkeypatch.setattr(storage, "MAPPED_FROM", 1)
+    assert is_mapped(ps.load(saved).topics_.phi)
+    with pytest.raises(ValueError, match="needs the path"):
+        ps.load(saved.read_bytes(), mmap=True)
+
+
+@pytest.mark.parametrize("shift", [1, 4])
+def test_arrays_that_a_file_misaligns_are_copied(saved, shift):
+    saved.write_bytes(joined(*split(saved.read_bytes()), shift))
+    topics = ps.load(saved, mmap=True).topics_
+    assert topics.sizes.flags.aligned
+    assert topics.phi.flags.aligned
+
+
+def test_saving_and_loading_copy_no_large_array(tmp_path, monkeypatch):
+    monkeypatch.setattr(pages, "SLICE_BYTES", 2**16)
+    vectors = ps.WordVectors.from_arrays(["word"], np.ones((1, 2**21)))
+    tracemalloc.start()
+    try:
+        with (tmp_path / "first").open("wb") as file:
+            vectors.save(file)
+        ps.load(tmp_path / "first").save(tmp_path / "second")
+        assert tracemalloc.get_traced_memory()[1] < vectors.vectors_.nbytes / 8
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"dtype": "F32", "shape": [2**40], "data_offsets": [0, 2**42]},
+        {"dtype": "F32", "shape": [2**40, 0], "data_offsets": [0, 0]},
+        {"dtype": "F32", "shape": [-1], "data_offsets": [0, 0]},
+        {"dtype": "F32", "shape": [1], "data_offsets": [-4, 0]},
+        {"dtype": "F32", "shape": [1], "data_offsets": [0, 4]},
+        {"dtype": "O", "shape": [0], "data_offsets": [0, 0]},
+        None,
+    ],
+)
+def test_the_header_is_checked_before_the_checksum(saved, entry):
+    header, data = split(saved.read_bytes())
+    with pytest.raises(ValueError, match=r"is damaged.* \((?!the checksum)"):
+        ps.load(joined(header | {"more": entry}, data))
 
 
 @pytest.mark.parametrize("as_type", [str, Path])
@@ -125,14 +293,72 @@ def test_a_models_parts_are_checked(saved, change):
         ps.load(saved)
 
 
+def part(state, *names):
+    for name in names:
+        state = state[name]["state"]
+    return state
+
+
+def filled(value, *names):
+    def change(state, arrays):
+        array = arrays[part(state, *names[:-1])[names[-1]]["$array"]]
+        (array.view(np.uint8) if array.dtype == bool else array).fill(value)
+
+    return change
+
+
+def updated(*names, **values):
+    return lambda state, _: part(state, *names).update(values)
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("corpus", filled(2, "lexicon", "kept")),
+        ("corpus", lambda state, _: state.update(spare=state["tokens"])),
+        ("wordvectors", filled(np.nan, "subwords", "rows")),
+        ("wordvectors", updated("subwords", max_n=2**30)),
+        ("wordvectors", updated(n_documents=2**63 - 1)),
+        ("adagram", filled(1e-300, "senses", "priors")),
+        ("adagram", filled(1e-300, "senses", "kept")),
+        ("paraphraseindex", updated(texts=[], ids=None)),
+        ("paraphraseindex", filled(1e38, "model", "method", "linear", "weights")),
+        ("paraphrasemodel", updated(encoder_dim="x")),
+    ],
+)
+def test_values_that_would_fail_later_are_refused(tmp_path, name, change):
+    with pytest.raises(ValueError, match=f"{name} is damaged"):
+        ps.load(altered(name, change, tmp_path))
+
+
+def test_a_file_does_not_choose_the_threads(saved):
+    rewrite(saved, lambda state, _: state["parameters"].update(n_threads=1024))
+    assert ps.load(saved).n_threads is None
+
+
+def test_a_loaded_model_opens_no_path_among_its_parameters(tmp_path):
+    (lists := tmp_path / "lists.txt").write_text("oil: barrel tanker\n", encoding="utf-8")
+    untrained = ps.ParaphraseModel("tematicvec", seeds=[str(lists)])
+    for model in (ps.TematicVec(str(lists)), untrained):
+        model.save(tmp_path / "model")
+        loaded = ps.load(tmp_path / "model")
+        assert loaded.seeds == model.seeds
+        with pytest.raises(ValueError, match="opens none by itself"):
+            loaded.check_parameters()
+        loaded.set_params(seeds=model.seeds).check_parameters()
+    untrained.index(["Crude oil."]).save(tmp_path / "index")
+    lists.unlink()
+    assert ps.load(tmp_path / "index").match("crude oil").position == 0
+
+
 @pytest.mark.parametrize("error", [KeyboardInterrupt, OSError])
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(model, saved, monkeypatch, error):
-    def fail(arrays, path, metadata):
-        path.write_bytes(b"half")
+    def fail(arrays, metadata):
+        yield b"half"
         raise error
 
     before = saved.read_bytes()
-    monkeypatch.setattr(storage, "save_file", fail)
+    monkeypatch.setattr(storage, "file_parts", fail)
     with pytest.raises(error):
         model.save(saved)
     assert saved.read_bytes() == before

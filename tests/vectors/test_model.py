@@ -182,7 +182,8 @@ def test_fitting_again_forgets_the_old_words():
     assert model.fit(["c d"]).most_similar("c")[0][0] == "d"
 
 
-def test_a_saved_file_is_memory_mapped_and_checked(tmp_path, vectors):
+def test_a_saved_file_is_memory_mapped_and_checked(tmp_path, vectors, monkeypatch):
+    monkeypatch.setattr("plsasim._base.storage.BULK_MAPPED_FROM", 1)
     vectors.save(path := tmp_path / "m")
     owner = ps.WordVectors.read(path).vectors_
     while isinstance(owner, np.ndarray):

@@ -7,12 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim.vectors.formats.stream import MAX_DIM, Stream, Table, first_not_finite, grow
-from plsasim.vectors.subwords import WORDS_AT_ONCE, Subwords
+from plsasim.vectors.subwords import LARGEST_WEIGHT, LONGEST_NGRAM, WORDS_AT_ONCE, Subwords
 
 SIGNATURE = struct.pack("<i", 793712314)  # absent before 2017
 NEWEST_VERSION = 12
-LONGEST_NGRAM = 100
-LARGEST_WEIGHT = 1e25  # so that no sum of n-grams overflows
 SUPERVISED = 3
 END_OF_LINE = "</s>"  # the one word without n-grams
 _SETTINGS = "<12i8x"
