@@ -1,7 +1,7 @@
 """Counting the items in each row of a ragged array: terms in documents, partners of words."""
 
 from cython.parallel cimport prange, threadid
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
 
@@ -14,6 +14,20 @@ def tally(const int32_t[::1] items, Py_ssize_t n_kinds):
     with nogil:
         for i in range(items.shape[0]):
             counts[items[i]] += 1
+    return result
+
+
+def sum_rows(const int32_t[::1] items, const int64_t[::1] offsets, const uint8_t[::1] values):
+    """The sum of `values[item]` in each row."""
+    cdef int64_t i, row, total
+    result = np.empty(offsets.shape[0] - 1, np.int64)
+    cdef int64_t[::1] sums = result
+    with nogil:
+        for row in range(sums.shape[0]):
+            total = 0
+            for i in range(offsets[row], offsets[row + 1]):
+                total += values[items[i]]
+            sums[row] = total
     return result
 
 

@@ -1,7 +1,8 @@
 """Giving numbers to strings and to pairs of numbers, in the order that they first appear."""
 
 from cpython cimport array
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t
+from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
 from pair_table cimport Pair, PairTable, pairs_add, pairs_free, pairs_grow
@@ -25,6 +26,37 @@ def number_strings(strings, dict numbers, list distinct, array.array out):
             distinct.append(string)
         out.data.as_ints[size] = number
         size += 1
+
+
+def take(list items, const int32_t[::1] positions):
+    cdef Py_ssize_t i
+    return [items[positions[i]] for i in range(positions.shape[0])]
+
+
+def renumber(const int32_t[::1] values):
+    """Each value's number, and the distinct values."""
+    cdef Py_ssize_t i, size = values.shape[0]
+    cdef size_t slot, n_slots = 2
+    cdef int32_t n_distinct = 0
+    found = np.empty(2 * size, np.int32)
+    cdef int32_t[::1] out = found
+    cdef int32_t* distinct = &out[0] + size
+    while n_slots < 2 * <size_t>size:
+        n_slots *= 2
+    cdef int32_t* slots = <int32_t*>calloc(n_slots, sizeof(int32_t))  # a number + 1, or 0
+    if slots == NULL:
+        raise MemoryError()
+    for i in range(size):
+        slot = (<uint32_t>values[i] * 0x9E3779B97F4A7C15ULL >> 32) & (n_slots - 1)
+        while slots[slot] and distinct[slots[slot] - 1] != values[i]:
+            slot = (slot + 1) & (n_slots - 1)
+        if not slots[slot]:
+            distinct[n_distinct] = values[i]
+            n_distinct += 1
+            slots[slot] = n_distinct
+        out[i] = slots[slot] - 1
+    free(slots)
+    return found[:size], found[size : size + n_distinct]
 
 
 cdef class PairNumbers:

@@ -11,6 +11,8 @@ from cython.parallel cimport prange
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
+import numpy as np
+
 
 # These agree with plsasim.text.english.features.
 cdef enum:
@@ -22,6 +24,7 @@ cdef enum:
     CASED = 2
     SHAPE = 5
     CERTAIN = 16384
+    ENDS_SENTENCE = 8
     LAST_CODE = 40
     CODE_BEFORE = 41
     LAST_VERB = 42
@@ -157,6 +160,32 @@ cdef void walk_sentence(
         context[LAST_CODE] = codes[i] + 1
         context[LAST_VERB] = codes[i] + 1 if model.verbs >> codes[i] & 1 else context[LAST_VERB]
         context[INSIDE] |= own[SHAPE] & 7 != NO_LETTERS
+
+
+def sentence_bounds(
+    const uint32_t[:, ::1] traits, const int32_t[::1] tokens, const int64_t[::1] offsets
+):
+    """Cuts the documents after every full stop, question mark, exclamation mark and line break."""
+    cdef int64_t i, document = 0, n_bounds = 0, size = tokens.shape[0]
+    cdef bint is_bound = False, valid = True
+    result = np.empty(size + 2, np.int64)  # most of its pages are never touched
+    cdef int64_t[::1] bounds = result
+    with nogil:
+        for i in range(size + 1):
+            while document < offsets.shape[0] and offsets[document] == i:
+                is_bound, document = True, document + 1
+            bounds[n_bounds] = i
+            n_bounds += is_bound
+            if i < size:
+                valid = <size_t>tokens[i] < <size_t>traits.shape[0]
+                if not valid:
+                    break
+                is_bound = traits[tokens[i], SHAPE] & ENDS_SENTENCE != 0
+    if not valid:
+        raise ValueError(f"tokens must be positions among the {traits.shape[0]} forms")
+    if document < offsets.shape[0]:
+        raise ValueError("offsets must rise within tokens")
+    return result[:n_bounds].copy()
 
 
 def tag(

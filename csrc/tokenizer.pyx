@@ -72,7 +72,8 @@ cdef class Tokenizer:
     cdef Slot* slots
     cdef int64_t n_slots, n_used
     cdef Py_UCS4* spellings
-    cdef int64_t spellings_size, spellings_capacity
+    cdef readonly int64_t spellings_size
+    cdef int64_t spellings_capacity
 
     # The text at hand. Both arrays end in a space, so looking one character ahead is safe.
     cdef Py_UCS4* text

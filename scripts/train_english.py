@@ -168,7 +168,7 @@ def examples(
             forms, tokens, offsets = encode([t.form for t in document] for document in documents)
             codes = np.array([t.code for document in documents for t in document], np.uint8)
             traits = describe(forms, seen, listed)
-            bounds = features.sentence_bounds(traits, tokens, offsets)
+            bounds = perceptron.sentence_bounds(traits, tokens, offsets)
             keys = np.empty((len(tokens), len(TEMPLATES)), np.uint32)
             perceptron.extract(traits, tokens, bounds, TEMPLATES, features.VERBS, codes, keys)
             is_open = traits[tokens, features.CASED] & features.CERTAIN == 0

@@ -1,13 +1,22 @@
 """Writing a file so that readers see the old one or the new one, never a part."""
 
+import errno
 import os
 import secrets
 import shutil
+import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
+
+_NO_ROOM = {errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)}
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class Terminated(SystemExit):
+    """The process was told to end, and does so once it has tidied up."""
 
 
 def check_destination(path: PathLike) -> Path:
@@ -25,20 +34,50 @@ def check_destination(path: PathLike) -> Path:
 
 
 @contextmanager
+def tidy_ending() -> Iterator[None]:
+    """Make a signal that would kill the process unwind the block first."""
+    received: list[int] = []
+
+    def unwind(number: int, _frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:  # `timeout` sends two, and the second must not cut the tidying short
+            raise Terminated(128 + number)
+
+    fatal = [number for number in _ENDINGS if signal.getsignal(number) is signal.SIG_DFL]
+    replaced = []
+    try:
+        with suppress(ValueError):  # only the main thread may
+            for number in fatal:
+                signal.signal(number, unwind)
+                replaced.append(number)
+        yield
+    finally:
+        for number in replaced:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
+
+
+@contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path to write. It becomes `path` only if the block succeeds."""
     target = check_destination(path)
     temporary = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
-    try:
-        temporary.touch(exist_ok=False)
-        usual_mode = temporary.stat().st_mode
-        if target.exists():
-            shutil.copymode(target, temporary)
-        yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
-        # Some writers replace the file, and its permissions with it.
-        temporary.chmod(target.stat().st_mode if target.exists() else usual_mode)
-        temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
+    with tidy_ending():
+        try:
+            temporary.touch(exist_ok=False)
+            usual_mode = temporary.stat().st_mode
+            if target.exists():
+                shutil.copymode(target, temporary)
+            yield temporary
+            with temporary.open("rb+") as file:
+                os.fsync(file.fileno())
+            # Some writers replace the file, and its permissions with it.
+            temporary.chmod(target.stat().st_mode if target.exists() else usual_mode)
+            temporary.replace(target)
+        except OSError as error:
+            if error.errno not in _NO_ROOM or error.strerror != os.strerror(error.errno):
+                raise
+            raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from error
+        finally:
+            temporary.unlink(missing_ok=True)

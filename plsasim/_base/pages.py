@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 SLICE_BYTES = 4 << 20
+MAPPED_AT_ONCE = 2 << 20  # what Linux may map when one byte is read
 
 A = TypeVar("A", bound=NDArray[Any])
 

@@ -1,9 +1,13 @@
 """Disk space for what does not fit in memory."""
 
 import mmap
+import os
 import tempfile
 import weakref
-from typing import Any
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 
 class ScratchFile:
@@ -44,3 +48,47 @@ class ScratchFile:
         size, offset = end - start + skipped, start - skipped
         mapping = mmap.mmap(self._file.fileno(), size, access=access, offset=offset)
         return memoryview(mapping)[skipped:]
+
+    def detach(self) -> IO[bytes]:
+        """The written bytes as an ordinary file, for the caller to read and close."""
+        file = os.fdopen(os.dup(self._file.fileno()), "rb")
+        file.seek(0)
+        return file
+
+
+class Spool:
+    """Bytes that only grow: in memory up to `limit` of them, and then all in a ScratchFile."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._held = bytearray()
+        self._file: ScratchFile | None = None
+
+    @property
+    def size(self) -> int:
+        return self._file.size if self._file else len(self._held)
+
+    @property
+    def on_disk(self) -> bool:
+        return self._file is not None
+
+    def append(self, data: Any) -> None:
+        """Add a contiguous buffer. While the bytes are in memory, no view of them may be alive."""
+        view = memoryview(data)
+        if not self._file and len(self._held) + view.nbytes > self._limit:
+            file = ScratchFile()
+            file.append(self._held)
+            self._file, self._held = file, bytearray()
+        if self._file:
+            self._file.append(view)
+        else:
+            self._held += view
+
+    write = append
+
+    def view(self, start: int = 0, end: int | None = None) -> memoryview:
+        return self._file.view(start, end) if self._file else memoryview(self._held)[start:end]
+
+    def array(self, dtype: DTypeLike, start: int = 0, end: int | None = None) -> NDArray[Any]:
+        """`view` as an array, which is read-only if it is on disk."""
+        return np.frombuffer(self.view(start, end), dtype)

@@ -9,3 +9,6 @@ def count_rows(
     n_columns: int,
     n_threads: int,
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int64]]: ...
+def sum_rows(
+    items: NDArray[np.int32], offsets: NDArray[np.int64], values: NDArray[np.uint8]
+) -> NDArray[np.int64]: ...

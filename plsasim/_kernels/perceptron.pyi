@@ -1,6 +1,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+def sentence_bounds(
+    traits: NDArray[np.uint32], tokens: NDArray[np.int32], offsets: NDArray[np.int64]
+) -> NDArray[np.int64]: ...
 def tag(
     traits: NDArray[np.uint32],
     tokens: NDArray[np.int32],

@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import plsasim as ps
+from plsasim._base.atomic import Terminated, tidy_ending
 from plsasim.cli import (
     curation,
     demo,
@@ -21,6 +22,8 @@ from plsasim.cli import (
     topics,
     vectors,
 )
+
+INTERRUPTED = 130  # the status after Ctrl-C, which Typer returns too
 
 app = typer.Typer(
     add_completion=False,
@@ -78,24 +81,44 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     warnings.formatwarning = lambda message, *_, **__: f"plsasim: warning: {message}\n"
+    with tidy_ending():
+        sys.exit(_run())
+
+
+def _run() -> int:
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="plsasim", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         status = 1
     except (KeyboardInterrupt, typer.Abort):
-        status = 130
+        status = INTERRUPTED
+    except Terminated:
+        print("plsasim: terminated", file=sys.stderr, flush=True)
+        raise
     except MemoryError:
         _fail("out of memory: use fewer topics or dimensions, a higher --min-count or less text")
-    except (ValueError, TypeError, OSError) as error:
+    except OSError as error:
+        try:
+            sys.stdout.flush()
+        except OSError:  # or Python would try again as it exits, and complain
+            _drop_output()
+        _fail(error.strerror if error.strerror and not error.filename else str(error))
+    except (ValueError, TypeError) as error:
         _fail(str(error))
     except Exception as error:
         # Typer's usage errors, whose class comes from Click or from its own copy of it.
         if not hasattr(error, "format_message"):
             raise
         _fail(f"{error.format_message()} (see --help)", status=2)
-    sys.exit(status or 0)
+    if status == INTERRUPTED:
+        print("plsasim: interrupted", file=sys.stderr)
+    return status or 0
+
+
+def _drop_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:

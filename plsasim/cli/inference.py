@@ -1,14 +1,32 @@
-"""The command that gives new documents their topics."""
+"""The command that gives new documents their topics, a batch at a time."""
 
 import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+import plsasim as ps
 from plsasim.cli.options import FileOptions, Files, ModelFile, with_option_groups
 from plsasim.cli.printing import remark
-from plsasim.cli.topics import check_output, load_model, read_for
+from plsasim.cli.topics import check_output, load_model, text_analyzer
+
+if TYPE_CHECKING:
+    from plsasim import TopicModel
+    from plsasim.text.files.reading import ReadOptions
+    from plsasim.text.files.sources import Source
+    from plsasim.topics.tables import Scores
+
+Row = dict[str, Any]
+
+BATCH_BYTES = 4 << 20  # larger batches analyse each word fewer times
+BATCH_SHARE = 0.005  # of the memory budget: the tables for junk take a hundred times its size
+ROW_BYTES = 200
+HELD_BYTES = 8 << 20  # of results that wait for the end of the input, before they go to disk
 
 
 @with_option_groups
@@ -23,16 +41,104 @@ def infer(
     reading: FileOptions,
 ) -> None:
     """Give each document its topics, as CSV with one row a document, in input order."""
-    from plsasim.text.files.writing import check_table_path, write_table
-    from plsasim.topics.tables import document_table, topic_table
+    from plsasim._base.memory import resolve_memory
+    from plsasim.text.files.reading import ReadOptions, read_rows
+    from plsasim.text.files.sources import find_sources
+    from plsasim.text.files.writing import check_table_path, write_parts
+    from plsasim.topics.tables import ScoredDocuments
 
     if output:
         check_table_path(output)
     check_output(output, [model_file, *files])
+    size = min(BATCH_BYTES, int(BATCH_SHARE * resolve_memory(reading.memory)))
     model = load_model(model_file).set_params(n_threads=reading.threads)
-    corpus = read_for(model, files, reading, keep_text=output is not None)
-    table = document_table(model, corpus)
-    summary = topic_table(model, table) if output and output.suffix.lower() == ".xlsx" else None
-    write_table(output or sys.stdout, table, summary=summary)
+    text_analyzer(model)
+    options, sources = ReadOptions.checked(**reading.keywords()), find_sources(files)
     if output:
-        remark(f"Wrote {len(corpus):,} rows to {output}.")
+        # A file's header, types and encoding depend on its last row too.
+        scored = ScoredDocuments(model, HELD_BYTES)
+        _Scorer(model, size, scored.add).run(sources, options, keep_text=True)
+        summary = scored.summary() if output.suffix.lower() == ".xlsx" else None
+        write_parts(output, scored, summary=summary)
+        remark(f"Wrote {len(scored):,} rows to {output}.")
+    elif any(source.is_pipe() for source in sources):
+        scorer = _Scorer(model, size, _Printer(model, None).print)
+        scorer.run(sources, replace(options, before_waiting=scorer.flush))
+    else:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the second reading gives them
+            names = dict.fromkeys(name for _, row in read_rows(sources, options) for name in row)
+        _Scorer(model, size, _Printer(model, list(names)).print).run(sources, options)
+
+
+class _Scorer:
+    """Hands each batch's columns and scores to `use`, which is called at least once."""
+
+    def __init__(
+        self, model: "TopicModel", size: int, use: Callable[[list[Row], "Scores"], None]
+    ) -> None:
+        self._model, self._analyzer, self._size, self._use = model, model.analyzer_, size, use
+        self._texts: list[str] = []
+        self._rows: list[Row] = []
+        self._filled = 0
+
+    def run(self, sources: list["Source"], options: "ReadOptions", keep_text: bool = False) -> None:
+        from plsasim._base.progress import progress
+        from plsasim.text.files.columns import row_size
+        from plsasim.text.files.reading import read_rows
+
+        overhead, n_read = ROW_BYTES + 4 * len(self._model.topic_ids_), 0
+        with progress("Finding topics", show=keep_text or not sys.stdout.isatty()) as report:
+            for n_read, (text, row) in enumerate(read_rows(sources, options, keep_text), 1):
+                self._texts.append(text)
+                self._rows.append(row)
+                self._filled += overhead + row_size(row) + (0 if keep_text else len(text))
+                if self._filled >= self._size:
+                    self.flush()
+                    report(n_read)
+        if self._texts or not n_read:
+            self._score()
+
+    def flush(self) -> None:
+        if self._texts:
+            self._score()
+
+    def _score(self) -> None:
+        from plsasim.topics.tables import score_documents
+
+        texts, rows, self._texts, self._rows, self._filled = self._texts, self._rows, [], [], 0
+        corpus = ps.Corpus.from_texts(
+            texts, analyzer=self._analyzer, n_threads=self._model.n_threads
+        )
+        self._analyzer = corpus.analyzer  # with what the first batch settled, if the model had not
+        self._use(rows, score_documents(self._model, corpus))
+
+
+class _Printer:
+    """CSV on standard output, with the input's columns `names`, or else the first batch's."""
+
+    def __init__(self, model: "TopicModel", names: list[str] | None) -> None:
+        from plsasim.topics.tables import DocumentRows
+
+        self._layout, self._names = DocumentRows(model), names
+        self._seen: set[str] | None = None
+
+    def print(self, rows: list[Row], scores: "Scores") -> None:
+        from plsasim.text.files.text_column import listed
+        from plsasim.text.files.text_writing import delimited_chunks
+
+        present = list(dict.fromkeys(chain.from_iterable(rows)))
+        names = self._names = present if self._names is None else self._names
+        is_first, seen = self._seen is None, self._seen or set(names)
+        if late := [name for name in present if name not in seen]:
+            warnings.warn(
+                f"left out {listed(late)}, which the input first had after the header was "
+                "printed: to keep every column of a pipe, use --output",
+                stacklevel=1,
+            )
+        self._seen = seen.union(late)
+        table = self._layout.table(
+            {name: [row.get(name) for row in rows] for name in names}, scores
+        )
+        sys.stdout.writelines(delimited_chunks([table], ",", header=is_first))
+        sys.stdout.flush()

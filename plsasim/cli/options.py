@@ -74,7 +74,12 @@ class FileOptions:
         return {"text_column": self.text_column or None, **options}
 
     def read(
-        self, files: list[str], analyzer: "Analyzer | None", *, keep_text: bool = False
+        self,
+        files: list[str],
+        analyzer: "Analyzer | None",
+        *,
+        keep_text: bool = False,
+        on_disk: bool = False,
     ) -> "Corpus":
         return ps.Corpus.read(
             files,
@@ -83,6 +88,7 @@ class FileOptions:
             analyzer=analyzer,
             n_threads=self.threads,
             memory=self.memory,
+            on_disk=on_disk,
         )
 
     def read_texts(self, files: list[str]) -> tuple[list[str], "Columns"]:

@@ -145,12 +145,16 @@ def load_model(path: Path) -> "TopicModel":
 
 def read_for(model: "TopicModel", files: list[str], reading: FileOptions, **more: Any) -> "Corpus":
     """Read files as the model's training text was read."""
+    return reading.read(files, text_analyzer(model), **more)
+
+
+def text_analyzer(model: "TopicModel") -> "ps.Analyzer":
     if model.analyzer_ is None or model.analyzer_.given:
         raise ValueError(
             "this model was trained on tokens or counts prepared outside plsasim, "
             "so prepare new text alike and call model.transform from Python"
         )
-    return reading.read(files, model.analyzer_, **more)
+    return model.analyzer_
 
 
 def check_output(

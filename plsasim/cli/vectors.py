@@ -114,7 +114,7 @@ def train(
         phraser.check_parameters()
     elif training.unit == "words":
         analyzer = without_tagging(analyzer)
-    corpus = reading.read(files, analyzer)
+    corpus = reading.read(files, analyzer, on_disk=True)  # training needs few tokens at a time
     remark(f"Read {len(corpus):,} documents, {len(corpus.tokens):,} tokens.")
     if phraser:
         corpus = phraser.fit_transform(corpus)

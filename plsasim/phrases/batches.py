@@ -2,38 +2,25 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, TypeVar
 
 from plsasim.text.corpus import Corpus
+from plsasim.text.ragged import Batch, Batches
+
+__all__ = ["Batch", "batches", "map_ahead"]
 
 BATCH_TOKENS = 100_000  # keeps scratch arrays small, and in the cache
 
-T = TypeVar("T")
 R = TypeVar("R")
 
 
-class Batch(NamedTuple):
-    """Some whole documents."""
-
-    tokens: NDArray[np.int32]
-    offsets: NDArray[np.int64]  # from 0
-    start: int  # in the corpus's tokens
+def batches(corpus: Corpus) -> Batches:
+    return Batches(corpus.tokens, corpus.offsets, BATCH_TOKENS)
 
 
-def batches(corpus: Corpus) -> list[Batch]:
-    tokens, offsets = corpus.tokens, corpus.offsets
-    firsts = offsets.searchsorted(range(BATCH_TOKENS, len(tokens), BATCH_TOKENS)).tolist()
-    return [
-        Batch(tokens[offsets[a] : offsets[b]], offsets[a : b + 1] - offsets[a], int(offsets[a]))
-        for a, b in pairwise(sorted({0, *firsts, len(corpus)}))
-    ]
-
-
-def map_ahead(work: Callable[[T], R], items: Sequence[T], n_threads: int) -> Iterator[R]:
+def map_ahead(
+    work: Callable[[Any], R], items: Sequence[Any] | Batches, n_threads: int
+) -> Iterator[R]:
     """`map`, with threads that work on the next few items while the caller uses a result."""
     if min(n_threads, len(items)) <= 1:
         yield from map(work, items)

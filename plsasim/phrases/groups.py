@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 from plsasim._base.checks import is_missing
 from plsasim.text.corpus import Corpus
 from plsasim.text.files import Columns
-from plsasim.text.language import Readings
-from plsasim.text.lexicon import LexiconBuilder
 
 _SHAPES = "a label for each document, a list of labels for each, or a documents x groups matrix"
 
@@ -36,20 +34,12 @@ def group_members(groups: Any, n_documents: int) -> dict[Any, NDArray[np.intp]]:
 
 def select_documents(corpus: Corpus, rows: NDArray[np.intp]) -> Corpus:
     """Some documents, with only the analyses that they use, and without the corpus's columns."""
-    part, old = replace(corpus, columns=Columns())[rows], corpus.lexicon
-    used = np.flatnonzero(part.analysis_counts > 0)
-    renumbered = np.empty(len(old), np.int32)
+    part = replace(corpus, columns=Columns())[rows]
+    used = np.flatnonzero(part.analysis_counts > 0).astype(np.int32)
+    renumbered = np.empty(len(corpus.lexicon), np.int32)
     renumbered[used] = np.arange(len(used))
-    lexicon = LexiconBuilder(grammars=old.grammars)
-    lexicon.add(
-        [old.forms[i] for i in used.tolist()],
-        Readings([old.lemmas[i] for i in used.tolist()], old.tags[used], old.flags[used]),
-        [old.terms[term] for term in old.term_ids[used].tolist()],
-        old.kept[used],
-        old.grammar_ids[used],
-    )
-    tokens = renumbered[part.tokens]
-    return replace(part, lexicon=lexicon.finish(), tokens=tokens, languages=corpus.languages)
+    lexicon, tokens = corpus.lexicon.select(used), renumbered[part.tokens]
+    return replace(part, lexicon=lexicon, tokens=tokens, languages=corpus.languages)
 
 
 def _matrix_members(table: Any) -> dict[Any, NDArray[np.intp]]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.pages import give_back
 from plsasim._kernels.bigrams import PairCounter
 from plsasim._kernels.joining import PairJoiner
 from plsasim._kernels.runs import drop_gaps, find_runs
@@ -39,7 +40,7 @@ class Ngrams:
         self._levels: list[PairJoiner] = []
         counts, parts = [totals], [np.full((len(totals), 2), -1, np.int32)]
         # A sequence is the pair of the two that are one word shorter, and both must be frequent.
-        runs: list[Any] = batches(corpus)
+        runs: list[Any] = list(batches(corpus))
         while len(counts[-1]) and len(counts) < max_words:
             counter = PairCounter()
             for i, grams in enumerate(map_ahead(self._advance, runs, n_threads)):
@@ -99,4 +100,6 @@ class Ngrams:
         """From a batch, its runs of words; from runs of sequences, those a word longer."""
         if self._levels:
             return drop_gaps(self._levels[-1].join_all(runs))
-        return find_runs(runs.tokens, runs.offsets, self._roles)[1].copy()
+        words = find_runs(runs.tokens, runs.offsets, self._roles)[1].copy()
+        give_back(runs.tokens)
+        return words

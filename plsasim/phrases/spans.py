@@ -13,10 +13,12 @@ from plsasim._base.storage import State
 from plsasim._kernels.merging import SpellingNumbers, are_nominative, replace_spans, spell_spans
 from plsasim._kernels.numbering import number_strings
 from plsasim.phrases.batches import Batch, batches, map_ahead
+from plsasim.text.budget import Budget
 from plsasim.text.corpus import Corpus, Merger
 from plsasim.text.display import written_forms
 from plsasim.text.language import NOMINATIVE, TAG_IDS, TAGS, Readings
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
+from plsasim.text.ragged import RaggedWriter
 
 MAX_PHRASE_WORDS = 100  # with a link between each two, a span's length still fits a byte
 
@@ -47,24 +49,23 @@ class SpanMerger(Merger):
 
     def merge(self, corpus: Corpus, n_threads: int) -> Corpus:
         find, spellings = self.finder(corpus.lexicon), Spellings(corpus.lexicon, self.terms)
-        tokens, offsets, size = np.empty(len(corpus.tokens), np.int32), [corpus.offsets[:1]], 0
-        parts = batches(corpus)
-        for batch, spans in zip(parts, map_ahead(find, parts, n_threads), strict=True):
+        merged = RaggedWriter(Budget.of(corpus.memory).tokens, len(corpus.tokens))
+        for batch, spans in map_ahead(lambda it: (it, find(it)), batches(corpus), n_threads):
             analyses = spellings.number(spans) + np.int32(len(corpus.lexicon))
+            tokens = np.empty(len(batch.tokens), np.int32)
             ends = replace_spans(
-                spans.tokens, batch.offsets, spans.positions, spans.lengths, analyses, tokens[size:]
+                spans.tokens, batch.offsets, spans.positions, spans.lengths, analyses, tokens
             )
-            offsets.append(ends + size)
-            size = offsets[-1][-1]
+            merged.add(tokens[: ends[-1]], ends)
         mergers = (*corpus.mergers, self)
         if not spellings.forms:
             return replace(corpus, mergers=mergers)
-        tokens.resize(size, refcheck=False)
+        tokens, offsets = merged.finish()
         return replace(
             corpus,
             lexicon=spellings.added_to(LexiconBuilder(corpus.lexicon)),
             tokens=tokens,
-            offsets=np.concatenate(offsets),
+            offsets=offsets,
             mergers=mergers,
         )
 

@@ -12,14 +12,15 @@ from numpy.typing import NDArray
 from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_integer, check_strings
 from plsasim._base.memory import Memory, resolve_memory
-from plsasim._base.pages import slices
+from plsasim._base.pages import give_back, slices
 from plsasim._base.progress import progress
 from plsasim._base.storage import State, Storable, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads, worth_threads
-from plsasim._kernels.counting import count_rows, tally
+from plsasim._kernels.counting import sum_rows, tally
 from plsasim.text.analyzer import Analyzer, choose_analyzer
-from plsasim.text.encoding import encode
-from plsasim.text.files import Columns, read_documents
+from plsasim.text.budget import Budget
+from plsasim.text.encoding import BATCH_TOKENS, encode
+from plsasim.text.files.columns import Columns
 from plsasim.text.given import encode_spacy, encode_tokens
 from plsasim.text.inputs import (
     each_document,
@@ -30,7 +31,7 @@ from plsasim.text.inputs import (
     token_lists,
 )
 from plsasim.text.lexicon import Lexicon
-from plsasim.text.mail import RepeatedLines, strip_replies
+from plsasim.text.ragged import Batches, select_rows
 from plsasim.text.vocabulary import count_terms, select_vocabulary
 
 if TYPE_CHECKING:
@@ -81,11 +82,13 @@ class Corpus(Storable):
         analyzer: Analyzer | None = None,
         n_threads: int | None = None,
         memory: Memory = None,
+        on_disk: bool = False,
         **options: Any,
     ) -> "Corpus":
         """Analyse raw texts, reading them once. A missing value is an empty document.
 
-        `language` ("auto" by default) and `options` are those of `Analyzer`.
+        `language` ("auto" by default) and `options` are those of `Analyzer`. What outgrows
+        its share of `memory`, such as "2GB", goes to a temporary file: with `on_disk`, at once.
         """
         named = {} if language is None else {"language": language}
         analyzer = choose_analyzer(analyzer, named | options)
@@ -94,13 +97,15 @@ class Corpus(Storable):
         first, texts = peek(each_document(texts))
         if is_spacy_doc(first):
             return replace(cls.from_spacy(texts, analyzer=analyzer), memory=memory)
+        budget = Budget.of(memory, on_disk=on_disk)
         with progress("Reading documents") as report:
             documents = texts_of(texts)
             if analyzer.mail:
-                analyzer, documents = _clean_mail(analyzer, documents)
+                analyzer, documents = _clean_mail(analyzer, documents, budget)
             if analyzer.given:
                 analyzer = replace(analyzer, given=None)
-            return cls(*encode(_reported(documents, report), analyzer, n_threads), memory=memory)
+            encoded = encode(_reported(documents, report), analyzer, n_threads, budget)
+        return cls(*encoded, Columns(budget.columns), memory=memory)
 
     @classmethod
     def read(
@@ -113,13 +118,16 @@ class Corpus(Storable):
         format: str | None = None,
         keep_text: bool = False,
         memory: Memory = None,
+        on_disk: bool = False,
         **options: Any,
     ) -> "Corpus":
         """Analyse files, folders or globs ("-" is standard input), as `from_texts` does.
 
         Ids and other columns go to `columns`; with `keep_text`, the text columns do too.
         """
-        columns = Columns()
+        from plsasim.text.files.reading import read_documents
+
+        columns = Columns(Budget.of(memory, on_disk=on_disk).columns)
         texts = read_documents(
             path,
             text_column=text_column,
@@ -129,7 +137,8 @@ class Corpus(Storable):
             columns=columns,
             keep_text=keep_text,
         )
-        return replace(cls.from_texts(texts, memory=memory, **options), columns=columns)
+        corpus = cls.from_texts(texts, memory=memory, on_disk=on_disk, **options)
+        return replace(corpus, columns=columns)
 
     @classmethod
     def from_tokens(
@@ -149,7 +158,8 @@ class Corpus(Storable):
         first, documents = peek(each_token_list(documents))
         if is_spacy_doc(first) and tags is None:
             return replace(cls.from_spacy(documents), memory=memory)
-        return cls(*encode_tokens(documents, tags, Analyzer(language, max_df=1.0)), memory=memory)
+        analyzer = Analyzer(language, max_df=1.0)
+        return cls(*encode_tokens(documents, tags, analyzer, Budget.of(memory)), memory=memory)
 
     @classmethod
     def from_spacy(
@@ -174,19 +184,21 @@ class Corpus(Storable):
         chosen = np.arange(len(self))[rows]
         if chosen.ndim != 1:
             raise TypeError("index a Corpus with a slice or a list; for one document use terms(i)")
-        starts, ends = self.offsets[chosen], self.offsets[chosen + 1]
-        parts = map(self.tokens.__getitem__, map(slice, starts.tolist(), ends.tolist()))
-        tokens = np.concatenate([self.tokens[:0], *parts])
-        offsets = np.append(np.int64(0), (ends - starts).cumsum())
-        grammars = self.lexicon.grammar_ids[self.tokens[starts[ends > starts]]].tolist()
-        languages = Counter(self.lexicon.grammars[grammar][0] for grammar in grammars)
-        languages.update([self.language] * (len(chosen) - len(grammars)))
+        limit = Budget.of(self.memory).tokens
+        tokens, offsets = select_rows(self.tokens, self.offsets, chosen, limit)
+        languages: Counter[str] = Counter()
+        for batch in Batches(tokens, offsets, BATCH_TOKENS):
+            firsts = batch.tokens[batch.offsets[:-1][np.diff(batch.offsets) > 0]]
+            grammars = self.lexicon.grammar_ids[firsts].tolist()
+            languages.update(self.lexicon.grammars[grammar][0] for grammar in grammars)
+        give_back(tokens)
+        languages.update([self.language] * (len(chosen) - languages.total()))
         return replace(
             self,
             tokens=tokens,
             offsets=offsets,
             languages=dict(languages.most_common()),
-            columns=self.columns.select(chosen.tolist()),
+            columns=self.columns.select(chosen),
         )
 
     @property
@@ -230,11 +242,10 @@ class Corpus(Storable):
 
     def lengths(self) -> NDArray[np.int64]:
         """The number of kept tokens in each document."""
-        one_column = self.lexicon.kept.astype(np.int32) - 1
-        counts, _, indptr = count_rows(self.tokens, self.offsets, one_column, 1, 1)
-        lengths = np.zeros(len(self), np.int64)
-        lengths[np.diff(indptr) > 0] = counts
-        return lengths
+        kept = self.lexicon.kept.view(np.uint8)
+        batches = Batches(self.tokens, self.offsets, BATCH_TOKENS)
+        lengths = [sum_rows(batch.tokens, batch.offsets, kept) for batch in batches]
+        return lengths[0] if len(lengths) == 1 else np.concatenate([self.offsets[:0], *lengths])
 
     @cached_property
     def analysis_counts(self) -> NDArray[np.int64]:
@@ -251,7 +262,7 @@ class Corpus(Storable):
 
     def _state(self) -> State:
         names = "analyzer", "lexicon", "tokens", "offsets", "languages", "mergers"
-        columns = np.frombuffer(self.columns.to_bytes(), np.uint8)
+        columns = self.columns.to_array()
         return {name: getattr(self, name) for name in names} | {"columns": columns}
 
     @classmethod
@@ -267,7 +278,7 @@ class Corpus(Storable):
             tokens,
             offsets,
             dict(state["languages"]),
-            Columns.from_bytes(stored_array(state, "columns", np.uint8).tobytes()),
+            Columns.from_bytes(stored_array(state, "columns", np.uint8)),
             stored_mergers(state),
         )
 
@@ -317,10 +328,14 @@ def _given(memory: Memory) -> int | None:
     return None if memory is None else resolve_memory(memory)
 
 
-def _clean_mail(analyzer: Analyzer, texts: Iterator[str]) -> tuple[Analyzer, Iterator[str]]:
+def _clean_mail(
+    analyzer: Analyzer, texts: Iterator[str], budget: Budget
+) -> tuple[Analyzer, Iterator[str]]:
+    from plsasim.text.mail import RepeatedLines, strip_replies
+
     texts = map(strip_replies, texts)
     if analyzer.repeated_lines is None:
-        repeated, texts = RepeatedLines.learn(texts)
+        repeated, texts = RepeatedLines.learn(texts, budget)
         analyzer = replace(analyzer, repeated_lines=repeated.hashes)
     else:
         repeated = RepeatedLines(analyzer.repeated_lines)

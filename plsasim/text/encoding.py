@@ -2,27 +2,25 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.checks import check_strings
-from plsasim._base.threads import worth_threads
-from plsasim._kernels.numbering import PairNumbers, number_strings
-from plsasim._kernels.tokenizer import Tokenizer, normalize_form
+from plsasim._kernels.numbering import renumber
 from plsasim.text.analyzer import Analyzer
-from plsasim.text.detection import Detector
-from plsasim.text.language import Tagger
-from plsasim.text.languages import TAGGED, find_language
+from plsasim.text.budget import Budget
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
-from plsasim.text.markup import strip_markup
+from plsasim.text.pipeline import Pipeline
+from plsasim.text.segments import Segments
 
-# Both bound the scratch memory, and the wait after Ctrl-C.
-BATCH_TOKENS = 500_000
-PIECE_CHARACTERS = 1_000_000
+BATCH_TOKENS = 500_000  # bounds the scratch memory, and the wait after Ctrl-C
+# A service analyses one short text at a time, so the last few analyzers keep their tables.
+SHORT_TEXT = 50_000
+WARM_BYTES = 16 << 20
 
 
 class Encoded(NamedTuple):
@@ -35,109 +33,93 @@ class Encoded(NamedTuple):
     languages: dict[str, int]
 
 
-def encode(documents: Iterable[str | list[str]], analyzer: Analyzer, n_threads: int) -> Encoded:
+def encode(
+    documents: Iterable[str | list[str]],
+    analyzer: Analyzer,
+    n_threads: int,
+    budget: Budget | None = None,
+) -> Encoded:
     """Analyse raw texts, or lists of words that need no tokenising."""
-    encoder = _Encoder(analyzer, n_threads)
+    documents = iter(documents)
+    head = list(islice(documents, 1))
+    if head and isinstance(text := head[0], str) and len(text) <= SHORT_TEXT:
+        head += islice(documents, 1)
+        if len(head) == 1:
+            return _encode_one(text, analyzer)
+    documents, head, text = chain(head, documents), [], ""
+    encoder = _Encoder(analyzer, n_threads, budget or Budget.of(None))
     for document in documents:
         encoder.add(document)
     return encoder.finish()
 
 
+@lru_cache(maxsize=4)
+def _idle_pipelines(analyzer: Analyzer) -> list[Pipeline]:
+    return []
+
+
+def _encode_one(text: str, analyzer: Analyzer) -> Encoded:
+    """The same as `_Encoder` gives. A pipeline serves one thread at a time, and needs no lock."""
+    idle = _idle_pipelines(analyzer)
+    try:
+        pipeline = idle.pop()
+    except IndexError:
+        pipeline = Pipeline()
+    forms = array("i")
+    pipeline.split(text, forms)
+    tokens, offsets = np.frombuffer(forms, np.int32), np.array([0, len(forms)], np.int64)
+    analyzer, (code,) = pipeline.detect(analyzer, tokens, offsets)
+    tokens, analyses = renumber(pipeline.analyse(analyzer, code, tokens, offsets, 1))
+    lexicon = pipeline.lexicon.select(analyses, code)
+    if pipeline.size() + sum(map(Pipeline.size, idle[:])) <= WARM_BYTES:
+        idle.append(pipeline)
+    return Encoded(analyzer, lexicon, tokens, offsets, {code: 1})
+
+
 class _Encoder:
-    def __init__(self, analyzer: Analyzer, n_threads: int) -> None:
-        self.analyzer = analyzer
-        self.n_threads = n_threads
-        self.tokenizer = Tokenizer()
-        self.detector = Detector()
-        self.taggers: dict[str, Tagger] = {}
-        self.lexicon = LexiconBuilder()
-        self.analyses = PairNumbers()  # of (form, grammar * 256 + the tagger's code)
+    def __init__(self, analyzer: Analyzer, n_threads: int, budget: Budget) -> None:
+        self.analyzer, self.n_threads, self.room = analyzer, n_threads, budget.vocabulary
+        self.pipeline = Pipeline()
+        self.segments = Segments(budget, analyzer.protected)
         self.languages: Counter[str] = Counter()
-        # Tokens of the documents from `n_done` on are still forms; tagging rewrites them in place.
-        self.tokens = array("i")
-        self.offsets = array("q", [0])
-        self.n_done = 0
+        self.forms, self.offsets = array("i"), array("q", [0])  # of the batch at hand
 
     def add(self, document: str | list[str]) -> None:
-        tokenizer = self.tokenizer
-        if not isinstance(document, str):
-            words = map(normalize_form, check_strings("a list of words", document))
-            number_strings(words, tokenizer.numbers, tokenizer.forms, self.tokens)
-        elif len(document) <= PIECE_CHARACTERS:
-            tokenizer.split(strip_markup(document), self.tokens)
-        else:
-            for piece in _pieces(strip_markup(document)):
-                tokenizer.split(piece, self.tokens)
-        self.offsets.append(len(self.tokens))
-        if len(self.tokens) - self.offsets[self.n_done] >= BATCH_TOKENS:
+        if self.pipeline.size() > self.room:
+            self._analyse_batch()
+            self.segments.close(self._take_lexicon().finish())
+        self.pipeline.split(document, self.forms)
+        self.offsets.append(len(self.forms))
+        if len(self.forms) >= BATCH_TOKENS:
             self._analyse_batch()
 
     def finish(self) -> Encoded:
         self._analyse_batch()
-        return Encoded(
-            self.analyzer,
-            self.lexicon.finish(),
-            np.asarray(self.tokens, np.int32),
-            np.asarray(self.offsets, np.int64),
-            dict(self.languages.most_common()),
-        )
+        joined = self.segments.join(self._take_lexicon())
+        return Encoded(self.analyzer, *joined, dict(self.languages.most_common()))
+
+    def _take_lexicon(self) -> LexiconBuilder:
+        lexicon, self.pipeline = self.pipeline.lexicon, Pipeline()
+        return lexicon
 
     def _analyse_batch(self) -> None:
-        offsets = np.array(self.offsets[self.n_done :], np.int64)
-        tokens = np.asarray(self.tokens, np.int32)[offsets[0] :]
-        offsets -= offsets[0]
-        codes = self._detect(tokens, offsets)
+        tokens, offsets = np.asarray(self.forms, np.int32), np.asarray(self.offsets, np.int64)
+        self.forms, self.offsets = array("i"), array("q", [0])
+        self.analyzer, codes = self.pipeline.detect(self.analyzer, tokens, offsets)
         self.languages.update(codes)
-        self.n_done += len(codes)
         present = dict.fromkeys(codes)
         if len(present) == 1:
-            tokens[:] = self._analyse(codes[0], tokens, offsets)
-            return
-        lengths, code_array = np.diff(offsets), np.array(codes)
-        for code in present:
-            chosen = code_array == code
-            own = np.repeat(chosen, lengths)
-            own_offsets = np.concatenate([[0], lengths[chosen].cumsum()])
-            tokens[own] = self._analyse(code, tokens[own], own_offsets)
-
-    def _detect(self, tokens: NDArray[np.int32], offsets: NDArray[np.int64]) -> list[str]:
-        if self.analyzer.language != "auto" or len(offsets) == 1:
-            return [self.analyzer.language] * (len(offsets) - 1)
-        forms = self.tokenizer.forms
-        if self.analyzer.main_language is None:
-            main = self.detector.main_language(forms, tokens, offsets)
-            self.analyzer = replace(self.analyzer, main_language=main)
-        return self.detector.detect(forms, tokens, offsets, self.analyzer.main_language)
+            tokens = self._analyse(codes[0], tokens, offsets)
+        else:
+            lengths, code_array = np.diff(offsets), np.array(codes)
+            for code in present:
+                chosen = code_array == code
+                own = np.repeat(chosen, lengths)
+                own_offsets = np.concatenate([[0], lengths[chosen].cumsum()])
+                tokens[own] = self._analyse(code, tokens[own], own_offsets)
+        self.segments.add(tokens, offsets[1:])
 
     def _analyse(
         self, code: str, tokens: NDArray[np.int32], offsets: NDArray[np.int64]
     ) -> NDArray[np.int32]:
-        language = find_language(code)
-        if code not in self.taggers:
-            self.taggers[code] = language.tagger()
-        tagger, forms = self.taggers[code], self.tokenizer.forms
-        grammar = self.lexicon.grammar_id((code, language.patterns))
-        n_threads = worth_threads(self.n_threads, len(tokens), least_each=5_000)
-        readings_chosen = tagger.tag(forms, tokens, offsets, n_threads).astype(np.int32)
-        readings_chosen += grammar * 256
-        n_known = len(self.analyses)
-        numbers = self.analyses.number(tokens, readings_chosen)
-        new = self.analyses.pairs(n_known)
-        new_forms = [forms[form] for form in new[:, 0].tolist()]
-        readings = tagger.read(new_forms, (new[:, 1] % 256).astype(np.uint8))
-        lemmas, terms, kept = self.analyzer.terms_of(
-            new_forms, readings, code, tagged=code in TAGGED
-        )
-        self.lexicon.add(new_forms, readings._replace(lemmas=lemmas), terms, kept, grammar)
-        return numbers
-
-
-def _pieces(text: str) -> Iterator[str]:
-    start = 0
-    while start < len(text):
-        end = start + PIECE_CHARACTERS
-        if end < len(text):
-            cuts = (text.rfind(mark, end - PIECE_CHARACTERS // 2, end) for mark in " \n\t,;.。")
-            end = next((cut + 1 for cut in cuts if cut >= 0), end)
-        yield text[start:end]
-        start = end
+        return self.pipeline.analyse(self.analyzer, code, tokens, offsets, self.n_threads)

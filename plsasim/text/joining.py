@@ -2,11 +2,12 @@
 
 from array import array
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._kernels.numbering import PairNumbers, number_strings
+from plsasim._kernels.numbering import PairNumbers, number_strings, take
 from plsasim.text.language import Readings
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
 
@@ -26,9 +27,11 @@ class LexiconJoiner:
         self._numbers: dict[str, int] = {}
         self._strings: list[str] = []
         self._tables = [PairNumbers() for _ in range(3)]  # each adds a column to the key
+        self._lowest_count = 1
 
     def add(self, lexicon: Lexicon) -> NDArray[np.int32]:
         """The new number of each of the lexicon's analyses."""
+        self._lowest_count = max(self._lowest_count, lexicon.lowest_count)
         grammars = np.array([*map(self._builder.grammar_id, lexicon.grammars)], np.uint8)
         grammar_ids = grammars[lexicon.grammar_ids]
         forms, lemmas = self._number(lexicon.forms), self._number(lexicon.lemmas)
@@ -50,7 +53,7 @@ class LexiconJoiner:
         return numbers
 
     def finish(self) -> Lexicon:
-        return self._builder.finish()
+        return replace(self._builder.finish(), lowest_count=self._lowest_count)
 
     def _number(self, strings: list[str]) -> NDArray[np.int32]:
         numbers = array("i")
@@ -58,4 +61,4 @@ class LexiconJoiner:
         return np.asarray(numbers, np.int32)
 
     def _spell(self, numbers: NDArray[np.int32]) -> list[str]:
-        return list(map(self._strings.__getitem__, numbers.tolist()))
+        return take(self._strings, numbers)

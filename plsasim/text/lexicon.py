@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.checks import check_strings
+from plsasim._base.checks import check_integer, check_strings
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
-from plsasim._kernels.numbering import number_strings
+from plsasim._kernels.numbering import number_strings, renumber, take
 from plsasim.text.language import TAGS, Readings, fold
 
 Grammar = tuple[str, tuple[str, ...]]  # a language's code and its phrase patterns
@@ -38,6 +38,7 @@ class Lexicon(Storable):
     term_ids: NDArray[np.int32]  # function words and punctuation have terms too
     terms: list[str]
     grammars: list[Grammar]
+    lowest_count: int = 1  # rarer terms did not fit in memory, and have a placeholder's analysis
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -54,6 +55,19 @@ class Lexicon(Storable):
     def is_dictionary_form(self, analyses: NDArray[np.integer]) -> NDArray[np.bool_]:
         forms, lemmas = (fold([w[i] for i in analyses.tolist()]) for w in (self.forms, self.lemmas))
         return np.fromiter(map(str.__eq__, forms, lemmas), bool, len(forms))
+
+    def select(self, rows: NDArray[np.int32]) -> "Lexicon":
+        """Some of the analyses, with only their own terms."""
+        term_ids, terms = renumber(self.term_ids.take(rows))
+        return Lexicon(
+            take(self.forms, rows),
+            take(self.lemmas, rows),
+            *(column.take(rows) for column in (self.tags, self.flags, self.grammar_ids, self.kept)),
+            term_ids,
+            take(self.terms, terms),
+            list(self.grammars),
+            self.lowest_count,
+        )
 
     def _state(self) -> State:
         return {column.name: getattr(self, column.name) for column in fields(self)}
@@ -72,6 +86,7 @@ class Lexicon(Storable):
         for name, dtype in _ARRAYS.items():
             stored_array(state, name, dtype, (size,), limits.get(name))
         state["grammars"] = grammars
+        check_integer("lowest_count", state.get("lowest_count", 1), 1)
         return cls(**state)
 
 
@@ -84,10 +99,8 @@ class LexiconBuilder:
         self._terms = list(base.terms) if base else []
         self._term_numbers = dict(base.term_numbers) if base else {}
         self._grammars = list(base.grammars if base is not None else grammars)
-        self._arrays = {
-            name: [getattr(base, name) if base else np.zeros(0, dtype)]
-            for name, dtype in _ARRAYS.items()
-        }
+        self._lowest_count = base.lowest_count if base else 1
+        self._arrays = {name: bytearray(getattr(base, name) if base else b"") for name in _ARRAYS}
 
     def grammar_id(self, grammar: Grammar) -> int:
         if grammar not in self._grammars:
@@ -106,12 +119,23 @@ class LexiconBuilder:
         self._lemmas += readings.lemmas
         term_ids = array("i")
         number_strings(terms, self._term_numbers, self._terms, term_ids)
-        columns = readings.tags, readings.flags, np.full(len(forms), grammar_ids), kept, term_ids
+        if isinstance(grammar_ids, int):
+            grammar_ids = np.frombuffer(bytes([grammar_ids]) * len(forms), np.uint8)
+        columns = readings.tags, readings.flags, grammar_ids, kept, term_ids
         for (name, dtype), column in zip(_ARRAYS.items(), columns, strict=True):
-            self._arrays[name].append(np.asarray(column, dtype))
+            self._arrays[name] += np.asarray(column, dtype).tobytes()
 
     def finish(self) -> Lexicon:
-        arrays = {name: np.concatenate(parts) for name, parts in self._arrays.items()}
+        """The lexicon shares the builder's memory, so add nothing while it lives."""
+        arrays: list[Any] = list(map(np.frombuffer, self._arrays.values(), _ARRAYS.values()))
         return Lexicon(
-            self.forms, self._lemmas, terms=self._terms, grammars=self._grammars, **arrays
+            *(self.forms, self._lemmas, *arrays, self._terms, self._grammars, self._lowest_count)
         )
+
+    def select(self, rows: NDArray[np.int32], language: str) -> Lexicon:
+        """Some of the analyses so far, which are all in one language."""
+        lexicon = self.finish().select(rows)
+        if len(self._grammars) > 1:
+            lexicon.grammars[:] = [grammar for grammar in self._grammars if grammar[0] == language]
+            lexicon.grammar_ids[:] = 0
+        return lexicon

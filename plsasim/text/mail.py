@@ -2,19 +2,24 @@
 
 import re
 from array import array
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from hashlib import blake2b
 from itertools import chain, compress, islice, pairwise, takewhile
-from tempfile import TemporaryFile
-from typing import IO
-from weakref import finalize
 
 import numpy as np
 
+from plsasim.text.budget import Budget
+from plsasim.text.files import Columns
+from plsasim.text.grouping import HashGroups, first_of_kind
+
 MARKER_CHARS = 250  # a longer line is never a marker, which keeps every pattern's cost bounded
 SIGNATURE_LINES = 12
+HELD_BYTES = 4 << 20
+
+# Lines are counted as rows of two hashes: the line's, made signed, and its document's, made odd.
+_SIGN = 2**63
+_ALONE = 0  # in place of a document that has only this line
+_ITSELF = 2  # in a row that stands for a whole document
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -175,28 +180,40 @@ class RepeatedLines:
         self._known = frozenset(self.hashes.tolist())
 
     @classmethod
-    def learn(cls, texts: Iterable[str]) -> tuple["RepeatedLines", Iterator[str]]:
+    def learn(
+        cls, texts: Iterable[str], budget: Budget | None = None
+    ) -> tuple["RepeatedLines", Iterator[str]]:
         """Read `texts` once. Also gives the same texts back, from a temporary file."""
-        shared, alone, documents = array("Q"), array("Q"), set()
-        with ExitStack() as stack:
-            spool = stack.enter_context(TemporaryFile())
-            for text in texts:
-                data = text.encode("utf-8", "surrogatepass")
-                spool.write(len(data).to_bytes(8, "little") + data)
-                hashes = frozenset(filter(None, map(_hash, text.split("\n"))))
-                if len(hashes) == 1:
-                    alone.extend(hashes)
-                elif hash(hashes) not in documents:  # copies of a document count once
-                    documents.add(hash(hashes))
-                    shared.extend(hashes)
-            replay = _replay(spool)
-            finalize(replay, stack.pop_all().close)  # even if it is never started
-        lines, counts = np.unique(np.asarray(shared), return_counts=True)
-        common = counts >= max(cls.MIN_DOCUMENTS, cls.MIN_SHARE * len(documents))
-        # A line that is often a whole document ("I forgot my password") is a message in itself.
-        n_alone = Counter(alone)
-        found = zip(lines[common].tolist(), counts[common].tolist(), strict=True)
-        return cls(line for line, count in found if 10 * n_alone[line] < count), replay
+        budget = budget or Budget.of(None)
+        spool, pairs = Columns(min(budget.columns, HELD_BYTES)), array("q")
+        groups = HashGroups(2, min(budget.vocabulary, 16 * HELD_BYTES))
+        for text in texts:
+            spool._append({"text": text})
+            hashes = frozenset(filter(None, map(_hash, text.split("\n"))))
+            document = _ALONE if len(hashes) == 1 else hash(hashes) | 1
+            for line in hashes:
+                pairs.extend((line - _SIGN, document))
+            if document != _ALONE:
+                pairs.extend((hash(hashes), _ITSELF))
+            if 8 * len(pairs) >= HELD_BYTES:
+                groups.add(np.array(pairs, np.int64).reshape(-1, 2))
+                pairs = array("q")
+        groups.add(np.array(pairs, np.int64).reshape(-1, 2))
+        n_documents, found = 0, [np.zeros((0, 2), np.int64)]
+        for rows in groups:
+            lines, documents = rows.T
+            is_new = first_of_kind(lines, documents)  # copies of a document count once
+            n_documents += int((is_new & (documents == _ITSELF)).sum())
+            starts = np.flatnonzero(first_of_kind(lines))
+            counts = np.add.reduceat(is_new * (documents & 1), starts)
+            # A line that is often a whole document ("I forgot my password") is a message in itself.
+            n_alone = np.add.reduceat(documents == _ALONE, starts, dtype=np.int64)
+            common = (counts >= cls.MIN_DOCUMENTS) & (10 * n_alone < counts)
+            found.append(np.column_stack([lines[starts], counts])[common])
+        lines, counts = np.concatenate(found).T
+        lines = lines[counts >= cls.MIN_SHARE * n_documents]
+        replay = (text for _, part in spool.parts() for text in part["text"])
+        return cls(line + _SIGN for line in lines.tolist()), replay
 
     def remove(self, text: str) -> str:
         """Drop the repeated lines. If hardly anything else is there, the opening line stays."""
@@ -220,10 +237,3 @@ def _hash(line: str) -> int:
         return 0
     digest = blake2b(line.encode("utf-8", "surrogatepass"), digest_size=8).digest()
     return int.from_bytes(digest, "little")
-
-
-def _replay(spool: IO[bytes]) -> Iterator[str]:
-    with spool:
-        spool.seek(0)
-        while size := spool.read(8):
-            yield spool.read(int.from_bytes(size, "little")).decode("utf-8", "surrogatepass")

@@ -1,45 +1,88 @@
 """A model's results as tables: mappings of column names to columns."""
 
-from collections import Counter
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from plsasim._base.scratch import Spool
 from plsasim.text.corpus import Corpus
+from plsasim.text.files.columns import Columns
+from plsasim.text.files.values import Table, as_text
 from plsasim.text.files.writing import with_results
 from plsasim.topics.model import TopicModel
 
+Scores = NDArray[np.float32]  # a row a document: these three columns, then its topics' shares
+TOP, TOP_SHARE, KNOWN_SHARE, FIRST_TOPIC = range(4)
 
-def document_table(model: TopicModel, corpus: Corpus) -> dict[str, Any]:
-    """The corpus's own columns, then each document's top topic and all its topic shares.
 
-    A document with no known term has no top topic. A column of the corpus that has the name of
-    one of ours gets "input_" in front.
-    """
+def score_documents(model: TopicModel, corpus: Corpus) -> Scores:
+    """A document with no known term has -1 for its top topic."""
     shares, known = model.transform_with_known_share(corpus)
-    tops = np.where(known > 0, shares.argmax(axis=1), -1)
-    results = {
-        "top_topic": np.array([*model.topic_ids_, None], object)[tops].tolist(),
-        "topic_name": np.array([*model.topic_names_, None], object)[tops].tolist(),
-        "topic_share": shares.max(axis=1).astype(np.float32),
-        "known_share": known.astype(np.float32),
-        **dict(zip(model.get_feature_names_out(), shares.T.astype(np.float32), strict=True)),
-    }
-    return with_results(corpus.columns, results)
+    scores = np.empty((len(shares), FIRST_TOPIC + shares.shape[1]), np.float32)
+    scores[:, TOP] = np.where(known > 0, shares.argmax(axis=1), -1)
+    scores[:, TOP_SHARE], scores[:, KNOWN_SHARE] = shares.max(axis=1), known
+    scores[:, FIRST_TOPIC:] = shares
+    return scores
 
 
-def topic_table(model: TopicModel, documents: dict[str, Any]) -> dict[str, Any]:
-    """One row a topic, summing up a `document_table`."""
-    led = Counter(documents["top_topic"])
-    informed = documents["known_share"] > 0
-    columns = model.get_feature_names_out()
-    return {
-        "topic": model.topic_ids_,
-        "topic_name": model.topic_names_,
-        "documents": [led[topic] for topic in model.topic_ids_],
-        "mean_share": np.array(
-            [documents[name][informed].sum() / max(informed.sum(), 1) for name in columns],
-            np.float32,
-        ),
-        "top_terms": [", ".join(terms) for terms in model.top_terms()],
-    }
+class DocumentRows:
+    """Lays out documents' own columns, then each one's top topic and all its topic shares."""
+
+    def __init__(self, model: TopicModel) -> None:
+        self._ids = np.array([*model.topic_ids_, None], object)
+        self._names = np.array([*model.topic_names_, None], object)
+        self._numbers = ["topic_share", "known_share", *model.get_feature_names_out()]
+
+    def table(self, columns: Mapping[str, list[Any]], scores: Scores) -> Table:
+        """A column that has the name of one of ours gets "input_" in front."""
+        tops = scores[:, TOP].astype(np.intp)
+        results = {
+            "top_topic": self._ids[tops].tolist(),
+            "topic_name": self._names[tops].tolist(),
+            **dict(zip(self._numbers, scores.T[TOP_SHARE:], strict=True)),
+        }
+        return {as_text(name): values for name, values in with_results(columns, results).items()}
+
+
+class ScoredDocuments:
+    """Any number of documents' columns and scores, which wait on disk beyond `limit` bytes each.
+
+    Going through it gives their table in parts.
+    """
+
+    def __init__(self, model: TopicModel, limit: int) -> None:
+        self._model, self._columns, self._scores = model, Columns(limit), Spool(limit)
+        n_topics = len(model.topic_ids_)
+        self._width = FIRST_TOPIC + n_topics
+        self._n_led, self._sums = np.zeros(n_topics, np.int64), np.zeros(n_topics)
+
+    def __len__(self) -> int:
+        return self._columns.n_rows
+
+    def add(self, rows: list[dict[str, Any]], scores: Scores) -> None:
+        for row in rows:
+            self._columns._append(row)
+        self._scores.append(scores)
+        informed = scores[scores[:, TOP] >= 0]
+        self._n_led += np.bincount(informed[:, TOP].astype(np.intp), minlength=len(self._sums))
+        self._sums += informed[:, FIRST_TOPIC:].sum(axis=0, dtype=np.float64)
+
+    def __iter__(self) -> Iterator[Table]:
+        layout, start = DocumentRows(self._model), 0
+        for n_rows, columns in self._columns.parts() if len(self) else [(0, {})]:
+            end = start + 4 * self._width * n_rows
+            scores = self._scores.array(np.float32, start, end).reshape(n_rows, self._width)
+            yield layout.table(columns, scores)
+            start = end
+
+    def summary(self) -> dict[str, Any]:
+        """One row a topic."""
+        return {
+            "topic": self._model.topic_ids_,
+            "topic_name": self._model.topic_names_,
+            "documents": self._n_led.tolist(),
+            "mean_share": (self._sums / max(self._n_led.sum(), 1)).astype(np.float32),
+            "top_terms": [", ".join(terms) for terms in self._model.top_terms()],
+        }

@@ -86,9 +86,7 @@ def spell(corpus: Corpus, unit: str = "words") -> list[str | None]:
     check_choice("unit", unit, UNITS)
     lexicon, barred = corpus.lexicon, corpus.analyzer.barred
     terms = map(lexicon.terms.__getitem__, lexicon.term_ids.tolist())
-    if corpus.analyzer.given in ("tokens", "tagged tokens"):
-        return list(terms)
-    if unit == "terms":
+    if unit == "terms" or corpus.analyzer.given in ("tokens", "tagged tokens"):
         kept = lexicon.kept.tolist()
         return [term if keep else None for term, keep in zip(terms, kept, strict=True)]
     words = fold(lexicon.forms) if unit == "words" else terms

@@ -80,7 +80,7 @@ def test_tag_and_extract_match_the_reference(documents):
     assert codes.tolist() == [code for code, _ in expected]
 
     traits = describe(forms, model.seen, model.listed)
-    bounds = features.sentence_bounds(traits, tokens, offsets)
+    bounds = perceptron.sentence_bounds(traits, tokens, offsets)
     keys = np.empty((len(tokens), len(TEMPLATES)), np.uint32)
     perceptron.extract(traits, tokens, bounds, TEMPLATES, features.VERBS, codes, keys)
     assert keys.tolist() == [row for _, row in expected]

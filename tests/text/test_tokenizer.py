@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import plsasim as ps
 from plsasim._kernels.tokenizer import Tokenizer, is_word, normalize_form
-from plsasim.text import encoding
+from plsasim.text import pipeline
 from plsasim.text.markup import strip_markup
 
 
@@ -139,7 +139,7 @@ def test_names_spelt_like_stop_words_survive():
 
 
 def test_long_documents_are_cut_between_words(monkeypatch):
-    monkeypatch.setattr(encoding, "PIECE_CHARACTERS", 50)
+    monkeypatch.setattr(pipeline, "PIECE_CHARACTERS", 50)
     for separator in (" ", ","):
         assert terms(separator.join(["refinery", "tanker"] * 40)) == ["refinery", "tanker"] * 40
 

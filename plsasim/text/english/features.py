@@ -5,7 +5,6 @@ retrain with scripts/train_english.py.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plsasim.text.language import TAG_IDS
 
@@ -105,13 +104,3 @@ def _compile(template: str) -> list[int]:
 
 
 TEMPLATES = np.array(list(map(_compile, _FIRST_TEMPLATES + _OTHER_TEMPLATES)), np.uint32)
-
-
-def sentence_bounds(
-    traits: NDArray[np.uint32], tokens: NDArray[np.int32], offsets: NDArray[np.int64]
-) -> NDArray[np.int64]:
-    """Cuts the documents after every full stop, question mark, exclamation mark and line break."""
-    is_bound = np.zeros(len(tokens) + 1, np.bool_)
-    is_bound[1:] = traits[:, SHAPE][tokens] & ENDS_SENTENCE
-    is_bound[offsets] = True
-    return np.flatnonzero(is_bound).astype(np.int64, copy=False)

@@ -30,10 +30,8 @@ class EnglishTagger:
         codes = np.zeros(len(tokens), np.uint8)
         if not len(tokens):
             return codes
-        if tokens.min() < 0 or tokens.max() >= len(forms):
-            raise ValueError(f"tokens must be positions among the {len(forms)} forms")
         traits = self._describe(forms)
-        bounds = features.sentence_bounds(traits, tokens, offsets)
+        bounds = perceptron.sentence_bounds(traits, tokens, offsets)
         perceptron.tag(
             traits, tokens, bounds, features.TEMPLATES, features.VERBS, self._model.weights,
             features.FLOORS, features.N_FIRST, self._model.lead, codes, n_threads,

@@ -1,7 +1,12 @@
 """Result tables as Parquet."""
 
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
 from datetime import date, datetime, time
 from decimal import Decimal
+from io import BytesIO, RawIOBase
 from pathlib import Path
 from typing import Any
 
@@ -9,52 +14,133 @@ import numpy as np
 from arro3 import io
 from arro3.core import Array, DataType, Field, RecordBatch, Schema
 
-from plsasim.text.files.values import Column, Table, as_text
+from plsasim.text.files.values import Column, Parts, Table, as_text, count_rows
 
 DECIMAL_DIGITS = 38
+GROUP_BYTES = 32 << 20  # the writer holds a group of rows in memory
+GROUP_ROWS = 1 << 20
+_MARK_BYTES = 8  # before each of the Arrow stream's messages, and at its end
 
 
-def write_parquet(path: Path, table: Table) -> None:
-    arrays = {name: _array(values) for name, values in table.items()}
+def write_parquet(path: Path, parts: Parts) -> None:
+    surveys: dict[str, _Survey] = defaultdict(_Survey)
+    n_rows = 0
+    for table in parts:
+        n_rows += count_rows(table)
+        for name, values in table.items():
+            surveys[name].add(values)
+    n_in_group = 1 + GROUP_BYTES * n_rows // (1 + sum(survey.size for survey in surveys.values()))
+    stream = _Stream(_messages(parts, surveys))
+    try:
+        with path.open("wb") as file:
+            io.write_parquet(
+                io.read_ipc_stream(stream),
+                file,
+                compression="snappy",
+                max_row_group_size=min(n_in_group, GROUP_ROWS),
+            )
+    except (KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except Exception as error:  # the library keeps only the text of the system's errors
+        if found := re.search(r"\(os error (\d+)\)|\[Errno (\d+)\]", str(error)):
+            number = int(found[1] or found[2])
+            raise OSError(number, os.strerror(number)) from error
+        raise stream.failure or error from None
+    if stream.failure:
+        raise stream.failure
+
+
+def _messages(parts: Parts, surveys: dict[str, "_Survey"]) -> Iterator[bytes]:
+    """One Arrow stream from those of the parts, each of which starts with the same schema."""
+    for number, table in enumerate(parts):
+        io.write_ipc_stream(_batch(table, surveys), buffer := BytesIO(), compression=None)
+        data = buffer.getvalue()
+        schema_end = _MARK_BYTES + int.from_bytes(data[4:8], "little")
+        yield data[schema_end if number else 0 : -_MARK_BYTES]
+
+
+def _batch(table: Table, surveys: dict[str, "_Survey"]) -> RecordBatch:
+    arrays = {name: surveys[name].array(values) for name, values in table.items()}
     schema = Schema([Field(name, array.type, nullable=True) for name, array in arrays.items()])
-    batch = RecordBatch(list(arrays.values()), schema=schema)
-    with path.open("wb") as file:
-        io.write_parquet(batch, file, compression="snappy")
+    return RecordBatch(list(arrays.values()), schema=schema)
 
 
-def _array(values: Column) -> Array:
+class _Stream(RawIOBase):
+    """Before version 0.9, a file is the only thing that the library reads a batch at a time."""
+
+    def __init__(self, messages: Iterator[bytes]) -> None:
+        self._messages, self._current = messages, BytesIO()
+        self.failure: BaseException | None = None  # raised from here, it would lose its type
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            if size := self._current.readinto(buffer):
+                return size
+            self._current = BytesIO(next(self._messages, b""))
+            return self._current.readinto(buffer)
+        except BaseException as error:
+            self.failure, self._messages = error, iter(())
+            return 0
+
+
+class _Survey:
     """A column keeps its type if it has one that Parquet holds exactly, and is text otherwise."""
-    if isinstance(values, np.ndarray) and len(values):
-        return Array.from_numpy(np.ascontiguousarray(values))
-    present = [value for value in values if value is not None and value == value]
-    kinds = set(map(type, present))
-    integers = [value for value in present if type(value) is int]
-    largest = max(map(abs, integers), default=0)
-    if kinds == {int} and largest < 2**63:
-        kind = DataType.int64()
-    elif kinds == {int} and largest < 2**64 and min(integers) >= 0:
-        kind = DataType.uint64()
-    elif kinds in ({float}, {int, float}) and largest <= 2**53:
-        kind = DataType.float64()
-    elif kinds in ({bool}, {bytes}):
-        kind = DataType.bool() if kinds == {bool} else DataType.large_binary()
-    else:
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._kinds: set[type] = set()
+        self._zoned: set[bool] = set()
+        self._least = self._most = 0  # of the integers
+        self._scale = self._magnitude = 0  # of the decimals
+
+    def add(self, values: Column) -> None:
+        self.size += 8 * len(values)
+        if isinstance(values, np.ndarray):
+            return
+        present = [value for value in values if value is not None and value == value]
+        self._kinds.update(kinds := set(map(type, present)))
+        if kinds <= {int, float, bool}:
+            integers = [value for value in present if type(value) is int]
+            self._least, self._most = min([self._least, *integers]), max([self._most, *integers])
+        elif kinds <= {date, datetime, time}:
+            self._zoned.update(getattr(value, "tzinfo", None) is not None for value in present)
+        elif kinds == {Decimal} and all(value.is_finite() for value in present):
+            self._scale = max(self._scale, *(-value.as_tuple().exponent for value in present))
+            self._magnitude = max(self._magnitude, *(value.adjusted() for value in present))
+        elif kinds == {Decimal}:
+            self._kinds.add(str)
+        else:
+            self.size += sum(len(v if type(v) in (str, bytes) else as_text(v)) for v in present)
+
+    def array(self, values: Column) -> Array:
+        if isinstance(values, np.ndarray) and len(values):
+            return Array.from_numpy(np.ascontiguousarray(values))
+        if (kind := self._plain_type()) is not None:
+            return Array([value if value == value else None for value in values], type=kind)
         texts = [None if value is None or value != value else as_text(value) for value in values]
         array = Array(texts, type=DataType.large_string())
-        parsed = _parsed_type(kinds, present)
+        parsed = self._parsed_type()
         return array if parsed is None else array.cast(parsed)
-    return Array([value if value == value else None for value in values], type=kind)
 
+    def _plain_type(self) -> DataType | None:
+        kinds, largest = self._kinds, max(-self._least, self._most)
+        if kinds == {int} and largest < 2**63:
+            return DataType.int64()
+        if kinds == {int} and largest < 2**64 and self._least >= 0:
+            return DataType.uint64()
+        if kinds in ({float}, {int, float}) and largest <= 2**53:
+            return DataType.float64()
+        if kinds == {bool}:
+            return DataType.bool()
+        return DataType.large_binary() if kinds == {bytes} else None
 
-def _parsed_type(kinds: set[type], present: list[Any]) -> DataType | None:
-    """The types that the library builds only by parsing text."""
-    if kinds == {Decimal} and all(value.is_finite() for value in present):
-        scale = max(0, *(-value.as_tuple().exponent for value in present))
-        fits = max(0, *(value.adjusted() for value in present)) + scale < DECIMAL_DIGITS
-        return DataType.decimal128(DECIMAL_DIGITS, scale) if fits else None
-    if kinds == {date}:
-        return DataType.date32()
-    zoned = {getattr(value, "tzinfo", None) is not None for value in present}
-    if kinds in ({datetime}, {date, datetime}) and len(zoned) == 1:
-        return DataType.timestamp("us", tz="UTC" if True in zoned else None)
-    return DataType.time64("us") if kinds == {time} and zoned == {False} else None
+    def _parsed_type(self) -> DataType | None:
+        """The types that the library builds only by parsing text."""
+        kinds, zoned = self._kinds, self._zoned
+        if kinds == {Decimal} and self._magnitude + self._scale < DECIMAL_DIGITS:
+            return DataType.decimal128(DECIMAL_DIGITS, self._scale)
+        if kinds == {date}:
+            return DataType.date32()
+        if kinds in ({datetime}, {date, datetime}) and len(zoned) == 1:
+            return DataType.timestamp("us", tz="UTC" if True in zoned else None)
+        return DataType.time64("us") if kinds == {time} and zoned == {False} else None

@@ -1,17 +1,15 @@
 """One way in for every file: choose its format, read its records, keep their columns."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import chain
-from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, TYPE_CHECKING, Any
 
 from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_choice, check_integer, check_strings
 from plsasim.text.files.blocks import COMPRESSED_SUFFIXES, read_blocks
-from plsasim.text.files.columns import Columns
 from plsasim.text.files.csv_reading import looks_like_table, read_delimited
 from plsasim.text.files.decoding import NotTextError, decode, split_lines
 from plsasim.text.files.json_reading import looks_like_json, read_json
@@ -20,6 +18,9 @@ from plsasim.text.files.records import Record, split_records
 from plsasim.text.files.sources import Source, find_sources
 from plsasim.text.files.text_column import OPTION, listed
 from plsasim.text.files.xlsx_reading import read_workbook
+
+if TYPE_CHECKING:
+    from plsasim.text.files.columns import Columns
 
 # "text" is one document a line; "document" is one document a file.
 FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "text", "document")
@@ -38,6 +39,8 @@ class ReadOptions:
     encoding: str | None
     sheet: str | int | None
     format: str | None
+    # If given, a pipe's rows come as early as they can, and this is called when it runs dry.
+    before_waiting: Callable[[], None] | None = None
 
     @classmethod
     def checked(
@@ -73,7 +76,7 @@ def read_documents(
     encoding: str | None = None,
     sheet: str | int | None = None,
     format: str | None = None,
-    columns: Columns | None = None,
+    columns: "Columns | None" = None,
     keep_text: bool = False,
 ) -> Iterator[str]:
     """Stream the documents of files, folders, globs or "-" (standard input), in input order.
@@ -83,14 +86,28 @@ def read_documents(
     Paths and options are checked at the call. docs/files.md describes the formats.
     """
     options = ReadOptions.checked(text_column, encoding, sheet, format)
-    return _documents(find_sources(paths), options, columns, keep_text)
+    return _documents(read_rows(find_sources(paths), options, keep_text), columns)
 
 
 def _documents(
-    sources: list[Source], options: ReadOptions, columns: Columns | None, keep_text: bool
+    rows: Generator[tuple[str, dict[str, Any]], None, None], columns: "Columns | None"
 ) -> Iterator[str]:
+    with closing(rows):
+        for text, row in rows:
+            if columns is not None:
+                columns._append(row)
+            yield text
+    if columns is not None:
+        columns._flushed()  # from here on a look-up changes nothing, so threads may share it
+
+
+def read_rows(
+    sources: list[Source], options: ReadOptions, keep_text: bool = False
+) -> Generator[tuple[str, dict[str, Any]], None, None]:
+    """Each document, and its other columns."""
     skipped = []
     for source in sources:
+        hurry = options.before_waiting is not None and source.is_pipe()
         with ExitStack() as stack:
             try:
                 name, records = open_records(source, options, stack)
@@ -103,13 +120,8 @@ def _documents(
                 row = {FILE_COLUMN: source.found_as or str(source)}
                 found: Iterable = [(records, {**row, "text": records} if keep_text else row)]
             else:
-                found = split_records(records, name, options.wanted, keep_text)
-            for text, row in found:
-                if columns is not None:
-                    columns._append(row)
-                yield text
-    if columns is not None:
-        columns._flushed()  # from here on a look-up changes nothing, so threads may share it
+                found = split_records(records, name, options.wanted, keep_text, hurry=hurry)
+            yield from found
     if len(skipped) == len(sources):
         raise ValueError(f"none of the files is plain text or a table: {listed(skipped)}")
     if skipped:
@@ -122,7 +134,9 @@ def open_records(
 ) -> tuple[str, Iterable[Record] | str]:
     """The name for messages, and the records, or the text if the file is one document."""
     name, wanted, suffix = str(source), options.wanted, _suffix(source)
-    blocks: Iterator[bytes] = stack.enter_context(closing(read_blocks(source)))
+    blocks: Iterator[bytes] = stack.enter_context(
+        closing(read_blocks(source, options.before_waiting))
+    )
     first = next(blocks, b"")
     blocks = chain([first], blocks) if first else blocks
     format = options.format or _binary_format(first) or SUFFIXES.get(suffix)
@@ -166,7 +180,9 @@ def _seekable(source: Source, first: bytes, blocks: Iterable[bytes], stack: Exit
         if file.read(len(first)) == first:
             file.seek(0)
             return file
-    file = stack.enter_context(TemporaryFile())  # noqa: SIM115
-    file.writelines(blocks)
-    file.seek(0)
-    return file
+    from plsasim._base.scratch import ScratchFile
+
+    copy = ScratchFile()
+    for block in blocks:
+        copy.append(block)
+    return stack.enter_context(copy.detach())

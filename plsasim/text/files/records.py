@@ -1,10 +1,10 @@
 """From the rows of any format to documents and their other columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
-from plsasim.text.files.text_column import OPTION, choose_text_columns, fold
+from plsasim.text.files.text_column import OPTION, Naming, choose_text_columns, fold, naming
 
 # Where it is in its file ("line 7"), and a row or a bare text.
 Record = tuple[str, dict[str, Any] | str]
@@ -26,11 +26,21 @@ def take_sample(records: Iterator[Record]) -> list[Record]:
 
 
 def split_records(
-    records: Iterable[Record], name: str, wanted: Sequence[str], keep_text: bool
+    records: Iterable[Record],
+    name: str,
+    wanted: Sequence[str],
+    keep_text: bool,
+    *,
+    hurry: bool = False,
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each record's document and the columns to keep."""
+    """Each record's document and the columns to keep.
+
+    In a `hurry`, the first record alone settles the text column if it leaves no doubt.
+    """
     records = iter(records)
-    sample = take_sample(records)
+    sample = list(islice(records, int(hurry)))
+    if not (sample and _settles_the_text(sample[0][1], wanted)):
+        sample = take_sample(chain(sample, records))
     rows = [row for _, row in sample if isinstance(row, dict)]
     chosen = choose_text_columns(rows, wanted, name) if rows else []
     for place, row in chain(sample, records):
@@ -46,6 +56,12 @@ def split_records(
                 f"{name}, {place}: the text is {error}; choose another column with {OPTION}"
             ) from None
         yield text, row if keep_text else {k: v for k, v in row.items() if k not in keys}
+
+
+def _settles_the_text(row: dict[str, Any] | str, wanted: Sequence[str]) -> bool:
+    if isinstance(row, str):
+        return True
+    return sum(naming(name, wanted) == Naming.SURE for name in row) == (len(wanted) or 1)
 
 
 def _respelled(name: str, row: dict[str, Any]) -> str:

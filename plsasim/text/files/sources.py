@@ -19,6 +19,10 @@ class Source(NamedTuple):
     def __str__(self) -> str:
         return "standard input" if self.path is None else str(self.path)
 
+    def is_pipe(self) -> bool:
+        """Whether it can be read only once."""
+        return self.path is None or not self.path.is_file()
+
 
 def find_sources(paths: PathLike | Iterable[PathLike]) -> list[Source]:
     many = isinstance(paths, Iterable) and not isinstance(paths, str | bytes)

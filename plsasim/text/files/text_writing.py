@@ -2,30 +2,32 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
 
-from plsasim.text.files.values import Table, as_json, as_text, count_rows, rounded
+from plsasim.text.files.values import Parts, Table, as_json, as_text, count_rows, rounded
 
-CHUNK_ROWS = 500  # so that a chunk of 100 columns stays in the cache
+CHUNK_ROWS = 512  # so that a chunk of 100 columns stays in the cache
 # A spreadsheet evaluates a cell that starts like this, unless it is only a number.
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?")
 NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # any of the separators, as Excel's depends on the locale
 
 
-def delimited_chunks(table: Table, separator: str) -> Iterator[str]:
+def delimited_chunks(parts: Parts, separator: str, *, header: bool = True) -> Iterator[str]:
     def numbers(names: list[str], rows: str) -> list[str]:
         return rows.replace("null", "").replace(",", separator).split("\n")
 
-    yield separator.join(map(_cell, table)) + "\n"
-    for rows in _rows(table, lambda name, values: list(map(_cell, values)), numbers):
-        yield "".join([(separator.join(row) or '""') + "\n" for row in rows])
+    for number, table in enumerate(parts):
+        if header and not number:
+            yield separator.join(map(_cell, table)) + "\n"
+        for rows in _rows(table, lambda name, values: list(map(_cell, values)), numbers):
+            yield "".join([(separator.join(row) or '""') + "\n" for row in rows])
 
 
-def json_chunks(table: Table, *, as_array: bool) -> Iterator[str]:
+def json_chunks(parts: Parts, *, as_array: bool) -> Iterator[str]:
     def cells(name: str, values: list[Any]) -> list[str]:
         key = as_json(name)
         return [f"{key}: {as_json(value)}" for value in values]
@@ -35,12 +37,12 @@ def json_chunks(table: Table, *, as_array: bool) -> Iterator[str]:
         return [template % tuple(row.split(",")) for row in rows.split("\n")]
 
     before = "[\n"
-    for rows in _rows(table, cells, numbers):
+    for rows in chain.from_iterable(_rows(table, cells, numbers) for table in parts):
         objects = ["{" + ", ".join(row) + "}" for row in rows]
         yield before + ",\n".join(objects) if as_array else "\n".join(objects) + "\n"
         before = ",\n"
     if as_array:
-        yield "\n]\n" if count_rows(table) else "[]\n"
+        yield "[]\n" if before == "[\n" else "\n]\n"
 
 
 def _rows(

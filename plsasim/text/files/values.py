@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from datetime import date, time
 from typing import Any
 
@@ -9,6 +10,8 @@ import numpy as np
 
 Column = list[Any] | np.ndarray  # an array holds floats, such as topic shares, that we computed
 Table = dict[str, Column]
+# One table or more with the same columns, whose rows follow on. It may be gone through again.
+Parts = Iterable[Table]
 
 DIGITS = 6
 POWERS_OF_TEN = 10.0 ** np.arange(-300, 301)

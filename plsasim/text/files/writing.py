@@ -10,7 +10,7 @@ import numpy as np
 from plsasim._base.atomic import PathLike, check_destination, replacing
 from plsasim._base.checks import check_choice
 from plsasim.text.files.text_writing import delimited_chunks, json_chunks
-from plsasim.text.files.values import Column, Table, as_text
+from plsasim.text.files.values import Column, Parts, Table, as_text
 
 STREAM_FORMATS = ("csv", "tsv", "jsonl", "json")
 FORMATS = (*STREAM_FORMATS, "parquet", "xlsx")
@@ -49,10 +49,20 @@ def write_table(
     Float arrays get six significant digits, except in Parquet; all other values are kept whole.
     `summary` becomes the sheet "Topics" in xlsx, and has no place in the other formats.
     """
-    table = _checked(columns)
+    write_parts(destination, [_checked(columns)], format=format, summary=summary)
+
+
+def write_parts(
+    destination: PathLike | TextIO,
+    parts: Parts,
+    *,
+    format: str | None = None,
+    summary: Mapping[str, Sequence[Any] | np.ndarray] | None = None,
+) -> None:
+    """`write_table` for a table of any size, which comes a few rows at a time."""
     if not isinstance(destination, str | os.PathLike):
         check_choice("format", format, (None, *STREAM_FORMATS))
-        destination.writelines(_chunks(table, format or "csv"))
+        destination.writelines(_chunks(parts, format or "csv"))
         return
     format = check_table_path(destination, format=format)
     with replacing(destination) as path:
@@ -60,23 +70,23 @@ def write_table(
             from plsasim.text.files.xlsx_writing import write_xlsx
 
             write_xlsx(
-                path, {"Documents": table} | ({"Topics": _checked(summary)} if summary else {})
+                path, {"Documents": parts} | ({"Topics": [_checked(summary)]} if summary else {})
             )
         elif format == "parquet":
             from plsasim.text.files.parquet_writing import write_parquet
 
-            write_parquet(path, table)
+            write_parquet(path, parts)
         else:
             # Without a byte-order mark, Excel reads UTF-8 in the system's code page.
-            marked = format in ("csv", "tsv") and not _is_ascii(table)
+            marked = format in ("csv", "tsv") and not all(map(_is_ascii, parts))
             with path.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as file:
-                file.writelines(_chunks(table, format))
+                file.writelines(_chunks(parts, format))
 
 
-def _chunks(table: Table, format: str) -> Iterator[str]:
+def _chunks(parts: Parts, format: str) -> Iterator[str]:
     if format in ("csv", "tsv"):
-        return delimited_chunks(table, "," if format == "csv" else "\t")
-    return json_chunks(table, as_array=format == "json")
+        return delimited_chunks(parts, "," if format == "csv" else "\t")
+    return json_chunks(parts, as_array=format == "json")
 
 
 def _checked(columns: Mapping[str, Sequence[Any] | np.ndarray]) -> Table:

@@ -32,7 +32,7 @@ def filled(rows):
 
 @given(st.lists(st.dictionaries(KEYS, VALUES), max_size=4))
 def test_values_survive_saving(rows):
-    loaded = Columns.from_bytes(filled(rows).to_bytes())
+    loaded = Columns.from_bytes(filled(rows).to_array())
     expected = {name: [row.get(name) for row in rows] for keys in rows for name in keys}
     assert repr(dict(loaded)) == repr(expected)  # repr tells 1 from True, and NaN equals itself
     assert loaded.n_rows == len(rows)
@@ -42,7 +42,7 @@ def test_a_late_column_is_padded_and_storage_is_compact():
     columns = filled([*({"id": number} for number in range(2000)), {"late": "x"}])
     assert columns["late"] == [None] * 2000 + ["x"]
     assert columns["id"] == [*range(2000), None]
-    assert len(columns.to_bytes()) < 10 * 2001
+    assert len(columns.to_array()) < 10 * 2001
 
 
 def test_it_cannot_be_changed():
