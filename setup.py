@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import platform
-import sys
 import sysconfig
 from pathlib import Path
 
@@ -14,8 +13,12 @@ SOURCES = Path("csrc")
 GENERATED = Path("build", "cython")
 # Cython's memoryview code, which would otherwise be most of each kernel's size and build time.
 SHARED = "plsasim._kernels._shared"
-MSVC = sys.platform == "win32"
-X86 = sysconfig.get_platform().endswith(("x86_64", "amd64")) or platform.machine() == "x86_64"
+TARGET = sysconfig.get_platform()
+MSVC, MACOS = TARGET.startswith("win"), TARGET.startswith("macosx")
+if MACOS:
+    # One architecture even for a universal Python: libomp and the SIMD flags suit only one.
+    TARGET = os.environ.setdefault("ARCHFLAGS", f"-arch {platform.machine()}").strip()
+X86 = TARGET.endswith(("x86_64", "amd64"))
 
 # Kernels compiled once per instruction set, as NAME_SET; plsasim._base.simd picks one.
 VECTORISED = {"hidden_layer", "cues", "em", "glove", "word2vec", "nearest", "adagram", "starspace"}
@@ -26,10 +29,15 @@ if X86:
 
 if MSVC:
     COMPILE, LINK = ["/O2", "/openmp"], []
-elif sys.platform == "darwin":
-    COMPILE, LINK = ["-O3", "-g0", "-Xpreprocessor", "-fopenmp"], ["-lomp"]
+elif MACOS:
+    BREW = os.environ.get("HOMEBREW_PREFIX", "/usr/local" if X86 else "/opt/homebrew")
+    LIBOMP = os.environ.get("LIBOMP_PREFIX", f"{BREW}/opt/libomp")
+    COMPILE = ["-O3", "-g0", "-Xpreprocessor", "-fopenmp", f"-I{LIBOMP}/include"]
+    LINK = [f"-L{LIBOMP}/lib", "-lomp", f"-Wl,-rpath,{LIBOMP}/lib", "-Wl,-headerpad,0x1000"]
 else:
     COMPILE, LINK = ["-O3", "-g0", "-fno-math-errno", "-fopenmp"], ["-fopenmp"]
+# Unlike CFLAGS, these come last, and so can override the above.
+COMPILE += os.environ.get("PLSASIM_CFLAGS", "").split()
 
 # Python builds with -fwrapv, which costs the vectorised loops their simplest addressing.
 LOOPS = [] if MSVC else ["-fno-wrapv"]

@@ -1,32 +1,56 @@
 """Which vector instructions both the CPU and the operating system support."""
 
+from libc.stdint cimport uint32_t
+
+
 cdef extern from *:
     """
-    #if defined(_M_X64)
+    #if defined(_MSC_VER) && defined(_M_X64)
     #include <intrin.h>
-    static int vector_level(void) {
-        int basic[4], extended[4];
-        __cpuid(basic, 0);
-        if (basic[0] < 7) return 0;
-        __cpuid(basic, 1);
-        __cpuidex(extended, 7, 0);
-        if (!(basic[2] >> 27 & basic[2] >> 12 & extended[1] >> 5 & 1)) return 0;
-        if ((_xgetbv(0) & 0x06) != 0x06) return 0;
-        /* /arch:AVX512 may use the F, DQ, CD, BW and VL subsets. */
-        return 1 + ((_xgetbv(0) & 0xE6) == 0xE6 && (extended[1] & 0xD0030000) == 0xD0030000);
-    }
+    #define read_cpuid(leaf, out) __cpuidex((int *)(out), leaf, 0)
+    #define saved_registers() ((uint32_t)_xgetbv(0))
     #elif defined(__x86_64__)
-    static int vector_level(void) {
-        if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 0;
-        return __builtin_cpu_supports("avx512f") ? 2 : 1;
+    #include <cpuid.h>
+    #define read_cpuid(leaf, out) __cpuid_count(leaf, 0, (out)[0], (out)[1], (out)[2], (out)[3])
+    static uint32_t saved_registers(void) {
+        uint32_t low, high;
+        __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+        return low;
     }
     #else
-    static int vector_level(void) { return 0; }
+    #define read_cpuid(leaf, out) ((out)[0] = (out)[1] = (out)[2] = (out)[3] = 0)
+    #define saved_registers() 0
     #endif
     """
-    int vector_level()
+    void read_cpuid(int leaf, uint32_t* out)
+    uint32_t saved_registers()
 
 
-def instruction_sets():
+def describe_cpu():
+    """CPUID's leaf 1 (ECX) and leaf 7 (EBX), and XCR0: the registers that the system saves."""
+    cdef uint32_t[4] highest, basic, extended
+    read_cpuid(0, highest)
+    if highest[0] < 7:
+        return 0, 0, 0
+    read_cpuid(1, basic)
+    read_cpuid(7, extended)
+    # Without OSXSAVE, reading XCR0 is an illegal instruction.
+    return basic[2], extended[1], saved_registers() if basic[2] >> 27 & 1 else 0
+
+
+# What each set needs of those three. MSVC's /arch options use more than their names say.
+NEEDS = {
+    "baseline": (0, 0, 0),
+    "avx2": (0x10001000, 0x128, 0x06),  # FMA, AVX; BMI1, AVX2, BMI2; XMM, YMM
+    "avx512": (0x10001000, 0xD0030128, 0xE6),  # and F, DQ, CD, BW, VL; masks, ZMM
+}
+
+
+def instruction_sets(cpu=None):
     """Narrowest first."""
-    return ["baseline", "avx2", "avx512"][:vector_level() + 1]
+    cpu = cpu or describe_cpu()
+    return [
+        name
+        for name, needs in NEEDS.items()
+        if tuple([bits & needed for bits, needed in zip(cpu, needs)]) == needs
+    ]
