@@ -11,6 +11,9 @@ from plsasim._base.storage import State, Storable, expect
 P = TypeVar("P", bound="StoredParameters")
 
 
+_OF_THE_MACHINE = "n_threads", "memory"
+
+
 class StoredParameters(Storable):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         raise NotImplementedError
@@ -22,9 +25,13 @@ class StoredParameters(Storable):
             raise NotFittedError(f"this {type(self).__name__} is not trained yet: call fit first")
 
     def _stored_parameters(self) -> State:
-        """The constructor's arguments as data. The thread count belongs to the machine."""
+        """The constructor's arguments as data. Threads and memory belong to the machine."""
         parameters = self.get_params(deep=False)
-        return {name: _as_data(value) for name, value in parameters.items() if name != "n_threads"}
+        return {
+            name: _as_data(value)
+            for name, value in parameters.items()
+            if name not in _OF_THE_MACHINE
+        }
 
     @classmethod
     def _from_parameters(cls: type[P], parameters: State) -> P:

@@ -29,6 +29,7 @@ _BULK = b'{"$kind":"Corpus"', b'{"$kind":"WordVectors"'
 _KINDS = {
     "AdaGram": "plsasim.vectors.adagram",
     "Analyzer": "plsasim.text.analyzer",
+    "Checkpoint": "plsasim.topics.checkpoints",
     "Corpus": "plsasim.text.corpus",
     "Cosine": "plsasim.matching.cosine",
     "CueNetworks": "plsasim.matching.cues",

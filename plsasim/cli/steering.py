@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
 import plsasim as ps
 from plsasim.topics.seed_files import read_seeds
-
-if TYPE_CHECKING:
-    from plsasim import Corpus
 
 
 @dataclass
@@ -45,14 +42,14 @@ class SteeringOptions:
             "regularizers": [each for each in regularizers if each.strength],
         }
 
-    def labels_of(self, corpus: "Corpus", n_topics: int) -> Any:
+    def labels_of(self, columns: Any, n_documents: int, n_topics: int) -> Any:
         from plsasim.topics.guidance import find_column, read_labels
 
         if self.labels is None:
             return None
-        column = find_column(corpus.columns, self.labels)
+        column = find_column(columns, self.labels)
         seeds = read_seeds(self.seeds) if self.seeds else {}
-        read_labels(column, len(corpus), seeds, n_topics - self.background, required=True)
+        read_labels(column, n_documents, seeds, n_topics - self.background, required=True)
         return column
 
 

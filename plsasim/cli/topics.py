@@ -28,6 +28,11 @@ if TYPE_CHECKING:
     from plsasim import Corpus, TopicModel
 
 
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on the Dask cluster with this scheduler.")
+]
+
+
 @dataclass
 class ModelOptions:
     algorithm: Annotated[str, Option(help="lda, plsa, or wntm for very short texts.")] = "lda"
@@ -77,25 +82,43 @@ def fit(
     output: Annotated[Path | None, Option("--output", "-o", help="Save the model here.")] = None,
     report: Annotated[Path | None, Option(help="Write an HTML report here.")] = None,
     no_excerpts: NoExcerpts = False,
+    checkpoint: Annotated[
+        Path | None, Option(help="Save progress here; the same command resumes from it.")
+    ] = None,
+    checkpoint_every: Annotated[float, Option(help="Seconds between checkpoints.")] = 60,
+    scheduler: Scheduler = None,
     reading: FileOptions,
     text: TextOptions,
     training: ModelOptions,
     steering: SteeringOptions,
 ) -> None:
     """Find the topics of some documents, print them, and save the model."""
+    from plsasim.topics.checkpoints import Checkpoints
+
     start = time.monotonic()
     inputs = [*files, str(steering.seeds)] if steering.seeds else files
-    check_output(output, inputs)
-    check_output(report, inputs, "--report")
-    if output and report and check_destination(output) == check_destination(report):
-        raise ValueError("--output and --report name the same file: choose another for one")
-    model = training.model(topics, reading.threads, **steering.parameters())
-    corpus = reading.read(files, text.analyzer())
-    if len(corpus):
-        remark(f"Read {describe(corpus)}.")
-    model.fit(corpus, steering.labels_of(corpus, topics))
+    _check_outputs({"--output": output, "--report": report, "--checkpoint": checkpoint}, inputs)
+    model = training.model(topics, reading.threads, memory=reading.memory, **steering.parameters())
+    checkpoints = Checkpoints(checkpoint, checkpoint_every)
+    if checkpoint and checkpoint.exists():
+        remark(f"Resuming from {checkpoint}.")
+    corpus: Any
+    if scheduler:
+        from plsasim.cli.cluster import fit_on_cluster
+
+        model.set_params(analyzer=text.analyzer())
+        corpus = fit_on_cluster(
+            scheduler, model, files, reading, steering, checkpoints, bool(report)
+        )
+    else:
+        corpus = reading.read(files, text.analyzer())
+        if len(corpus):
+            remark(f"Read {describe(corpus)}.")
+        labels = steering.labels_of(corpus.columns, len(corpus), topics)
+        model.fit(corpus, labels, checkpoint=checkpoints)
     if output:
         model.save(output)
+    checkpoints.discard()
     print_topics(model)
     if report:
         ps.write_report(model, corpus, report, excerpts=not no_excerpts)
@@ -155,6 +178,14 @@ def text_analyzer(model: "TopicModel") -> "ps.Analyzer":
             "so prepare new text alike and call model.transform from Python"
         )
     return model.analyzer_
+
+
+def _check_outputs(outputs: dict[str, Path | None], inputs: Iterable[str | Path]) -> None:
+    options: dict[Path, str] = {}
+    for option, path in outputs.items():
+        check_output(path, inputs, option)
+        if path and (other := options.setdefault(check_destination(path), option)) != option:
+            raise ValueError(f"{other} and {option} name the same file: choose another for one")
 
 
 def check_output(

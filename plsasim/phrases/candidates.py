@@ -5,30 +5,24 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.threads import worth_threads
-from plsasim._kernels.bigrams import PairCounter, list_pairs
-from plsasim.phrases.batches import batches, map_ahead
 from plsasim.phrases.measures import PairCounts
-from plsasim.phrases.patterns import Patterns, window_roles
+from plsasim.phrases.pair_counts import CountedPairs, count_pairs
+from plsasim.phrases.patterns import Patterns
 from plsasim.phrases.written import barred_phrases
 from plsasim.text.corpus import Corpus
 
-TOKENS_PER_THREAD = 5_000_000  # on less, a thread's own memory buys next to no time
-
 
 class FrequentPairs:
-    """The pairs of `terms` that `counter` has seen `min_count` times. This empties the counter."""
+    """Pairs of `terms`, with all that the association measures need."""
 
     def __init__(
         self,
-        counter: PairCounter,
+        pairs: CountedPairs,
         terms: list[str],
         totals: NDArray[np.int64],
-        min_count: int,
         barred: Collection[int] = (),
     ) -> None:
-        n_after, n_before = counter.n_partners()
-        firsts, seconds, counts = counter.take_frequent(min_count)
+        firsts, seconds, counts, n_after, n_before = pairs
         if barred:
             allowed = ~np.isin(firsts.astype(np.int64) * len(terms) + seconds, list(barred))
             firsts, seconds, counts = firsts[allowed], seconds[allowed], counts[allowed]
@@ -74,16 +68,8 @@ class Candidates(FrequentPairs):
         n_threads: int,
         window: int = 1,
     ) -> None:
-        lexicon, counter = corpus.lexicon, PairCounter()
-        roles = window_roles(lexicon, lexicon.term_ids, patterns, window)
-        for pairs in map_ahead(
-            lambda batch: list_pairs(batch.tokens, batch.offsets, roles, max(window, 2)),
-            batches(corpus),
-            worth_threads(n_threads, len(corpus.tokens), TOKENS_PER_THREAD),
-        ):
-            counter.add(*pairs, len(lexicon.terms))
-        barred = _barred_pairs(corpus)
-        super().__init__(counter, lexicon.terms, corpus.term_counts, min_count, barred)
+        pairs = count_pairs(corpus, min_count, patterns, window, n_threads)
+        super().__init__(pairs, corpus.lexicon.terms, corpus.term_counts, _barred_pairs(corpus))
 
 
 def contenders(scores: NDArray[np.float64], top: int | None) -> NDArray[np.intp]:

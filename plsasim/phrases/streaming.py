@@ -13,6 +13,7 @@ from plsasim._kernels.merging import spell_spans
 from plsasim._kernels.numbering import number_strings
 from plsasim.phrases import batches
 from plsasim.phrases.candidates import FrequentPairs
+from plsasim.phrases.pair_counts import CountedPairs
 from plsasim.phrases.patterns import ROLE, pattern_roles
 from plsasim.text.corpus import Corpus
 from plsasim.text.inputs import token_lists
@@ -30,7 +31,7 @@ def count_token_lists(documents: Iterable[Any], min_count: int) -> FrequentPairs
         totals += tally(tokens, len(terms))
         counter.add(*list_pairs(tokens, offsets, roles, 1), len(terms))
     del roles
-    return FrequentPairs(counter, terms, totals, min_count)
+    return FrequentPairs(CountedPairs.take(counter, min_count), terms, totals)
 
 
 def written_pairs(pairs: FrequentPairs, chosen: NDArray[np.intp]) -> list[str]:

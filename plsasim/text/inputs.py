@@ -37,6 +37,10 @@ def peek(documents: Iterator[Any]) -> tuple[Any, Iterator[Any]]:
     return None, iter(head)
 
 
+def is_dask(documents: Any) -> bool:
+    return hasattr(documents, "__dask_graph__")
+
+
 def is_spacy_doc(document: Any) -> bool:
     return hasattr(document, "has_annotation")
 
@@ -71,3 +75,15 @@ def token_lists(documents: Any, name: str = "documents") -> Iterator[Iterable[st
             )
         else:
             yield tokens
+
+
+def batched_texts(texts: Iterable[str], n_characters: int) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        size += len(text) + 1
+        if size >= n_characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,6 +1,7 @@
 """Choosing the terms that a model trains on, and counting them."""
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import repeat
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from plsasim._base.threads import worth_threads
 from plsasim._kernels.counting import count_rows, tally
 from plsasim.text.language import fold
+from plsasim.text.lexicon import Lexicon
+from plsasim.text.parts import in_parts
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -31,29 +34,38 @@ def select_vocabulary(corpus: "Corpus", min_count: int, n_threads: int) -> list[
     passing = totals >= min_count
     fewest = _in_documents(analyzer.min_df, len(corpus))
     if fewest > 1 or analyzer.max_df != 1.0 or isinstance(analyzer.max_df, int):
-        counts, term_ids, indptr = count_rows(
-            corpus.tokens, corpus.offsets, lexicon.kept_term_ids, len(totals), n_threads
-        )
-        documents = tally(term_ids, len(totals))
+        split, documents, lengths = in_parts(corpus), np.zeros_like(totals), []
+        found = split.parts.map(partial(_spread, n_threads))
+        for numbers, (own_documents, own_lengths) in zip(split.term_numbers, found, strict=True):
+            documents[numbers] += own_documents
+            lengths.append(own_lengths)
         passing &= documents >= fewest
         if not isinstance(analyzer.max_df, str):
             passing &= documents <= _in_documents(analyzer.max_df, len(corpus))
         elif len(corpus) >= FEWEST_DOCUMENTS:
-            lengths = np.add.reduceat(counts, indptr[:-1][np.diff(indptr) > 0])
-            ubiquitous = _ubiquitous(totals, documents, lengths)
+            ubiquitous = _ubiquitous(totals, documents, np.concatenate(lengths))
             if len(ubiquitous) <= MOST_OF_VOCABULARY * passing.sum():
                 passing[ubiquitous] = False
     for words in (lexicon.forms, lexicon.lemmas) if analyzer.protected else ():
         listed = np.fromiter(map(analyzer.protected.__contains__, fold(words)), bool)
         passing[lexicon.term_ids[listed]] = True
-    return by_frequency(corpus, np.flatnonzero(passing & (totals > 0)))
+    return by_frequency(lexicon, totals, np.flatnonzero(passing & (totals > 0)))
 
 
-def by_frequency(corpus: "Corpus", term_ids: NDArray[np.integer]) -> list[str]:
+def by_frequency(
+    lexicon: Lexicon, totals: NDArray[np.int64], term_ids: NDArray[np.integer]
+) -> list[str]:
     """The terms, commonest first and then by code point, so that document order plays no part."""
-    terms = [corpus.lexicon.terms[term] for term in term_ids.tolist()]
-    rarities = (-corpus.term_counts[term_ids]).tolist()
+    terms = [lexicon.terms[term] for term in term_ids.tolist()]
+    rarities = (-totals[term_ids]).tolist()
     return [term for _, term in sorted(zip(rarities, terms, strict=True))]
+
+
+def _spread(n_threads: int, part: "Corpus") -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The documents that each term is in, and the lengths of the documents that have any."""
+    n_terms, kept = len(part.lexicon.terms), part.lexicon.kept_term_ids
+    counts, term_ids, indptr = count_rows(part.tokens, part.offsets, kept, n_terms, n_threads)
+    return tally(term_ids, n_terms), np.add.reduceat(counts, indptr[:-1][np.diff(indptr) > 0])
 
 
 def _ubiquitous(

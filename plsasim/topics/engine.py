@@ -1,79 +1,62 @@
-"""The counters of a model in training, and one EM iteration on them."""
+"""The terms' side of a model in training, and one EM iteration, wherever the documents are."""
 
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+import warnings
+from collections.abc import Iterator
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from plsasim._base.memory import machine_memory
+from plsasim._base.pages import give_back
+from plsasim._base.scratch import ScratchFile
+from plsasim._base.storage import State, expect, stored_array
 from plsasim.topics import priors
-from plsasim.topics.guidance import Guide
-from plsasim.topics.inference import normalized
-from plsasim.topics.regularizers import Regularizer, TrainingState, summed_offsets
+from plsasim.topics.guidance import SeedGuide
+from plsasim.topics.problem import Margins, Problem, Settings
+from plsasim.topics.regularizers import TrainingState, summed_offsets
 from plsasim.topics.rows import Counters, Rows, copied, kernel, new_counters, padded
+from plsasim.topics.shards import Host, Step, Terms, recount_terms
 from plsasim.topics.start import first_counters, given_counters
 
 # Repeats of a word in one document vote for each other, so a term's counters hold out more than
 # one token: the square of a cell's mean count, up to this, was best for held-out perplexity.
 MOST_HELD_OUT = 2
 DEAD_TOPIC = 1e-20  # tokens
+CELLS_AT_ONCE = 2**22  # of the documents' counters, on their way to or from a checkpoint
+N_TERM_TABLES = 5
 
 
-@dataclass(frozen=True)
-class Settings:
-    algorithm: str
-    n_topics: int
-    alpha: float
-    beta: float
-    max_iter: int
-    tol: float
-    seed: int
-    n_threads: int
-    show_progress: bool = False
-    learn_alpha: bool = False
-    learn_beta: bool = False
-    contrast: float | None = 0.0  # None leaves it to the course of the fit
-    regularizers: tuple[Regularizer, ...] = ()
-    n_background: int = 0
-    document_passes: int | None = None
+class Start(NamedTuple):
+    """What an earlier stage of the fit has found."""
 
-    @property
-    def is_lda(self) -> bool:
-        return self.algorithm != "plsa"
-
-
-@dataclass(frozen=True)
-class Problem:
-    """What is to be explained, and what is known of the answer."""
-
-    counts: csr_matrix
-    terms: Sequence[str] = ()
-    modalities: Sequence[csr_matrix] = ()  # weighted counts of the same rows
-    guide: Guide | None = None
-    start: NDArray[np.float64] | None = None  # topics x terms
-    raw_counts: csr_matrix | None = None  # the documents' own, where `counts` are not
+    topics: NDArray[np.float32]  # topics x terms weights
+    sizes: NDArray[np.float64] | None = None  # the topics' shares; equal by default
+    alpha: NDArray[np.float64] | None = None
 
 
 class Modality:
     """One kind of token, with its n_wt + beta. Each has its own distribution in a topic."""
 
-    def __init__(self, counts: csr_matrix, settings: Settings) -> None:
-        weights = counts.data.astype(np.float32, copy=False)
-        self.counts = csr_matrix((weights, counts.indices, counts.indptr), counts.shape)
-        self.by_document = Rows(self.counts, settings.n_topics, settings.n_threads)
-        self.by_term = Rows(self.counts.tocsc(), settings.n_topics, settings.n_threads)
-        self.beta = settings.beta
-        mean_count = float(weights.sum(dtype=np.float64)) / max(len(weights), 1)
+    def __init__(self, margins: Margins, counters: Counters, settings: Settings) -> None:
+        self.margins, self.settings, self.beta = margins, settings, settings.beta
+        mean_count = float(margins.totals.sum() / max(margins.n_cells.sum(), 1))
         self.held_out = min(max(mean_count, 1) ** 2, MOST_HELD_OUT) * settings.is_lda
-
-    def start(self, counters: Counters) -> None:
-        del self.counts
         counters += self.beta
         self.counters = counters
-        self.totals = counters[:, : self.by_term.n_topics].sum(axis=0, dtype=np.float64)
+        self.totals = counters[:, : settings.n_topics].sum(axis=0, dtype=np.float64)
+
+    def terms(self) -> Terms:
+        return Terms(self.counters, _inverse(self.totals), self.beta, self.held_out)
+
+    @cached_property
+    def no_cells(self) -> Rows:
+        """For finishing an update whose sums the shards have made."""
+        empty, settings = csr_matrix((len(self.counters), 1)), self.settings
+        return Rows(empty, settings.n_topics, settings.n_threads, self.margins.n_cells)
 
     def set_beta(self, beta: float) -> None:
         if change := beta - self.beta:
@@ -102,155 +85,162 @@ class Modality:
 
 
 class Engine:
-    def __init__(
-        self, problem: Problem, settings: Settings, consensus: NDArray[np.float32] | None = None
-    ) -> None:
+    def __init__(self, problem: Problem, settings: Settings, start: Start | None = None) -> None:
         self.problem, self.settings, n_topics = problem, settings, settings.n_topics
-        self.regularizers = [*settings.regularizers, *filter(None, [problem.guide])]
-        self.alpha = np.full(n_topics, settings.alpha)
-        self.iteration = 0
-        self.text = text = Modality(problem.counts, settings)
-        self.lengths = text.by_document.sums()
-        start = problem.start if consensus is None else consensus
-        if start is None:
-            rng = np.random.default_rng(settings.seed)
-            totals = self.lengths, text.by_term.sums()
-            text.start(first_counters(text.counts, *totals, n_topics, rng, problem.guide))
+        census = problem.census
+        guides = [] if problem.seeds is None else [SeedGuide(problem.seeds)]
+        self.regularizers = [*settings.regularizers, *guides]
+        self.lengths, self.iteration = census.lengths, 0
+        if start is None and problem.start is None:
+            counters = first_counters(problem, n_topics, np.random.default_rng(settings.seed))
         else:
-            text.start(given_counters(start, self.lengths.sum()))
-        self.others = [Modality(counts, settings) for counts in problem.modalities]
-        for other in self.others:
-            spread = other.by_term.sums() / n_topics
-            other.start(given_counters(np.tile(spread, (n_topics, 1)), spread.sum() * n_topics))
-        self.documents = new_counters(len(self.lengths), n_topics)  # n_td + alpha
-        self._restart_documents()
-        # Classic EM updates both sides from one E-step. Else terms see the documents' new counters.
-        is_classic = not settings.is_lda and settings.document_passes is None
-        self.next_documents = copied(self.documents) if is_classic else self.documents
-        self.emptied = np.zeros(len(self.lengths), np.uint8)
+            topics, sizes = start[:2] if start else (problem.start, None)
+            counters = given_counters(topics, self.lengths.sum(), sizes)  # type: ignore[arg-type]
+        self.text = Modality(census.margins[0], counters, settings)
+        self.others = []
+        for margins in census.margins[1:]:
+            spread = given_counters(np.tile(margins.totals, (n_topics, 1)), margins.totals.sum())
+            self.others.append(Modality(margins, spread, settings))
+        terms = problem.terms if settings.regularizers else ()
+        make = partial(Host, settings, terms, census.starts)
+        self.hosts = problem.parts.hosted(make, census.part_cells)
+        self.alpha = np.full(n_topics, settings.alpha)
+        if start and start.alpha is not None:
+            self._set_alpha(start.alpha)
 
-    def iterate(self, relaxation: float = 1.0, *, last: bool = False) -> None:
-        if passes := self.settings.document_passes:
-            self._restart_documents()
-        term_offsets = self._offsets("term")
-        # One call can make all of a document's passes if nothing else needs to see them.
-        n_calls, n_steps = (passes, 1) if passes and self.others else (1, passes or 1)
-        for _ in range(n_calls):
-            self._update_documents(relaxation, n_steps)
-        for modality in (self.text, *self.others):
-            modality.totals = modality.by_term.update(
-                modality.counters,
-                self.documents,
-                _inverse(modality.totals),
-                own_prior=modality.beta,
-                other_prior=self.alpha,
-                offsets=term_offsets if modality is self.text else None,
-                held_out=modality.held_out,
-                relaxation=1 if last else relaxation,  # topics are read from a plain step
-            ).totals
-        self.documents, self.next_documents = self.next_documents, self.documents
+    def iterate(self, relaxation: float = 1.0, *, last: bool = False, scored: bool = False) -> None:
+        kinds = self.text, *self.others
+        terms = [modality.terms() for modality in kinds]
+        step = Step(self.iteration, terms, self.text.sizes, self.alpha, relaxation, scored)
+        offsets = [self._term_offsets(), *[None] * len(self.others)]
+        relaxation = 1 if last else relaxation  # topics are read from a plain step
+        host = self.hosts.local
+        if host and len(host.shards) == 1:  # its votes are all, so one pass can finish
+            [(shard, voters)] = host.updated(step)
+            for kind, modality in enumerate(kinds):
+                options = {"offsets": offsets[kind], "relaxation": relaxation}
+                modality.totals = shard.vote(kind, voters, step, **options)
+        else:
+            nobody = new_counters(1, len(self.alpha))
+            for kind, (modality, votes) in enumerate(zip(kinds, self._votes(step), strict=True)):
+                options = {"offsets": offsets[kind], "relaxation": relaxation, "carried": votes}
+                rows = modality.no_cells
+                modality.totals = recount_terms(rows, terms[kind], nobody, self.alpha, **options)
         self.iteration += 1
 
     def iterate_and_score(self, relaxation: float = 1.0, *, last: bool = False) -> float:
         """Iterate, and return a token's mean log-probability halfway, where the swings cancel."""
-        text = self.text
-        documents, terms, totals = copied(self.documents), copied(text.counters), text.totals
-        self.iterate(relaxation, last=last)
-        documents += self.documents
-        terms += text.counters
-        sums = np.einsum("dt->d", documents[:, : len(totals)])
-        # The kernel scores p(w|d) times the sum of the document's counters.
-        scales = _inverse(totals + text.totals)
-        score = text.by_document.update(documents, terms, scales, score=True).score
-        score -= (self.lengths * np.log(np.maximum(sums, 1e-30))).sum()
+        terms, totals = copied(self.text.counters), self.text.totals
+        self.iterate(relaxation, last=last, scored=True)
+        terms += self.text.counters
+        score = sum(self.hosts.call("score", terms, _inverse(totals + self.text.totals)))
         return float(score / self.lengths.sum())
 
     def topic_tokens(self) -> NDArray[np.float64]:
         """How many of the text's real tokens each topic has: not what SIM or regularisers add."""
-        text, raw, n_topics = self.text, self.problem.raw_counts, len(self.alpha)
-        if raw is None and not self.regularizers:
-            return text.sizes
-        if raw is not None and self.settings.algorithm == "wntm":
-            shares = normalized(self.documents[:, :n_topics])
-            tokens = np.einsum("w,wt->t", np.ravel(raw.sum(axis=0)), shares)
-        else:
-            rows = text.by_document if raw is None else Rows(raw, n_topics, self.settings.n_threads)
-            tokens = rows.update(
-                copied(self.documents), text.counters, _inverse(text.totals)
-            ).totals
+        if self.problem.census.raw_totals is None and not self.regularizers:
+            return self.text.sizes
+        tokens = sum(self.hosts.call("topic_tokens", *self.text.terms()[:2]))
         return np.maximum(tokens, DEAD_TOPIC)
 
+    def documents(self, rows: NDArray[np.intp] | None = None) -> Counters:
+        """n_td + alpha of all documents, or of some, given in rising order."""
+        rows = np.arange(len(self.lengths)) if rows is None else rows
+        return np.concatenate(list(self.hosts.call("counters", rows)))
+
     def learn_alpha(self) -> None:
-        counters = self.documents[:, : len(self.alpha)]
-        alpha = priors.learn_alpha(counters, self.lengths, self.alpha)
-        counters += (alpha - self.alpha).astype(np.float32)
-        np.maximum(counters, alpha.astype(np.float32), out=counters)
-        self.alpha = alpha
+        rows = priors.sampled_documents(self.lengths, len(self.alpha))
+        counters = self.documents(rows)[:, : len(self.alpha)]
+        self._set_alpha(priors.learn_alpha(counters, self.lengths[rows], self.alpha))
 
     def learn_beta(self) -> None:
         text = self.text
         beta = priors.learn_beta(text.counters[:, : len(self.alpha)], text.sizes, text.beta)
         text.set_beta(max(beta, self.settings.beta))
 
-    def _restart_documents(self) -> None:
-        means = self.lengths / len(self.alpha) + self.settings.alpha
-        self.documents[:] = means.astype(np.float32)[:, None]
+    def state(self) -> State:
+        """All that the next iteration depends on. The documents' counters go by way of the disk."""
+        file = ScratchFile()
+        for _, start, end in self._runs_of_documents():
+            file.append(self.documents(np.arange(start, end)))
+        return {
+            "iteration": self.iteration,
+            "alpha": self.alpha,
+            "documents": np.frombuffer(file.view(), np.float32).reshape(len(self.lengths), -1),
+            "terms": [
+                {"counters": each.counters, "totals": each.totals, "beta": each.beta}
+                for each in (self.text, *self.others)
+            ],
+        }
 
-    def _update_documents(self, relaxation: float, n_steps: int) -> None:
-        def update(modality: Modality, out: Counters, **options: object) -> None:
-            modality.by_document.update(
-                self.documents,
-                modality.counters,
-                _inverse(modality.totals),
-                out=out,
-                own_prior=self.alpha,
-                other_prior=modality.beta,
-                held_out=float(self.settings.is_lda),
-                **options,  # type: ignore[arg-type]
-            )
+    def restore(self, state: State) -> None:
+        by_topic, shape = self.alpha.shape, (len(self.lengths), padded(len(self.alpha)))
+        self.iteration = int(state["iteration"])
+        self.alpha = stored_array(state, "alpha", np.float64, by_topic).copy()
+        documents = stored_array(state, "documents", np.float32, shape)
+        for host, start, end in self._runs_of_documents():
+            next(self.hosts.call("set_counters", start, documents[start:end], only=host))
+            give_back(documents)
+        expect(len(state["terms"]) == 1 + len(self.others), "number of modalities")
+        for each, saved in zip((self.text, *self.others), state["terms"], strict=True):
+            each.counters[:] = stored_array(saved, "counters", np.float32, each.counters.shape)
+            each.totals = stored_array(saved, "totals", np.float64, by_topic).copy()
+            each.beta = float(saved["beta"])
 
-        offsets = self._offsets("document")
-        for other in self.others:  # their votes join the text's as offsets
-            update(other, votes := new_counters(*self.documents.shape))
-            votes[:, : len(self.alpha)] -= self.alpha.astype(np.float32)
-            offsets = votes if offsets is None else np.add(votes, offsets, out=votes)
-        self.emptied[:] = 0
-        options = {"offsets": offsets, "emptied": self.emptied, "n_steps": n_steps}
-        update(self.text, self.next_documents, relaxation=relaxation, **options)
+    def _runs_of_documents(self) -> Iterator[tuple[int, int, int]]:
+        starts, step = self.problem.census.starts, max(CELLS_AT_ONCE // len(self.alpha), 1)
+        bounds = [*(starts[part] for part in self.hosts.firsts), starts[-1]]
+        for host, (first, last) in enumerate(pairwise(bounds)):
+            for start in range(first, last, step):
+                yield host, start, min(start + step, last)
 
-    def _offsets(self, side: str) -> Counters | None:
+    def _set_alpha(self, alpha: NDArray[np.float64]) -> None:
+        list(self.hosts.call("shift_alpha", self.alpha, alpha))
+        self.alpha = alpha
+
+    def _votes(self, step: Step) -> list[Counters]:
+        answers: Iterator[Any] = self.hosts.call("votes", step)
+        sums = next(answers)
+        for more in answers:  # in the hosts' order, whichever is ready first
+            sums = [
+                np.add(a, b, out=a if a.flags.writeable else None)
+                for a, b in zip(sums, more, strict=True)
+            ]
+        return sums
+
+    def _term_offsets(self) -> Counters | None:
         if not self.regularizers:
             return None
-        text = self.text
         state = TrainingState(
             self.iteration,
             self.problem.terms,
-            text.sizes,
+            self.text.sizes,
             self.lengths,
             self.settings.n_background,
-            text.counters,
+            self.text.counters,
             self.documents,
-            _inverse(text.totals),
+            _inverse(self.text.totals),
+            len(self.lengths),
         )
-        return summed_offsets(self.regularizers, side, state, self._buffers[side])
+        return summed_offsets(self.regularizers, "term", state, self._offsets_buffer)
 
     @cached_property
-    def _buffers(self) -> dict[str, Counters]:
-        sides = {"term": self.text.counters, "document": self.documents}
-        return {side: new_counters(*counters.shape) for side, counters in sides.items()}
+    def _offsets_buffer(self) -> Counters:
+        return new_counters(*self.text.counters.shape)
 
 
 def _inverse(totals: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.divide(1, totals, out=np.zeros(len(totals)), where=totals > DEAD_TOPIC)
 
 
-def check_memory(problem: Problem, settings: Settings) -> None:
-    counts, n_topics = problem.counts, settings.n_topics
-    n_tables = 6 if settings.regularizers or problem.guide else 3
-    n_rows = sum(counts.shape) + sum(other.shape[1] for other in problem.modalities)
-    needed = 4 * n_tables * padded(n_topics) * n_rows
-    if hasattr(os, "sysconf") and needed > os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"):
-        raise ValueError(
-            f"{n_topics:,} topics on {counts.shape[0]:,} documents and {counts.shape[1]:,} terms "
-            f"need {needed / 2**30:,.0f} GB, more than this machine has: use fewer topics or terms"
+def check_memory(n_terms: int, settings: Settings) -> None:
+    """Documents can wait on disk, but the terms' counters cannot."""
+    needed = 4 * N_TERM_TABLES * padded(settings.n_topics) * n_terms
+    cost = f"{settings.n_topics:,} topics on {n_terms:,} terms need {needed / 2**30:,.1f} GB"
+    if needed > machine_memory():
+        raise ValueError(f"{cost}, more than this machine has: use fewer topics or terms")
+    if needed > settings.memory:
+        warnings.warn(
+            f"{cost}, which is over the memory budget: use fewer topics, or raise min_count",
+            stacklevel=2,
         )

@@ -29,44 +29,48 @@ class Values(NamedTuple):
     names: list[str]
 
 
-class Guide(Regularizer):
-    """Smooths the first topics towards their seeds, and documents towards their labels' topics."""
+class SeedGuide(Regularizer):
+    """Smooths the first topics towards their seeds."""
 
-    def __init__(self, seeds: csr_matrix, documents: csr_matrix) -> None:
+    def __init__(self, seeds: csr_matrix) -> None:
         self.seeds = seeds  # terms x named topics; columns sum to 1 or 0
-        self.documents = documents  # documents x named topics, in tokens
 
     def term_offsets(self, state: TrainingState) -> ArrayLike | None:
         size = state.topic_totals.mean()
         return _widened(self.seeds * (SEED_SHARE * size), state.n_topics)
 
+
+class DocumentGuide(Regularizer):
+    """Smooths documents towards the topics of their labels and seeds."""
+
+    def __init__(self, guidance: csr_matrix) -> None:
+        self.guidance = guidance
+
     def document_offsets(self, state: TrainingState) -> ArrayLike | None:
-        return _widened(self.documents, state.n_topics)
+        return _widened(self.guidance, state.n_topics)
 
 
-def make_guide(
-    counts: csr_matrix,
-    terms: Sequence[str],
-    term_counts: NDArray[Any],
-    names: Sequence[str],
-    seeds: Mapping[str, Mapping[str, str]],
-    labels: Values | None,
-) -> Guide:
-    """`seeds` maps a topic's name to its seeds as written, and each of those to its term."""
+def labelled_topics(labels: Values, names: Sequence[str]) -> csr_matrix:
+    """Documents x named topics."""
+    topic_of, given = [names.index(name) for name in labels.names], labels.matrix
+    cells = given.data, np.take(topic_of, given.indices), given.indptr
+    return csr_matrix(cells, (given.shape[0], len(names)))
+
+
+def guide_documents(
+    counts: csr_matrix, evidence: csr_matrix, labels: csr_matrix | None
+) -> csr_matrix:
+    """Documents x named topics: the tokens to add, from `seed_columns` and `labelled_topics`."""
     lengths = np.ravel(counts.sum(axis=1))[:, None]
-    seed_shares, evidence = _seed_columns(terms, term_counts, names, seeds)
     hits = counts @ evidence
     hits.data = np.sqrt(hits.data)
     # One seed in a document says less than several.
     documents = hits.multiply(SEEDED_DOCUMENT_STRENGTH / (np.ravel(hits.sum(axis=1)) + 1)[:, None])
     if labels is not None:
-        topic_of = [names.index(name) for name in labels.names]
-        given = labels.matrix
-        given = csr_matrix((given.data, np.take(topic_of, given.indices), given.indptr), hits.shape)
-        n_labels = np.ravel(given.sum(axis=1))[:, None]
+        n_labels = np.ravel(labels.sum(axis=1))[:, None]
         documents = documents.multiply(n_labels == 0)
-        documents += given.multiply(LABEL_STRENGTH / np.maximum(n_labels, 1))
-    return Guide(seed_shares, csr_matrix(documents.multiply(lengths), dtype=np.float32))
+        documents += labels.multiply(LABEL_STRENGTH / np.maximum(n_labels, 1))
+    return csr_matrix(documents.multiply(lengths), dtype=np.float32)
 
 
 def check_seeds(seeds: Any) -> Seeds:
@@ -177,13 +181,16 @@ def find_column(columns: Mapping[str, Any], name: str) -> Any:
     )
 
 
-def _seed_columns(
+def seed_columns(
     terms: Sequence[str],
     term_counts: NDArray[Any],
     names: Sequence[str],
     seeds: Mapping[str, Mapping[str, str]],
 ) -> tuple[csr_matrix, csr_matrix]:
-    """Terms x named topics, twice: the seeds themselves, and all terms that hold a seed."""
+    """Terms x named topics, twice: the seeds themselves, and all terms that hold a seed.
+
+    `seeds` maps a topic's name to its seeds as written, and each of those to its term.
+    """
     holders = defaultdict(list)
     for column in np.flatnonzero(term_counts).tolist() if seeds else ():
         term = terms[column]

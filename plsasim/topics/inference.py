@@ -94,14 +94,14 @@ def fold_in(
     rows.update(
         counters, phi, 1.0, own_prior=prior, offsets=offsets, emptied=emptied, n_steps=FOLD_IN_STEPS
     )
-    warn_of_emptied(emptied)
+    warn_of_emptied(np.count_nonzero(emptied), len(emptied))
     return normalized(counters[:, :n_topics])
 
 
-def warn_of_emptied(emptied: NDArray[np.uint8]) -> None:
-    if emptied.any():
+def warn_of_emptied(n_emptied: int, n_documents: int) -> None:
+    if n_emptied:
         warnings.warn(
-            f"the regularisers would have left {np.count_nonzero(emptied):,} of {len(emptied):,} "
+            f"the regularisers would have left {n_emptied:,} of {n_documents:,} "
             "documents with no topic, so those went without them. Lower their strength",
             stacklevel=2,
         )

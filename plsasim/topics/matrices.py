@@ -1,24 +1,43 @@
-"""Which matrix a model trains on: words, words and phrases, or those with SIM's weights."""
+"""From a corpus to counts of words and phrases, part by part."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from itertools import pairwise, repeat
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from numpy.typing import NDArray
+from scipy.sparse import coo_matrix, csr_matrix
 
+from plsasim._base.parts import Parts
+from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.text.corpus import Corpus, Merger, apply_mergers
 from plsasim.text.display import written_forms
+from plsasim.text.language import Readings
+from plsasim.text.lexicon import Lexicon, LexiconBuilder
+from plsasim.text.parts import CountedLexicon, in_parts
 from plsasim.text.vocabulary import by_frequency, select_vocabulary
-from plsasim.topics.endings import find_endings
+from plsasim.topics.endings import FEWEST_TERMS, Followers, count_followers, find_endings
+from plsasim.topics.network import word_network
+from plsasim.topics.problem import Settings
 
 
 class TermMatrix(NamedTuple):
-    counts: csr_matrix
+    parts: Parts[csr_matrix]
+    part_sizes: list[int]  # in documents
     terms: list[str]
     written: list[str]  # the terms as people write them
+    term_counts: NDArray[np.float64]
     mergers: tuple[Merger, ...] = ()
     endings: Sequence[tuple[int, str]] = ()  # (column, the term that `written` adds to it)
-    corpus: Corpus | None = None  # with the phrases merged
+    network: csr_matrix | None = None  # for WNTM
+
+    def cut(self, by_document: csr_matrix | None) -> list[Any]:
+        """Each part's rows of another matrix."""
+        if by_document is None or len(self.part_sizes) == 1:
+            return [by_document] * len(self.part_sizes)
+        return [by_document[a:b] for a, b in pairwise(np.cumsum([0, *self.part_sizes]))]
 
 
 def choose_words(corpus: Corpus, min_count: int, n_threads: int) -> list[str]:
@@ -27,7 +46,7 @@ def choose_words(corpus: Corpus, min_count: int, n_threads: int) -> list[str]:
         raise ValueError("there are no documents to train on")
     if words := select_vocabulary(corpus, min_count, n_threads):
         return words
-    if not len(corpus.tokens):
+    if not corpus.analysis_counts.any():
         cause = "all the documents are empty"
     elif not corpus.term_counts.any():
         cause = "the documents hold only stop words, numbers and punctuation"
@@ -42,7 +61,7 @@ def term_matrix(
     corpus: Corpus,
     words: Sequence[str],
     mergers: tuple[Merger, ...],
-    n_threads: int,
+    settings: Settings,
     *,
     bigrams: bool = True,
 ) -> TermMatrix:
@@ -50,19 +69,133 @@ def term_matrix(
 
     With `bigrams`, the phrases are our own pairs, and may be shown with a word that ends them.
     """
-    n_plain_analyses = len(corpus.lexicon)
-    merged = apply_mergers(corpus, (*corpus.mergers, *mergers), n_threads)
-    lexicon = merged.lexicon
-    chosen = np.zeros(len(lexicon.terms), bool)
-    chosen[[lexicon.term_numbers[word] for word in words]] = True
-    chosen[lexicon.term_ids[n_plain_analyses:]] = True
-    terms = by_frequency(merged, np.flatnonzero(chosen & (merged.term_counts > 0)))
-    counts, _ = merged.to_matrix(terms=terms, n_threads=n_threads)
-    written = written_forms(lexicon, merged.analysis_counts, terms)
-    found = find_endings(merged, n_plain_analyses) if bigrams else {}
+    bigrams = bigrams and int(np.count_nonzero(corpus.term_counts)) >= FEWEST_TERMS
+    count = partial(_count, words, mergers, bigrams, settings)
+    counted = in_parts(corpus).parts.derive(count, memory=settings.counts_memory)
+    whole, chosen, followers = CountedLexicon(), dict[str, int](), []
+    sizes, part_columns = [], []
+    for summary in counted.map(attrgetter("summary")):
+        numbers = whole.add(summary.lexicon, summary.analysis_counts)
+        followers.append(np.hstack([numbers[summary.followers[:, :2]], summary.followers[:, 2:]]))
+        part_columns.append(
+            np.array([chosen.setdefault(t, len(chosen)) for t in summary.terms], int)
+        )
+        sizes.append(summary.n_documents)
+    lexicon = whole.finish()
+    totals = np.bincount(lexicon.term_ids, whole.counts, len(lexicon.terms)).astype(np.int64)
+    terms = by_frequency(lexicon, totals, _term_numbers(lexicon, list(chosen)))
+    column_of = np.argsort([chosen[term] for term in terms]).astype(np.int32)
+    part_columns = [column_of[own] for own in part_columns]
+
+    written = written_forms(lexicon, whole.counts, terms)
+    found = find_endings(lexicon, totals, np.vstack(followers))
     endings = [(column, found[term][0]) for column, term in enumerate(terms) if term in found]
     for column, _ in endings:
         ending = found[terms[column]][1]
         lower = written[column].islower() and ending.istitle() and ending.isascii()
         written[column] += " " + (ending.lower() if lower else ending)
-    return TermMatrix(counts, terms, written, merged.mergers, endings, merged)
+    network = None
+    if settings.algorithm == "wntm":
+        network = csr_matrix(sum(counted.map(partial(_network, len(terms)), part_columns)))
+    return TermMatrix(
+        counted.derive(partial(_counts, len(terms)), part_columns, memory=settings.counts_memory),
+        sizes,
+        terms,
+        written,
+        totals[_term_numbers(lexicon, terms)].astype(float),
+        (*corpus.mergers, *mergers),
+        endings,
+        network,
+    )
+
+
+def written_phrases(corpus: Corpus, phrases: PhraseSet, n_threads: int) -> list[str]:
+    """Each phrase as `corpus` most often writes it."""
+    whole = CountedLexicon()
+    for spellings in in_parts(corpus).parts.map(partial(_spellings, phrases, n_threads)):
+        whole.add(*spellings)
+    return written_forms(whole.finish(), whole.counts, phrases.terms)
+
+
+class _Summary(NamedTuple):
+    """What is needed of a part to choose and name the columns."""
+
+    n_documents: int
+    terms: list[str]
+    lexicon: Lexicon
+    analysis_counts: NDArray[np.int64]
+    followers: Followers
+
+
+class _Counted(NamedTuple):
+    summary: _Summary
+    counts: csr_matrix  # with the part's own terms as columns
+    network: csr_matrix | None
+
+
+def _count(
+    words: Sequence[str],
+    mergers: tuple[Merger, ...],
+    bigrams: bool,
+    settings: Settings,
+    part: Corpus,
+) -> _Counted:
+    n_plain, n_threads = len(part.lexicon), settings.n_threads
+    merged = apply_mergers(part, (*part.mergers, *mergers), n_threads)
+    lexicon = merged.lexicon
+    chosen = np.zeros(len(lexicon.terms) + 1, bool)  # the last is for words that the part lacks
+    chosen[_term_numbers(lexicon, words)] = True
+    chosen[lexicon.term_ids[n_plain:]] = True
+    chosen = chosen[:-1] & (merged.term_counts > 0)
+    terms = by_frequency(lexicon, merged.term_counts, np.flatnonzero(chosen))
+    counts = merged.to_matrix(terms=terms, n_threads=n_threads)[0]
+    counts.data = counts.data.astype(np.float32)
+    followers = count_followers(merged, n_plain) if bigrams else np.zeros((0, 4), np.int64)
+    needed = chosen[lexicon.term_ids] & lexicon.kept & (merged.analysis_counts > 0)
+    needed[followers[:, :2]] = True
+    followers[:, :2] = needed.cumsum()[followers[:, :2]] - 1
+    own = _select(lexicon, np.flatnonzero(needed)), merged.analysis_counts[needed]
+    network = word_network(merged, terms, n_threads) if settings.algorithm == "wntm" else None
+    return _Counted(_Summary(len(part), terms, *own, followers), counts, network)
+
+
+def _counts(n_terms: int, part: _Counted, columns: NDArray[np.int32]) -> csr_matrix:
+    own = part.counts
+    if np.array_equal(columns, np.arange(n_terms)):
+        return own
+    cells = own.data.copy(), columns[own.indices], own.indptr.copy()
+    counts = csr_matrix(cells, (own.shape[0], n_terms))
+    counts.sort_indices()
+    return counts
+
+
+def _network(n_terms: int, part: _Counted, columns: NDArray[np.int32]) -> csr_matrix:
+    links = coo_matrix(part.network)
+    return csr_matrix((links.data, (columns[links.row], columns[links.col])), (n_terms, n_terms))
+
+
+def _spellings(
+    phrases: PhraseSet, n_threads: int, part: Corpus
+) -> tuple[Lexicon, NDArray[np.int64]]:
+    usage = phrases.usage(part, n_threads, phrases.finder(part.lexicon, overlapping=True))
+    builder = LexiconBuilder(grammars=part.lexicon.grammars)
+    return usage.spellings.added_to(builder), usage.spelling_counts
+
+
+def _select(lexicon: Lexicon, analyses: NDArray[np.intp]) -> Lexicon:
+    def pick(strings: list[str], numbers: NDArray[np.integer]) -> list[str]:
+        return list(map(strings.__getitem__, numbers.tolist()))
+
+    builder = LexiconBuilder(grammars=lexicon.grammars)
+    builder.add(
+        pick(lexicon.forms, analyses),
+        Readings(pick(lexicon.lemmas, analyses), lexicon.tags[analyses], lexicon.flags[analyses]),
+        pick(lexicon.terms, lexicon.term_ids[analyses]),
+        lexicon.kept[analyses],
+        lexicon.grammar_ids[analyses],
+    )
+    return builder.finish()
+
+
+def _term_numbers(lexicon: Lexicon, terms: Sequence[str]) -> NDArray[np.intp]:
+    return np.fromiter(map(lexicon.term_numbers.get, terms, repeat(-1)), np.intp, len(terms))

@@ -1,31 +1,33 @@
 """The topic model estimator. It imports the training code and SciPy only when it trains."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plsasim._base.checks import check_choice, check_integer, check_number, check_strings
+from plsasim._base.atomic import PathLike
+from plsasim._base.checks import check_choice, check_integer, check_number
+from plsasim._base.memory import Memory, resolve_memory
 from plsasim._base.seeds import RandomState, draw_seed
 from plsasim._base.storage import State, stored
 from plsasim._base.threads import resolve_threads
 from plsasim.phrases.measures import Measure, check_measure
 from plsasim.phrases.patterns import check_patterns
 from plsasim.text.analyzer import Analyzer, choose_analyzer
-from plsasim.text.corpus import as_corpus
+from plsasim.text.corpus import Corpus, as_corpus
+from plsasim.text.inputs import is_dask
 from plsasim.text.stemming import STEMMERS
 from plsasim.topics.applying import AppliedTopics
-from plsasim.topics.counts import check_counts, check_start, is_matrix
+from plsasim.topics.counts import is_matrix
 from plsasim.topics.regularizers import Regularizer, check_regularizers, may_smooth
 from plsasim.topics.trained import Trained
 
 if TYPE_CHECKING:
-    from plsasim.topics.engine import Settings
+    from plsasim.topics.checkpoints import Checkpoints
+    from plsasim.topics.problem import Settings
     from plsasim.topics.sampling import Sample
-    from plsasim.topics.training import Knowledge, PhraseSettings
+    from plsasim.topics.training import PhraseSettings
 
 MAX_TOPICS = 100_000
 LDA_ALPHA = 0.02
@@ -77,6 +79,8 @@ class TopicModel(AppliedTopics):
         iteration, or after `max_iter`.
     n_threads : int
         None means the cores that the process may use. It never changes the result.
+    memory : bytes, or a size such as "2GB"
+        Past this, documents wait on disk. None means the corpus's budget, or half of the machine.
     random_state : int or None
     verbose : bool
         Whether EM draws a progress bar when standard error is a terminal.
@@ -119,6 +123,7 @@ class TopicModel(AppliedTopics):
         max_iter: int = 200,
         tol: float = 1e-4,
         n_threads: int | None = None,
+        memory: Memory = None,
         random_state: RandomState = 0,
         verbose: bool = True,
     ) -> None:
@@ -145,6 +150,7 @@ class TopicModel(AppliedTopics):
         self.max_iter = max_iter
         self.tol = tol
         self.n_threads = n_threads
+        self.memory = memory
         self.random_state = random_state
         self.verbose = verbose
 
@@ -156,8 +162,10 @@ class TopicModel(AppliedTopics):
         terms: Iterable[str] | None = None,
         columns: Mapping[str, Any] | None = None,
         start: ArrayLike | None = None,
+        checkpoint: "PathLike | Checkpoints | None" = None,
+        checkpoint_every: float = 60,
     ) -> "TopicModel":
-        """Train on a `Corpus`, raw texts, token lists, or counts (documents x terms).
+        """Train on a `Corpus`, raw texts, token lists, a Dask bag or column, or counts.
 
         Parameters
         ----------
@@ -166,38 +174,24 @@ class TopicModel(AppliedTopics):
         terms : the names of the columns of counts, which are used as they are
         columns : the values of `modalities`, where they are not among the corpus's columns
         start : topics x terms weights to start from
+        checkpoint : a file that the fit is saved to, every `checkpoint_every` seconds
+            The same call resumes from it after a crash. It is deleted at the end.
         """
-        from plsasim.topics.training import train_on_corpus, train_on_counts
+        from plsasim.topics.checkpoints import Checkpoints
+        from plsasim.topics.fitting import Fit
 
-        settings, phrases = self.check_parameters()
-        if not (columns is None or hasattr(columns, "keys")):
-            raise TypeError("columns must map names to values, such as {'author': ['Ann', 'Bob']}")
-        columns = {} if columns is None else dict(columns)
-        if is_matrix(X):
-            counts = check_counts(X)
-            if terms is None and set(map(type, getattr(X, "columns", ()))) == {str}:
-                terms = X.columns
-            knowledge = self._knowledge(counts.shape[0], y, columns, start)
-            names = None if terms is None else list(check_strings("terms", terms))
-            trained = train_on_counts(counts, names, settings, knowledge)
-            analyzer = None if terms is None else self.analyzer or Analyzer()
-        elif terms is not None:
-            raise ValueError("terms names the columns of a matrix of counts, and X is not one")
-        else:
-            corpus = as_corpus(X, self.analyzer, settings.n_threads)
-            if self.analyzer not in (None, replace(corpus.analyzer, given=None), corpus.analyzer):
-                warnings.warn("analyzer is not used: a Corpus brings its own", stacklevel=2)
-            own = {name: corpus.columns[name] for name in corpus.columns if self.modalities}
-            knowledge = self._knowledge(len(corpus), y, own | columns, start)
-            trained = train_on_corpus(corpus, settings, phrases, knowledge)
-            analyzer = corpus.analyzer
-        self.trained_ = replace(trained, analyzer=analyzer)
+        if isinstance(checkpoint, Checkpoints):  # the caller's to delete
+            self.trained_ = Fit(self, y, terms, columns, start, checkpoint).on(X)
+            return self
+        checkpoints = Checkpoints(checkpoint, checkpoint_every)
+        self.trained_ = Fit(self, y, terms, columns, start, checkpoints).on(X)
+        checkpoints.discard()
         return self
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> NDArray[np.float64]:
         """`fit` and then `transform`, reading and analysing X once."""
-        if not is_matrix(X):
-            X = as_corpus(X, self.analyzer, self.check_parameters()[0].n_threads)
+        if not (is_dask(X) or is_matrix(X)):
+            X = self._read(X, self.check_parameters()[0].n_threads)
         return self.fit(X, y, **options).transform(X)
 
     def sample(
@@ -222,8 +216,8 @@ class TopicModel(AppliedTopics):
 
     def check_parameters(self) -> tuple["Settings", "PhraseSettings"]:
         """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
-        from plsasim.topics.engine import Settings
         from plsasim.topics.guidance import check_modalities, check_seeds
+        from plsasim.topics.problem import Settings
         from plsasim.topics.training import PhraseSettings
 
         check_choice("algorithm", self.algorithm, ("lda", "plsa", "wntm"))
@@ -266,6 +260,7 @@ class TopicModel(AppliedTopics):
             contrast=contrast,
             regularizers=regularizers,
             n_background=n_background,
+            memory=resolve_memory(self.memory),
             document_passes=None
             if passes is None
             else check_integer("document_passes", passes, 1, 1000),
@@ -281,22 +276,8 @@ class TopicModel(AppliedTopics):
             check_integer("min_count", self.min_count, 1),
         )
 
-    def _knowledge(
-        self, n_documents: int, y: Any, columns: Mapping[str, Any], start: ArrayLike | None
-    ) -> "Knowledge":
-        from plsasim.topics import guidance
-        from plsasim.topics.training import Knowledge
-
-        seeds, weights = (
-            guidance.check_seeds(self.seeds),
-            guidance.check_modalities(self.modalities),
-        )
-        return Knowledge(
-            seeds,
-            guidance.read_labels(y, n_documents, seeds, self.n_topics - self.n_background),
-            guidance.read_modalities(weights, columns, n_documents),
-            None if start is None else check_start(start),
-        )
+    def _read(self, X: Any, n_threads: int) -> Corpus:
+        return as_corpus(X, self.analyzer, n_threads)
 
     def _repr_html_inner(self) -> str:
         """Notebooks show the topics; before `fit`, scikit-learn's diagram."""

@@ -19,6 +19,8 @@ MOST_PAIRS = 2 * 10**9
 
 def word_network(corpus: Corpus, terms: Sequence[str], n_threads: int) -> csr_matrix:
     """Terms x terms: the windows, slid over the tokens that are among `terms`, with both in."""
+    if not terms:
+        return csr_matrix((0, 0), dtype=np.float32)
     lexicon = corpus.lexicon
     column_of = np.full(len(lexicon.terms) + 1, -1, np.int32)
     column_of[[lexicon.term_numbers[term] for term in terms]] = np.arange(len(terms))
@@ -39,7 +41,7 @@ def word_network(corpus: Corpus, terms: Sequence[str], n_threads: int) -> csr_ma
         csr_matrix(network_rows(*text, first, end, WINDOW, n_threads), (end - first, len(terms)))
         for first, end in pairwise([*cuts, len(terms)])
     ]
-    return _checked(vstack(parts, "csr"))
+    return vstack(parts, "csr")
 
 
 def network_of_counts(counts: csr_matrix) -> csr_matrix:
@@ -51,7 +53,7 @@ def network_of_counts(counts: csr_matrix) -> csr_matrix:
         network.indices == np.repeat(np.arange(counts.shape[1]), np.diff(network.indptr))
     ] = 0
     network.eliminate_zeros()
-    return _checked(network)
+    return network
 
 
 def share_with_words(
@@ -68,16 +70,10 @@ def share_with_words(
     cells = np.array(links, np.int64).reshape(-1, 2).T
     spread = csr_matrix((np.full(len(links), weight, np.float32), tuple(cells)), network.shape)
     spread += identity(len(components), np.float32, "csr")
-    return _checked((spread.T @ network @ spread).tocsr())
+    return (spread.T @ network @ spread).tocsr()
 
 
-def by_term(counts: csr_matrix, by_document: csr_matrix) -> csr_matrix:
-    """Carry documents' labels or tags over to the terms in them, as means."""
-    totals = np.maximum(np.ravel(counts.sum(axis=0)), 1e-30)
-    return csr_matrix((counts.T @ by_document).multiply(1 / totals[:, None]))
-
-
-def _checked(network: csr_matrix) -> csr_matrix:
+def checked_network(network: csr_matrix) -> csr_matrix:
     if not network.nnz:
         raise ValueError("WNTM needs a document with two different terms, and there is none")
     if network.data.sum(dtype=np.float64) > MAX_TOTAL:

@@ -24,17 +24,21 @@ def can_learn(lengths: NDArray[np.float64], n_topics: int) -> bool:
     return bool(has_text and n_topics > 1)
 
 
+def sampled_documents(lengths: NDArray[np.float64], n_topics: int) -> NDArray[np.intp]:
+    """Those to learn alpha from, in rising order."""
+    # Shuffled, as a stride through documents that take their subjects in turn would skip some.
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(lengths))
+    return np.sort(rows[_sample(len(rows), n_topics)])
+
+
 def learn_alpha(
     counters: NDArray[np.float32], lengths: NDArray[np.float64], alpha: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """Each topic's alpha, from n_td + alpha."""
-    # Shuffled, as a stride through documents that take their subjects in turn would skip some.
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(lengths))
-    rows = rows[_sample(len(rows), len(alpha))]
-    counts, present = _as_drawn(counters[rows] - alpha)
+    counts, present = _as_drawn(counters - alpha)
     for _ in range(N_STEPS):
         by_topic = (present * _rise(alpha, counts)).sum(axis=0)
-        in_all = _rise(alpha.sum(), lengths[rows]).sum()
+        in_all = _rise(alpha.sum(), lengths).sum()
         alpha = np.clip(alpha * by_topic / max(in_all, 1e-9), *BOUNDS)
     return SHRINKAGE * alpha
 

@@ -1,6 +1,6 @@
 """Additive regularisers (ARTM): what each adds to the counters after an E-step."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -9,14 +9,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
 from plsasim._base.storage import State, Storable
-from plsasim.topics.rows import Counters
+from plsasim.topics.rows import Counters, new_counters
 
 BACKGROUND_SHARE = 0.05  # of each document's length, added to the background topics
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainingState:
-    """What a regulariser sees: the model as it was before this iteration's update."""
+    """What a regulariser sees: the model as it was before this iteration's update.
+
+    Documents that are on disk or on a cluster come to `document_offsets` a run at a time:
+    `theta` and `document_lengths` then start at `first_document`.
+    """
 
     iteration: int  # from 0
     terms: Sequence[str]
@@ -24,8 +28,10 @@ class TrainingState:
     document_lengths: NDArray[np.float64]
     n_background: int  # the last topics are background topics
     _term_counters: Counters
-    _document_counters: Counters
+    _document_counters: Callable[[], Counters]
     _scales: NDArray[np.float64]
+    n_documents: int
+    first_document: int = 0
 
     @property
     def n_topics(self) -> int:
@@ -39,7 +45,7 @@ class TrainingState:
     @cached_property
     def theta(self) -> NDArray[np.float32]:
         """p(topic | document), documents x topics."""
-        counters = self._document_counters[:, : self.n_topics]
+        counters = self._document_counters()[:, : self.n_topics]
         return counters / np.maximum(counters.sum(axis=1, keepdims=True), 1e-30)
 
 
@@ -256,16 +262,22 @@ def never_started(regularizers: Sequence[Regularizer], n_iter: int) -> list[Regu
 
 
 def summed_offsets(
-    regularizers: Sequence[Regularizer], side: str, state: TrainingState, buffer: Counters
+    regularizers: Sequence[Regularizer],
+    side: str,
+    state: TrainingState,
+    buffer: Counters | None = None,
 ) -> Counters | None:
-    """The offsets for one `side`, "term" or "document", in `buffer` or in its first row."""
-    shape, parts = (len(buffer), state.n_topics), []
+    """The offsets for one `side`, "term" or "document", in one row or in all of `buffer`."""
+    n_rows = len(state._term_counters if side == "term" else state.document_lengths)
+    shape, parts = (n_rows, state.n_topics), []
     for regularizer in regularizers:
         offsets = getattr(regularizer, f"{side}_offsets")(state)
         if offsets is None:
             continue
         with np.errstate(over="ignore"):
             offsets = np.atleast_2d(np.asarray(offsets, np.float32))
+        if side == "document" and len(offsets) == state.n_documents:
+            offsets = offsets[state.first_document :][:n_rows]
         fits = offsets.ndim == 2 and all(
             a in (1, b) for a, b in zip(offsets.shape, shape, strict=True)
         )
@@ -284,6 +296,7 @@ def summed_offsets(
     if not parts:
         return None
     *smaller, largest = sorted(parts, key=np.size)  # so that a full table is written only once
-    total = buffer[: max(map(len, parts))]
+    n_rows = max(map(len, parts))
+    total = new_counters(n_rows, state.n_topics) if buffer is None else buffer[:n_rows]
     np.add(largest, sum(smaller), out=total[:, : state.n_topics])
     return total

@@ -42,6 +42,12 @@ def copied(counters: Counters) -> Counters:
     return copy
 
 
+def aligned(counters: Counters) -> Counters:
+    """The counters, or a copy if they have come from elsewhere at an awkward address."""
+    is_aligned = counters.__array_interface__["data"][0] % (4 * ROW_ALIGNMENT) == 0
+    return counters if is_aligned else copied(counters)
+
+
 class Pass(NamedTuple):
     totals: NDArray[np.float64]  # the new counters' sum for each topic
     score: float

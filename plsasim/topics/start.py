@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, vstack
 
-from plsasim.topics.guidance import Guide
 from plsasim.topics.inference import normalized
+from plsasim.topics.problem import Problem
 from plsasim.topics.rows import Counters, new_counters
 
 LEANING = 0.3  # the weight of a topic's document, against 1 for its noise
@@ -19,25 +19,17 @@ SMALLEST_SAMPLE = 200
 LARGEST_SAMPLE = 500  # choosing takes its square for each topic
 
 
-def first_counters(
-    counts: csr_matrix,
-    lengths: NDArray[np.float64],
-    term_counts: NDArray[np.float64],
-    n_topics: int,
-    rng: np.random.Generator,
-    guide: Guide | None = None,
-) -> Counters:
+def first_counters(problem: Problem, n_topics: int, rng: np.random.Generator) -> Counters:
     """n_wt, with each term's count spread over the topics."""
-    counters = new_counters(counts.shape[1], n_topics)
+    lengths, term_counts = problem.census.lengths, problem.census.margins[0].totals
+    counters = new_counters(len(term_counts), n_topics)
     rng.random(out=counters, dtype=np.float32)
     counters += 1e-3
     counters[:, n_topics:] = 0
     # A named topic leans towards all of its documents at once.
-    named = (guide.documents.T @ counts).tocsr() if guide else counts[:0]
-    documents = _varied_documents(
-        counts, lengths, term_counts, named, n_topics - named.shape[0], rng
-    )
-    profiles = vstack([named, counts[documents]], "csr")
+    named = problem.named_profiles()
+    varied = _varied_documents(problem, named, n_topics - named.shape[0], rng)
+    profiles = vstack([named, varied], "csr")
     cells, sizes = profiles.tocoo(), np.ravel(profiles.sum(axis=1))
     lift = cells.data / sizes[cells.row] * lengths.sum() / term_counts[cells.col]
     leaning = np.where(cells.row < named.shape[0], NAMED_LEANING, LEANING)
@@ -46,29 +38,29 @@ def first_counters(
     return counters
 
 
-def given_counters(topics: NDArray[np.floating], n_tokens: float) -> Counters:
-    """n_wt for topics x terms weights, with the topics equal in size."""
-    counters = new_counters(topics.shape[1], len(topics))
-    counters[:, : len(topics)] = normalized(topics).T * (n_tokens / len(topics))
+def given_counters(
+    topics: NDArray[np.floating], n_tokens: float, sizes: NDArray[np.float64] | None = None
+) -> Counters:
+    """n_wt for topics x terms weights. Without `sizes`, the topics are equal in size."""
+    counters, shares = new_counters(topics.shape[1], len(topics)), normalized(topics).T
+    shares *= n_tokens / len(topics) if sizes is None else n_tokens * sizes
+    counters[:, : len(topics)] = shares
     return counters
 
 
 def _varied_documents(
-    counts: csr_matrix,
-    lengths: NDArray[np.float64],
-    term_counts: NDArray[np.float64],
-    taken: csr_matrix,
-    n_topics: int,
-    rng: np.random.Generator,
-) -> NDArray[np.intp]:
+    problem: Problem, taken: csr_matrix, n_topics: int, rng: np.random.Generator
+) -> csr_matrix:
     """From a sample, take one by one the document most like those that none so far resembles."""
+    lengths, term_counts = problem.census.lengths, problem.census.margins[0].totals
     n_filled = int(np.count_nonzero(lengths))
     size = min(max(SAMPLE_PER_TOPIC * n_topics, SMALLEST_SAMPLE), LARGEST_SAMPLE)
     size = min(max(size, n_topics), n_filled)
     sample = rng.choice(len(lengths), size, replace=False, p=lengths / lengths.sum())
+    counts = problem.rows(sample)
     if size <= n_topics:
-        return sample
-    vectors = vstack([counts[sample], taken], "csr")
+        return counts
+    vectors = vstack([counts, taken], "csr")
     rarity = np.log1p(lengths.sum() / term_counts[vectors.indices] / lengths[sample].mean())
     vectors.data = (np.sqrt(vectors.data) * rarity).astype(np.float32)
     similarity = (vectors @ vectors.T).toarray()
@@ -85,4 +77,4 @@ def _varied_documents(
         similarity[:, best] = 0
         similarity -= similarity[best].copy()
         np.maximum(similarity, 0, out=similarity)
-    return sample[chosen]
+    return counts[chosen]

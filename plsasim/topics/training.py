@@ -8,24 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from plsasim._base.parts import Parts
 from plsasim.phrases.candidates import Candidates
 from plsasim.phrases.collocations import Phrase
 from plsasim.phrases.measures import Measure, score_pairs
 from plsasim.phrases.patterns import Patterns
 from plsasim.phrases.phrase_set import PhraseSet
-from plsasim.phrases.similarity import boost_similar, term_components
+from plsasim.phrases.similarity import term_components
 from plsasim.phrases.written import parse_phrases
 from plsasim.text.corpus import Corpus, Merger
+from plsasim.topics.checkpoints import Checkpoints
 from plsasim.topics.curation import Curation
-from plsasim.topics.em import train
-from plsasim.topics.engine import Problem, Settings
 from plsasim.topics.fitted import Topics
-from plsasim.topics.guidance import Seeds, Values, make_guide
+from plsasim.topics.guidance import Seeds, Values, labelled_topics, seed_columns
 from plsasim.topics.inference import Inference
 from plsasim.topics.iterative import Pair, pair_places, pairs_within, top_words
-from plsasim.topics.matrices import TermMatrix, choose_words, term_matrix
-from plsasim.topics.network import by_term, network_of_counts, share_with_words, word_network
+from plsasim.topics.matrices import TermMatrix, choose_words, term_matrix, written_phrases
+from plsasim.topics.network import network_of_counts
+from plsasim.topics.posing import Similar, pose
+from plsasim.topics.problem import Problem, Settings
 from plsasim.topics.regularizers import Smooth
+from plsasim.topics.stages import train
 from plsasim.topics.trained import ModalityTopics, Trained
 
 
@@ -54,7 +57,11 @@ class Knowledge:
 
 
 def train_on_counts(
-    counts: csr_matrix, terms: list[str] | None, settings: Settings, knowledge: Knowledge
+    counts: csr_matrix,
+    terms: list[str] | None,
+    settings: Settings,
+    knowledge: Knowledge,
+    checkpoints: Checkpoints,
 ) -> Trained:
     n_documents, n_terms = counts.shape
     if not n_documents:
@@ -72,20 +79,25 @@ def train_on_counts(
         )
     known = set(terms) if knowledge.seeds else set()
     lowered = {s: s.lower() for seeds in knowledge.seeds.values() for s in seeds if s not in known}
-    matrix = TermMatrix(counts, terms, terms)
-    rows = network_of_counts(counts) if settings.algorithm == "wntm" else counts
-    return _train(matrix, rows, settings, replace(knowledge, seed_terms=lowered))
+    network = network_of_counts(counts) if settings.algorithm == "wntm" else None
+    totals = np.bincount(counts.indices, counts.data, n_terms).astype(float)
+    matrix = TermMatrix(Parts([counts]), [n_documents], terms, terms, totals, network=network)
+    return _train(matrix, settings, replace(knowledge, seed_terms=lowered), checkpoints)
 
 
 def train_on_corpus(
-    corpus: Corpus, settings: Settings, phrases: PhraseSettings, knowledge: Knowledge
+    corpus: Corpus,
+    settings: Settings,
+    phrases: PhraseSettings,
+    knowledge: Knowledge,
+    checkpoints: Checkpoints,
 ) -> Trained:
     if phrases.mode == "iter" and phrases.n_rounds and knowledge.start is not None:
         raise ValueError(
             "start cannot be used with phrases='iter', whose terms change in each round: "
             "use 'sim' or 'plain'"
         )
-    trainer = _CorpusTrainer(corpus, settings, phrases, knowledge)
+    trainer = _CorpusTrainer(corpus, settings, phrases, knowledge, checkpoints)
     if phrases.mode == "iter":
         trained = trainer.train_in_rounds()
     else:
@@ -96,8 +108,14 @@ def train_on_corpus(
 
 class _CorpusTrainer:
     def __init__(
-        self, corpus: Corpus, settings: Settings, phrases: PhraseSettings, knowledge: Knowledge
+        self,
+        corpus: Corpus,
+        settings: Settings,
+        phrases: PhraseSettings,
+        knowledge: Knowledge,
+        checkpoints: Checkpoints,
     ) -> None:
+        self.checkpoints = checkpoints
         self.corpus, self.settings, self.phrases = corpus, settings, phrases
         self.words = choose_words(corpus, phrases.min_count, settings.n_threads)
         # Seeds are terms however rare or common they are, and seed phrases are merged first.
@@ -112,24 +130,18 @@ class _CorpusTrainer:
     def train(
         self, mergers: tuple[Merger, ...], sim: bool, among: Collection[str] | None = None
     ) -> Trained:
-        phrases, n_threads = self.phrases, self.settings.n_threads
+        phrases, similar = self.phrases, None
         is_own = phrases.phraser is None and bool(mergers)
         mergers = (*self.seed_phrases, *mergers)
-        matrix = term_matrix(self.corpus, self.words, mergers, n_threads, bigrams=is_own)
-        rows = matrix.counts
-        if self.settings.algorithm == "wntm" and matrix.corpus is not None:
-            rows = word_network(matrix.corpus, matrix.terms, n_threads)
+        matrix = term_matrix(self.corpus, self.words, mergers, self.settings, bigrams=is_own)
         if sim:
             components = term_components(matrix.terms, phrases.sim_stemmer, self.corpus.language)
             if among is not None:
                 components = [
                     c if t in among else () for t, c in zip(matrix.terms, components, strict=True)
                 ]
-            if self.settings.algorithm == "wntm":
-                rows = share_with_words(rows, components, phrases.sim_weight)
-            else:
-                rows = boost_similar(rows, components, phrases.sim_weight, n_threads)
-        return _train(matrix._replace(corpus=None), rows, self.settings, self.knowledge)
+            similar = Similar(components, phrases.sim_weight)
+        return _train(matrix, self.settings, self.knowledge, self.checkpoints, similar)
 
     def train_in_rounds(self) -> Trained:
         corpus, phrases, n_threads = self.corpus, self.phrases, self.settings.n_threads
@@ -145,7 +157,7 @@ class _CorpusTrainer:
             if not added:
                 break
             chosen |= found
-            texts = PhraseSet(added, patterns=phrases.patterns).written(corpus, n_threads)
+            texts = written_phrases(corpus, PhraseSet(added, patterns=phrases.patterns), n_threads)
             sizes = [counts[places[pair]] for pair in added]
             rounds.append(list(map(Phrase, texts, added, sizes, map(float, sizes))))
             merger = PhraseSet(sorted(chosen, key=places.__getitem__), patterns=phrases.patterns)
@@ -169,34 +181,39 @@ def _choose_phrases(corpus: Corpus, phrases: PhraseSettings, n_threads: int) -> 
     return (PhraseSet(pairs, patterns=phrases.patterns),)
 
 
-def _train(matrix: TermMatrix, rows: csr_matrix, settings: Settings, known: Knowledge) -> Trained:
-    """`rows` are the documents' counts, perhaps boosted, or WNTM's pseudo-documents."""
-    labels, modalities = known.labels, [values.matrix for values in known.modalities.values()]
-    if settings.algorithm == "wntm":
-        labels = labels and labels._replace(matrix=by_term(matrix.counts, labels.matrix))
-        # A tag keeps the weight against a row's words that it had against a document's.
-        growth = np.ravel(rows.sum(axis=1))[:, None] * matrix.counts.shape[0] / matrix.counts.sum()
-        modalities = [by_term(matrix.counts, m).multiply(growth).tocsr() for m in modalities]
+def _train(
+    matrix: TermMatrix,
+    settings: Settings,
+    known: Knowledge,
+    checkpoints: Checkpoints,
+    similar: Similar | None = None,
+) -> Trained:
+    labels = known.labels
     names = list(dict.fromkeys([*known.seeds, *(labels.names if labels else ())]))
     seeds = {
         name: {seed: known.seed_terms.get(seed, seed) for seed in written}
         for name, written in known.seeds.items()
     }
-    term_counts = np.bincount(matrix.counts.indices, matrix.counts.data, len(matrix.terms))
-    guide = make_guide(rows, matrix.terms, term_counts, names, seeds, labels) if names else None
     if known.start is not None and known.start.shape != (settings.n_topics, len(matrix.terms)):
         shape = settings.n_topics, len(matrix.terms)
         raise ValueError(f"start must be topics x terms, {shape}, not {known.start.shape}")
-    raw_counts = None if rows is matrix.counts else matrix.counts
-    problem = Problem(rows, matrix.terms, modalities, guide, known.start, raw_counts)
-    solution = train(problem, settings)
+    problem = pose(
+        matrix,
+        settings,
+        similar,
+        seed_columns(matrix.terms, matrix.term_counts, names, seeds) if names else None,
+        labelled_topics(labels, names) if labels else None,
+        [values.matrix for values in known.modalities.values()],
+        known.start,
+    )
+    solution = train(problem, settings, checkpoints)
 
     topics = Topics(
         solution.phi,
         solution.sizes,
         matrix.terms,
         matrix.written,
-        term_counts.astype(float),
+        matrix.term_counts,
         matrix.endings,
     )
     n_subjects = settings.n_topics - settings.n_background
@@ -205,7 +222,7 @@ def _train(matrix: TermMatrix, rows: csr_matrix, settings: Settings, known: Know
         given_names[topic] = f"background {topic - n_subjects + 1}"
     return Trained(
         Curation(topics, given_names),
-        _inference(settings, solution.n_iter, solution.theta, rows),
+        _inference(settings, solution.n_iter, solution.theta, problem),
         matrix.mergers,
         {
             name: ModalityTopics(values.names, components)
@@ -221,11 +238,11 @@ def _train(matrix: TermMatrix, rows: csr_matrix, settings: Settings, known: Know
 
 
 def _inference(
-    settings: Settings, n_iter: int, theta: NDArray[np.float64] | None, rows: csr_matrix
+    settings: Settings, n_iter: int, theta: NDArray[np.float64] | None, problem: Problem
 ) -> Inference:
     """New documents get the built-in regularisers that were in force when training ended."""
     if theta is not None:
-        has_neighbours = np.diff(rows.indptr)[:, None] > 0
+        has_neighbours = problem.census.lengths[:, None] > 0
         return Inference(settings.alpha, term_topics=(theta * has_neighbours).astype(np.float32))
     rule = np.zeros((2, settings.n_topics), np.float32)
     for regularizer in settings.regularizers:

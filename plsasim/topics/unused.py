@@ -4,12 +4,12 @@ LDA's prior on so many terms would outweigh the text, and one topic would take a
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim.topics.engine import Problem, Settings
-from plsasim.topics.guidance import Guide
+from plsasim.topics.problem import Documents, Problem, Settings
 from plsasim.topics.regularizers import Decorrelate, Smooth, Sparse
 from plsasim.topics.rows import Counters, new_counters
 
@@ -18,19 +18,17 @@ UNUSED_SHARE = 0.01  # of a topic, at most, for all of those terms together
 
 def without_unused(problem: Problem, settings: Settings) -> tuple[Problem, NDArray[np.bool_]]:
     """The problem to train on, and which columns it has."""
-    used = np.zeros(problem.counts.shape[1], bool)
-    used[problem.counts.indices] = True
+    used = problem.census.margins[0].n_cells > 0
     # A user's regulariser may count on the user's columns.
     built_in = all(type(each) in (Smooth, Sparse, Decorrelate) for each in settings.regularizers)
     if not (settings.is_lda and built_in and used.mean() < 0.5):
         return problem, np.ones_like(used)
-    guide, start = problem.guide, problem.start
     return replace(
         problem,
-        counts=problem.counts[:, used],
+        parts=problem.parts.derive(partial(_narrowed, used), memory=settings.counts_memory),
         terms=[term for term, kept in zip(problem.terms, used, strict=False) if kept],
-        guide=guide and Guide(guide.seeds[used], guide.documents),
-        start=None if start is None else start[:, used],
+        seeds=None if problem.seeds is None else problem.seeds[used],
+        start=None if problem.start is None else problem.start[:, used],
     ), used
 
 
@@ -43,3 +41,8 @@ def with_unused(phi: Counters, n_topics: int, used: NDArray[np.bool_]) -> Counte
     whole[:, :n_topics] = each
     whole[used] = phi * (1 - each * n_unused)
     return whole
+
+
+def _narrowed(used: NDArray[np.bool_], part: Documents) -> Documents:
+    raw = None if part.raw is None else part.raw[:, used]
+    return part._replace(counts=part.counts[:, used], raw=raw)

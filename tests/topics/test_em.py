@@ -4,13 +4,14 @@ from scipy.sparse import csr_matrix
 from sklearn.decomposition import NMF
 
 import plsasim as ps
-from plsasim.topics.engine import Engine, Problem, Settings
+from plsasim.topics.engine import Engine
+from plsasim.topics.problem import Problem, Settings
 from tests.samples import planted, worst_match
 from tests.topics import reference
 
 
 def engine(algorithm, counts, alpha=0.0, beta=0.0):
-    return Engine(Problem(counts), Settings(algorithm, 6, alpha, beta, 1, 0, 0, 2))
+    return Engine(Problem.of(counts), Settings(algorithm, 6, alpha, beta, 1, 0, 0, 2))
 
 
 def test_plsa_is_classic_em():
@@ -22,7 +23,7 @@ def test_plsa_is_classic_em():
         state.iterate()
         phi, theta = reference.plsa_iteration(counts.toarray(), phi, theta)
     np.testing.assert_allclose(state.text.counters[:, :6] / state.text.totals, phi, atol=1e-5)
-    np.testing.assert_allclose(reference.norm(state.documents[:, :6]), theta, atol=1e-5)
+    np.testing.assert_allclose(reference.norm(state.documents()[:, :6]), theta, atol=1e-5)
 
 
 def test_plsa_stops_where_scikit_learns_kl_factorisation_does():
@@ -31,7 +32,10 @@ def test_plsa_stops_where_scikit_learns_kl_factorisation_does():
     state = engine("plsa", counts)
     for _ in range(2000):
         state.iterate()
-    ours = state.documents[:, :6].astype(float), (state.text.counters[:, :6] / state.text.totals).T
+    ours = (
+        state.documents()[:, :6].astype(float),
+        (state.text.counters[:, :6] / state.text.totals).T,
+    )
     peer = NMF(6, init="custom", solver="mu", beta_loss="kullback-leibler", max_iter=10, tol=0)
     theirs = peer.fit_transform(counts.astype(float), W=ours[0].copy(), H=ours[1].copy())
     np.testing.assert_allclose(theirs @ peer.components_, ours[0] @ ours[1], atol=0.01)
@@ -41,7 +45,7 @@ def test_lda_updates_documents_and_then_terms():
     _, counts = planted(n_documents=40, n_terms=50)
     state, dense = engine("lda", counts, 0.05, 0.02), counts.toarray()
     documents, terms = (
-        state.documents[:, :6].astype(float),
+        state.documents()[:, :6].astype(float),
         state.text.counters[:, :6].astype(float),
     )
     for _ in range(3):

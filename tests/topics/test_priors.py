@@ -29,15 +29,9 @@ def test_empty_documents_do_not_decide_whether_priors_are_learnt():
     assert not priors.can_learn(np.repeat([400.0, 0], [20, 200]), 5)
 
 
-def test_empty_documents_do_not_crowd_the_sample(monkeypatch):
-    monkeypatch.setattr(priors, "SAMPLE_CELLS", 1000)
-    rng = np.random.default_rng(0)
-    counts, alpha = np.zeros((400, 5)), np.full(5, 0.02)
-    counts[1::2] = rng.multinomial(50, rng.dirichlet([0.05] * 5, 200))
-    padded, plain = (
-        priors.learn_alpha(rows + alpha, rows.sum(axis=1), alpha) for rows in (counts, counts[1::2])
-    )
-    assert np.array_equal(padded, plain)
+def test_empty_documents_do_not_crowd_the_sample():
+    rows = priors.sampled_documents(np.tile([0.0, 50.0], 200), 5)
+    assert rows.tolist() == list(range(1, 400, 2))
 
 
 def test_subjects_that_take_turns_get_equal_alphas():

@@ -1,0 +1,217 @@
+"""Parts that stay on the workers of a Dask cluster. Dask does the scheduling and the moving."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from functools import partial
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+
+from plsasim._base.parts import Hosts, Parts
+
+try:
+    import dask
+    import distributed
+except ImportError as error:
+    raise ImportError("a cluster needs Dask: install plsasim with its extra, [dask]") from error
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+MOST_ATTEMPTS = 5
+CONNECT_TIMEOUT = 10  # seconds
+WAIT_FOR_A_WORKER = 120
+_HEARTBEAT = 0.5  # seconds between looks at whether a busy host is still there
+
+
+class HostLost(ConnectionError):
+    def __str__(self) -> str:
+        return "Dask workers keep being lost: see their logs, and whether they have enough memory"
+
+
+def connect(address: str) -> "distributed.Client":
+    try:
+        return distributed.Client(address, timeout=CONNECT_TIMEOUT)
+    except OSError as error:
+        raise ConnectionError(
+            f"there is no Dask scheduler at {address}: start one with `dask scheduler`"
+        ) from error
+
+
+def current_client() -> "distributed.Client | None":
+    try:
+        return distributed.Client.current()
+    except ValueError:
+        return None
+
+
+def worker_addresses(client: "distributed.Client") -> list[str]:
+    try:
+        client.wait_for_workers(1, timeout=WAIT_FOR_A_WORKER)
+    except (TimeoutError, asyncio.TimeoutError) as error:
+        raise ConnectionError(
+            "the Dask cluster has no workers: start one with `dask worker`"
+        ) from error
+    return sorted(client.nthreads())
+
+
+def smallest_worker(client: "distributed.Client") -> tuple[int, int]:
+    """The fewest threads that a worker has, and the least memory; 0 if there is no limit."""
+    worker_addresses(client)
+    workers = client.scheduler_info(n_workers=-1)["workers"].values()
+    limits = [worker["memory_limit"] for worker in workers if worker["memory_limit"]]
+    return min((worker["nthreads"] for worker in workers), default=1), min(limits, default=0)
+
+
+def persevere(job: Callable[[], R], loss: type[BaseException] = CancelledError) -> R:
+    for _ in range(MOST_ATTEMPTS - 1):
+        try:
+            return job()
+        except loss:
+            time.sleep(_HEARTBEAT)  # for the scheduler to learn of the loss
+    return job()
+
+
+class WorkerParts(Parts[T]):
+    """Dask makes a lost part again from its sources."""
+
+    def __init__(self, client: "distributed.Client", futures: list[Any], n_hosts: int) -> None:
+        # The number of hosts stays as it began: it decides the order in which votes are summed.
+        self.client, self.futures, self._n_hosts = client, futures, n_hosts
+
+    @classmethod
+    def spread(cls, client: "distributed.Client", partitions: Sequence[Any]) -> "WorkerParts[Any]":
+        """Compute Dask's delayed partitions, with neighbours on one worker where that is free."""
+        workers, futures = worker_addresses(client), []
+        for worker, chosen in zip(
+            workers, np.array_split(range(len(partitions)), len(workers)), strict=True
+        ):
+            own = [partitions[number] for number in chosen]
+            futures += (
+                client.compute(own, workers=[worker], allow_other_workers=True) if own else []
+            )
+        return cls(client, futures, len(workers))
+
+    @classmethod
+    def sent(cls, client: "distributed.Client", parts: Parts[Any]) -> "WorkerParts[Any]":
+        """Copies of this machine's parts. If one is lost, all have to be sent again."""
+        workers, futures = worker_addresses(client), []
+        for number, part in enumerate(parts):
+            worker = workers[number * len(workers) // len(parts)]
+            try:
+                futures += client.scatter([part], workers=[worker], hash=False, timeout=5)
+            except OSError as error:
+                raise CancelledError(f"lost {worker}") from error
+        return cls(client, futures, len(workers))
+
+    def __len__(self) -> int:
+        return len(self.futures)
+
+    def __iter__(self) -> Iterator[T]:
+        return (future.result() for future in self.futures)
+
+    def only(self, number: int) -> "WorkerParts[T]":
+        return WorkerParts(self.client, [self.futures[number]], 1)
+
+    def map(self, work: Callable[..., R], *each: Iterable[Any]) -> Iterator[R]:
+        waiting = deque(self.derive(work, *each).futures)
+        while waiting:
+            yield waiting.popleft().result()
+
+    def derive(
+        self, work: Callable[..., R], *each: Iterable[Any], memory: int | None = None
+    ) -> "WorkerParts[R]":
+        shared = self._share(work)
+        futures = [
+            self.client.submit(_apply, shared, part, _Opaque(own), pure=False)
+            for part, *own in zip(self.futures, *each, strict=True)
+        ]
+        return WorkerParts(self.client, futures, self._n_hosts)
+
+    def hosted(self, make: Callable[[Iterable[T], int], Any], costs: Sequence[float]) -> Hosts:
+        middles = (np.cumsum(costs) - np.divide(costs, 2)) / max(sum(costs), 1)
+        firsts = middles.searchsorted(np.arange(self._n_hosts) / self._n_hosts).tolist()
+        workers, shared, actors = worker_addresses(self.client), self._share(make), {}
+        for number, (first, end) in enumerate(pairwise(sorted({*firsts, len(self)}))):
+            actors[first] = self.client.submit(
+                _Host,
+                shared,
+                self.futures[first:end],
+                first,
+                actor=True,
+                pure=False,
+                workers=[workers[number % len(workers)]],
+                allow_other_workers=True,
+            )
+        return _WorkerHosts(actors)
+
+    def persevere(self, job: Callable[[], R]) -> R:
+        return persevere(job, HostLost)
+
+    def _share(self, work: Callable[..., Any]) -> Any:
+        """Send a function and its data once. As a task, it can be made again if it is lost."""
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+            return self.client.submit(partial(_Opaque, work), pure=False)
+
+
+class _Opaque:
+    """Keeps Dask from searching a value for tasks."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _apply(work: _Opaque, part: Any, own: _Opaque) -> Any:
+    return work.value(part, *own.value)
+
+
+class _Host:
+    def __init__(self, make: _Opaque, parts: list[Any], first: int) -> None:
+        self._host, self._n_calls = make.value(parts, first), 0
+
+    def call(self, number: int, method: str, arguments: _Opaque) -> _Opaque:
+        if number != self._n_calls:  # Dask has made the host again, without its state
+            raise HostLost
+        self._n_calls += 1
+        try:
+            return _Opaque((getattr(self._host, method)(*arguments.value), None))
+        except Exception as error:
+            return _Opaque((None, error))
+
+
+class _WorkerHosts(Hosts):
+    def __init__(self, futures: dict[int, Any]) -> None:
+        self.local, self.firsts, self._futures = None, list(futures), list(futures.values())
+        self._actors = [future.result() for future in self._futures]
+        self._n_calls = [0] * len(futures)
+
+    def call(self, method: str, *arguments: Any, only: int | None = None) -> Iterator[Any]:
+        calls = deque[tuple[int, Any]]()
+        for host in range(len(self._actors)) if only is None else [only]:
+            try:
+                remote = self._actors[host].call
+            except RuntimeError as error:
+                raise HostLost from error
+            calls.append((host, remote(self._n_calls[host], method, _Opaque(arguments))))
+            self._n_calls[host] += 1
+        return (self._answer(*calls.popleft()) for _ in range(len(calls)))
+
+    def close(self) -> None:
+        self._actors, self._futures = [], []
+
+    def _answer(self, host: int, call: Any) -> Any:
+        while self._futures[host].status == "finished":
+            try:
+                value, error = call.result(timeout=_HEARTBEAT).value
+            except (TimeoutError, asyncio.TimeoutError):
+                continue
+            except Exception as cause:  # Dask's own: the host's come back as values
+                raise HostLost from cause
+            if error is not None:
+                raise error
+            return value
+        raise HostLost

@@ -1,0 +1,38 @@
+"""What the commands do with --scheduler. Files are read here, so workers need not see them."""
+
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from plsasim import Corpus, TopicModel
+from plsasim._base.cluster import connect, worker_addresses
+from plsasim.cli.options import FileOptions
+from plsasim.cli.printing import remark
+from plsasim.cli.steering import SteeringOptions
+from plsasim.text.files import Columns, read_documents
+from plsasim.text.spread import Spooled
+from plsasim.topics.checkpoints import Checkpoints
+
+
+def fit_on_cluster(
+    address: str,
+    model: TopicModel,
+    files: list[str],
+    reading: FileOptions,
+    steering: SteeringOptions,
+    checkpoints: Checkpoints,
+    for_report: bool,
+) -> Corpus | None:
+    """A report needs the corpus on this machine too."""
+    with connect(address) as client:
+        n_workers, columns = len(worker_addresses(client)), Columns()
+        texts = Spooled.of(read_documents(files, columns=columns, **reading.keywords()), n_workers)
+        remark(f"Read {texts.n_documents:,} documents for {n_workers} workers.")
+        labels = steering.labels_of(columns, texts.n_documents, model.n_topics)
+        tags: dict[str, Any] = {name: columns[name] for name in columns if model.modalities}
+        model.fit(texts, labels, columns=tags, checkpoint=checkpoints)
+    if not for_report:
+        return None
+    options = {"analyzer": model.analyzer_, "n_threads": reading.threads, "memory": reading.memory}
+    corpus = Corpus.from_texts(chain.from_iterable(texts.parts), **options)  # type: ignore[arg-type]
+    return replace(corpus, columns=columns)

@@ -1,0 +1,131 @@
+"""Saving a long fit as it goes, so that running it again takes up where it stopped."""
+
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from plsasim._base.atomic import PathLike, check_destination
+from plsasim._base.checks import check_number
+from plsasim._base.storage import State, Storable, expect, load
+
+
+@dataclass(eq=False, repr=False)
+class Checkpoint(Storable):
+    """A fit is a tree of stages, named by their paths."""
+
+    seed: int
+    fingerprints: list[str]  # of each problem so far; ITER poses several
+    finished: dict[str, State]  # results that later stages need
+    stage: str = ""  # the one that was running
+    progress: State | None = None
+
+    def _state(self) -> State:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @classmethod
+    def _restore(cls, state: State) -> "Checkpoint":
+        kinds = {
+            "seed": int,
+            "fingerprints": list,
+            "finished": dict,
+            "stage": str,
+            "progress": dict,
+        }
+        for name, kind in kinds.items():
+            expect(isinstance(state[name], kind), name)
+        return cls(**state)
+
+
+class Checkpoints:
+    """With no `path`, this only runs the stages."""
+
+    def __init__(self, path: PathLike | None = None, every: float = 0) -> None:
+        self.path: Path | None = None if path is None else check_destination(path)
+        self._every = check_number("checkpoint_every", every, 0)
+        self._names: list[str] = []
+        self._n_problems = 0
+        self._saved_at = time.monotonic()
+        self._record = replace(self._read() or Checkpoint(0, [], {}), progress=None)
+
+    def begin(self, seed: int, *, is_random: bool) -> int:
+        """The fit's seed. One that was drawn at random is the stopped fit's."""
+        self._n_problems = 0
+        if not (is_random and self._record.fingerprints):
+            self._record.seed = seed
+        return self._record.seed
+
+    def solve(self, fingerprint: Callable[[], str], work: Callable[[], State]) -> State:
+        """A stage at the top, which has to be the problem that the stopped fit had there."""
+        if self.path is None:
+            return work()
+        known, number = self._record.fingerprints, self._n_problems
+        self._n_problems += 1
+        if number == len(known):
+            known.append(fingerprint())
+        elif known[number] != fingerprint():
+            raise ValueError(
+                f"{self.path} is the checkpoint of a fit with other documents or settings: "
+                "repeat those, delete the file, or name another"
+            )
+        return self.stage(f"problem {number}", work)
+
+    def stage(self, name: str, work: Callable[[], State]) -> State:
+        """`work()`, or its result if the stopped fit had got that far."""
+        if self.path is None:
+            return work()
+        with self._within(name) as path:
+            if path not in self._record.finished:
+                result = work()
+                earlier = self._record.finished.items()
+                kept = {each: state for each, state in earlier if not each.startswith(f"{path}/")}
+                self._record.finished = kept | {path: result}
+            return self._record.finished[path]
+
+    def resume(self, restore: Callable[[State], None]) -> None:
+        """Restore the running stage, if the last checkpoint was taken in it."""
+        saved = self._read()
+        if saved and saved.progress and saved.stage == "/".join(self._names):
+            try:
+                restore(saved.progress)
+            except (ValueError, TypeError, LookupError) as error:
+                raise ValueError(f"{self.path} is damaged ({error}): delete it") from error
+
+    def offer(self, progress: Callable[[], State]) -> None:
+        """Save the running stage, if it is time."""
+        if self.path and time.monotonic() - self._saved_at >= self._every:
+            record, stage = self._record, "/".join(self._names)
+            try:
+                replace(record, stage=stage, progress=progress()).save(self.path)
+            except ConnectionError:  # a lost worker, which the caller deals with
+                raise
+            except OSError as error:
+                warnings.warn(f"the fit goes on without a new checkpoint: {error}", stacklevel=2)
+            self._saved_at = time.monotonic()
+
+    def discard(self) -> None:
+        self._record = Checkpoint(0, [], {})  # Windows cannot delete a file that is mapped
+        if self.path:
+            self.path.unlink(missing_ok=True)
+
+    def _read(self) -> Checkpoint | None:
+        if not (self.path and self.path.exists()):
+            return None
+        saved: Any = load(self.path)
+        if not isinstance(saved, Checkpoint):
+            raise ValueError(
+                f"{self.path} holds a {type(saved).__name__}, which checkpoints would overwrite: "
+                "name another file"
+            )
+        return saved
+
+    @contextmanager
+    def _within(self, name: str) -> Iterator[str]:
+        self._names.append(name)
+        try:
+            yield "/".join(self._names)
+        finally:
+            self._names.pop()

@@ -1,0 +1,69 @@
+"""Which rows EM gets: the documents' counts, those with SIM's weights, or WNTM's network."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from plsasim._base.parts import Parts
+from plsasim.phrases.similarity import boost_similar
+from plsasim.topics.guidance import guide_documents
+from plsasim.topics.matrices import TermMatrix
+from plsasim.topics.network import checked_network, share_with_words
+from plsasim.topics.problem import Documents, Problem, Settings, row_sums
+
+
+class Similar(NamedTuple):
+    components: Sequence[tuple[str, ...]]  # of each term
+    weight: float
+
+
+def pose(
+    matrix: TermMatrix,
+    settings: Settings,
+    similar: Similar | None = None,
+    seeds: tuple[csr_matrix, csr_matrix] | None = None,
+    labels: csr_matrix | None = None,
+    modalities: Sequence[csr_matrix] = (),
+    start: NDArray[np.float64] | None = None,
+) -> Problem:
+    """`seeds` are from `seed_columns`, and `labels` from `labelled_topics`."""
+    seed_shares, evidence = seeds or (None, None)
+    if (network := matrix.network) is None:
+        weigh = partial(_documents, similar, evidence, settings.n_threads)
+        own = map(matrix.cut, (labels, *modalities))
+        parts = matrix.parts.derive(weigh, *own, memory=settings.counts_memory)
+        return Problem(parts, matrix.terms, seed_shares, start)
+    network = checked_network(share_with_words(network, *similar) if similar else network)
+    # A tag keeps the weight against a row's words that it had against a document's.
+    growth = row_sums(network)[:, None] * sum(matrix.part_sizes) / matrix.term_counts.sum()
+    modalities = [_by_term(matrix, each).multiply(growth).tocsr() for each in modalities]
+    labels = None if labels is None else _by_term(matrix, labels)
+    rows = _documents(None, evidence, settings.n_threads, network, labels, *modalities)
+    return Problem(Parts([rows]), matrix.terms, seed_shares, start, matrix.term_counts)
+
+
+def _documents(
+    similar: Similar | None,
+    evidence: csr_matrix | None,
+    n_threads: int,
+    counts: csr_matrix,
+    labels: csr_matrix | None,
+    *modalities: csr_matrix,
+) -> Documents:
+    rows = boost_similar(counts, *similar, n_threads) if similar else counts
+    guidance = None if evidence is None else guide_documents(rows, evidence, labels)
+    return Documents(rows, counts if similar else None, guidance, modalities)
+
+
+def _by_term(matrix: TermMatrix, by_document: csr_matrix) -> csr_matrix:
+    """Carry documents' labels or tags over to the terms in them, as means."""
+    sums = csr_matrix(sum(matrix.parts.map(_carried, matrix.cut(by_document))))
+    return csr_matrix(sums.multiply(1 / np.maximum(matrix.term_counts, 1e-30)[:, None]))
+
+
+def _carried(counts: csr_matrix, by_document: csr_matrix) -> csr_matrix:
+    return counts.T @ by_document

@@ -1,0 +1,167 @@
+"""What a fit is given: its settings, and the documents' counts in one or more parts."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix, vstack
+
+from plsasim._base.memory import USUAL_MACHINE
+from plsasim._base.parts import Parts
+from plsasim.topics.regularizers import Regularizer
+
+COUNTS_SHARE = 1 / 16  # of the budget, for one copy of counts that are in several parts
+
+
+@dataclass(frozen=True)
+class Settings:
+    algorithm: str
+    n_topics: int
+    alpha: float
+    beta: float
+    max_iter: int
+    tol: float
+    seed: int
+    n_threads: int
+    show_progress: bool = False
+    learn_alpha: bool = False
+    learn_beta: bool = False
+    contrast: float | None = 0.0  # None leaves it to the course of the fit
+    regularizers: tuple[Regularizer, ...] = ()
+    n_background: int = 0
+    document_passes: int | None = None
+    memory: int = USUAL_MACHINE // 2
+
+    @property
+    def is_lda(self) -> bool:
+        return self.algorithm != "plsa"
+
+    @property
+    def counts_memory(self) -> int:
+        return int(COUNTS_SHARE * self.memory)
+
+
+class Documents(NamedTuple):
+    """Matrices with a row for each of some consecutive documents."""
+
+    counts: csr_matrix
+    raw: csr_matrix | None = None  # the text's own counts, where `counts` are boosted
+    guidance: csr_matrix | None = None  # tokens added to the named topics
+    modalities: Sequence[csr_matrix] = ()  # weighted
+
+    def select(self, rows: Any) -> "Documents":
+        return Documents.combine([self], lambda matrices: matrices[0][rows])
+
+    @staticmethod
+    def stack(parts: Sequence["Documents"]) -> "Documents":
+        return parts[0] if len(parts) == 1 else Documents.combine(parts, lambda m: vstack(m, "csr"))
+
+    @staticmethod
+    def combine(parts: Sequence["Documents"], join: Callable[[Any], csr_matrix]) -> "Documents":
+        columns = zip(*((*part[:3], *part.modalities) for part in parts), strict=True)
+        counts, raw, guidance, *others = (None if c[0] is None else join(c) for c in columns)
+        return Documents(counts, raw, guidance, others)
+
+
+class Margins(NamedTuple):
+    """Of one kind of token."""
+
+    totals: NDArray[np.float64]  # each term's count
+    n_cells: NDArray[np.int64]  # each term's documents
+
+
+class Census(NamedTuple):
+    lengths: NDArray[np.float64]
+    starts: list[int]  # each part's first document, and then the number of documents
+    part_cells: list[int]
+    margins: list[Margins]  # the text's, and then the modalities'
+    raw_totals: NDArray[np.float64] | None
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What is to be explained, and what is known of the answer."""
+
+    parts: Parts[Documents]
+    terms: Sequence[str] = ()
+    seeds: csr_matrix | None = None  # terms x named topics; columns sum to 1 or 0
+    start: NDArray[np.float64] | None = None  # topics x terms
+    row_tokens: NDArray[np.float64] | None = None  # the text's tokens behind each of WNTM's rows
+
+    @classmethod
+    def of(cls, counts: csr_matrix, modalities: Sequence[csr_matrix] = ()) -> "Problem":
+        return cls(Parts([Documents(counts, modalities=modalities)]))
+
+    @cached_property
+    def census(self) -> Census:
+        parts = self.parts.map(_census)
+        first = next(parts)
+        lengths, cells = [first.lengths], first.part_cells
+        for part in parts:
+            lengths.append(part.lengths)
+            cells += part.part_cells
+            for (totals, n_cells), more in zip(first.margins, part.margins, strict=True):
+                totals += more.totals
+                n_cells += more.n_cells
+            if first.raw_totals is not None:
+                np.add(first.raw_totals, part.raw_totals, out=first.raw_totals)  # type: ignore[arg-type]
+        starts = np.cumsum([0, *map(len, lengths)]).tolist()
+        return first._replace(lengths=np.concatenate(lengths), starts=starts, part_cells=cells)
+
+    @property
+    def n_terms(self) -> int:
+        return len(self.census.margins[0].totals)
+
+    def rows(self, documents: NDArray[np.intp]) -> csr_matrix:
+        """The counts of a few documents, in the order given."""
+        order = np.argsort(documents)
+        found = self.parts.map(_counts_of, self._by_part(documents[order]))
+        return vstack(list(found), "csr")[np.argsort(order)]
+
+    def named_profiles(self) -> csr_matrix:
+        """Named topics x terms: the counts of the documents that are guided towards each."""
+        if self.seeds is None:
+            return csr_matrix((0, self.n_terms))
+        return csr_matrix(sum(self.parts.map(_named_profiles)))
+
+    def only(self, documents: NDArray[np.intp], memory: int) -> "Problem":
+        """The problem on some of the documents, given in rising order."""
+        chosen = self._by_part(documents)
+        return replace(self, parts=self.parts.derive(Documents.select, chosen, memory=memory))
+
+    def _by_part(self, documents: NDArray[np.intp]) -> Iterable[NDArray[np.intp]]:
+        starts = self.census.starts
+        cuts = pairwise(documents.searchsorted(starts))
+        return [documents[a:b] - start for (a, b), start in zip(cuts, starts, strict=False)]
+
+
+def row_sums(matrix: csr_matrix) -> NDArray[np.float64]:
+    filled = np.diff(matrix.indptr) > 0
+    sums = np.zeros(len(filled))
+    sums[filled] = np.add.reduceat(matrix.data, matrix.indptr[:-1][filled], dtype=np.float64)
+    return sums
+
+
+def _census(part: Documents) -> Census:
+    counts, raw = part.counts, part.raw
+    margins = list(map(_margins, (counts, *part.modalities)))
+    raw_totals = None if raw is None else _margins(raw).totals
+    return Census(row_sums(counts), [], [counts.nnz], margins, raw_totals)
+
+
+def _margins(matrix: csr_matrix) -> Margins:
+    columns, n_columns = matrix.indices.astype(np.intp), matrix.shape[1]
+    totals = np.bincount(columns, matrix.data, n_columns).astype(float)
+    return Margins(totals, np.bincount(columns, minlength=n_columns))
+
+
+def _counts_of(part: Documents, rows: NDArray[np.intp]) -> csr_matrix:
+    return part.counts[rows]
+
+
+def _named_profiles(part: Documents) -> csr_matrix:
+    return csr_matrix(part.guidance, dtype=np.float64).T @ part.counts

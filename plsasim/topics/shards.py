@@ -1,0 +1,260 @@
+"""The documents' side of EM: their cells and counters, a shard at a time.
+
+A shard needs only the terms' counters from outside, and gives back only its votes for them.
+So shards may wait on disk, or live on other machines.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from plsasim._base.parts import Parts
+from plsasim.topics.guidance import DocumentGuide
+from plsasim.topics.problem import Documents, Settings, row_sums
+from plsasim.topics.regularizers import TrainingState, summed_offsets
+from plsasim.topics.rows import Counters, Rows, aligned, new_counters, padded
+
+# Shares of the memory budget. Making a shard takes about three times its size.
+RESIDENT_SHARE = 1 / 3
+LONE_SHARD_SHARE = 1 / 5
+SHARD_SHARE = 1 / 20
+CELL_BYTES = 20
+
+
+class Terms(NamedTuple):
+    """One kind of token, as the documents see it."""
+
+    counters: Counters  # n_wt + beta
+    scales: NDArray[np.float64]  # 1 / their totals
+    beta: float
+    held_out: float
+
+
+class Step(NamedTuple):
+    """All that shards need for an iteration."""
+
+    iteration: int
+    terms: Sequence[Terms]  # the text's, and then the modalities'
+    topic_totals: NDArray[np.float64]
+    alpha: NDArray[np.float64]
+    relaxation: float
+    scored: bool
+
+
+class Shard:
+    """It may be on disk between calls, so it changes nothing but the contents of its arrays."""
+
+    def __init__(self, documents: Documents, first: int, settings: Settings) -> None:
+        def rows(matrix: Any) -> Rows:
+            return Rows(matrix, settings.n_topics, settings.n_threads)
+
+        matrices = [_in_float32(each) for each in (documents.counts, *documents.modalities)]
+        self.by_document = list(map(rows, matrices))
+        self.by_term = [rows(matrix.tocsc()) for matrix in matrices]
+        self.raw, self.guidance = documents.raw, documents.guidance
+        self.first, self.n_topics, self.lengths = first, settings.n_topics, row_sums(matrices[0])
+        # Classic EM updates both sides from one E-step, so its documents take turns in two tables.
+        is_classic = not settings.is_lda and settings.document_passes is None
+        self.tables = [new_counters(len(self), self.n_topics) for _ in range(1 + is_classic)]
+        self.turn = np.zeros(1, np.int64)
+        self.before = new_counters(len(self) * (settings.tol > 0), self.n_topics)
+        self.emptied = np.zeros(len(self), np.uint8)
+        self.restart(settings.alpha)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @property
+    def counters(self) -> Counters:
+        """n_td + alpha."""
+        return self.tables[self.turn[0] % len(self.tables)]
+
+    def restart(self, alpha: float) -> None:
+        self.counters[:] = (self.lengths / self.n_topics + alpha).astype(np.float32)[:, None]
+
+    def update(self, step: Step, settings: Settings, state: TrainingState) -> Counters:
+        """Recount the documents, and return the counters by which they then vote for terms."""
+        if step.scored:
+            self.before[:] = self.counters
+        if passes := settings.document_passes:
+            self.restart(settings.alpha)
+        voters = self.counters
+        # One call can make all of a document's passes if nothing else needs to see them.
+        n_calls, n_steps = (passes, 1) if passes and len(step.terms) > 1 else (1, passes or 1)
+        for _ in range(n_calls):
+            offsets = self._offsets(settings, state)
+            for kind in range(1, len(step.terms)):  # their votes join the text's as offsets
+                votes = new_counters(len(self), self.n_topics)
+                self._recount(kind, step, settings, out=votes)
+                votes[:, : self.n_topics] -= step.alpha.astype(np.float32)
+                offsets = votes if offsets is None else np.add(votes, offsets, out=votes)
+            self.emptied[:] = 0
+            out = self.tables[(self.turn[0] + 1) % len(self.tables)]
+            options = {"offsets": offsets, "emptied": self.emptied, "n_steps": n_steps}
+            self._recount(0, step, settings, out=out, relaxation=step.relaxation, **options)
+            self.turn += 1
+        return voters
+
+    def vote(self, kind: int, voters: Counters, step: Step, **options: Any) -> NDArray[np.float64]:
+        return recount_terms(self.by_term[kind], step.terms[kind], voters, step.alpha, **options)
+
+    def _recount(self, kind: int, step: Step, settings: Settings, **options: Any) -> None:
+        terms = step.terms[kind]
+        self.by_document[kind].update(
+            self.counters,
+            terms.counters,
+            terms.scales,
+            own_prior=step.alpha,
+            other_prior=terms.beta,
+            held_out=float(settings.is_lda),
+            **options,
+        )
+
+    def _offsets(self, settings: Settings, state: TrainingState) -> Counters | None:
+        guides = [] if self.guidance is None else [DocumentGuide(self.guidance)]
+        if not (regularizers := [*settings.regularizers, *guides]):
+            return None
+        own = {"document_lengths": self.lengths, "first_document": self.first}
+        state = replace(state, _document_counters=lambda: self.counters, **own)  # type: ignore[arg-type]
+        return summed_offsets(regularizers, "document", state)
+
+
+class Host:
+    """The shards of one machine. `Engine` calls these methods, perhaps from another."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        terms: Sequence[str],
+        starts: Sequence[int],
+        parts: Iterable[Documents],
+        first_part: int,
+    ) -> None:
+        self.settings, self.terms, self.n_documents = settings, terms, starts[-1]
+        shards = _shards(parts, starts[first_part], settings)
+        self.shards = Parts(shards, int(RESIDENT_SHARE * settings.memory))
+
+    def updated(self, step: Step) -> Iterator[tuple[Shard, Counters]]:
+        """Each shard once its documents are recounted, with its voters."""
+        text = step.terms[0]
+        state = TrainingState(
+            step.iteration,
+            self.terms,
+            step.topic_totals,
+            np.zeros(0),
+            self.settings.n_background,
+            text.counters,
+            lambda: text.counters[:0],
+            text.scales,
+            self.n_documents,
+        )
+        return ((shard, shard.update(step, self.settings, state)) for shard in self.shards)
+
+    def votes(self, step: Step) -> list[Counters]:
+        """Iterate, and return for each kind of token the sums over its cells."""
+        step = step._replace(terms=[t._replace(counters=aligned(t.counters)) for t in step.terms])
+        sums = [new_counters(*terms.counters.shape) for terms in step.terms]
+        for shard, voters in self.updated(step):
+            for kind, table in enumerate(sums):
+                shard.vote(kind, voters, step, out=table, carried=table, finish=False)
+        return sums
+
+    def score(self, terms: Counters, scales: NDArray[np.float64]) -> float:
+        """The log-likelihood halfway through the last step, given the terms' counters there."""
+        terms, score = aligned(terms), 0.0
+        for shard in self.shards:
+            shard.before += shard.counters
+            sums = np.einsum("dt->d", shard.before[:, : shard.n_topics])
+            # The kernel scores p(w|d) times the sum of the document's counters.
+            score += shard.by_document[0].update(shard.before, terms, scales, score=True).score
+            score -= (shard.lengths * np.log(np.maximum(sums, 1e-30))).sum()
+        return score
+
+    def topic_tokens(self, terms: Counters, scales: NDArray[np.float64]) -> NDArray[np.float64]:
+        tokens = np.zeros(len(scales))
+        for shard in self.shards:
+            rows = shard.by_document[0]
+            if shard.raw is not None:
+                rows = Rows(shard.raw, shard.n_topics, self.settings.n_threads)
+            rows.update(
+                shard.counters, terms, scales, out=(out := new_counters(len(shard), len(scales)))
+            )
+            tokens += out[:, : len(scales)].sum(axis=0, dtype=np.float64)
+        return tokens
+
+    def shift_alpha(self, old: NDArray[np.float64], new: NDArray[np.float64]) -> None:
+        for shard in self.shards:
+            counters = shard.counters[:, : len(new)]
+            counters += (new - old).astype(np.float32)
+            np.maximum(counters, new.astype(np.float32), out=counters)
+
+    def counters(self, documents: NDArray[np.intp]) -> Counters:
+        """The counters of those of the documents, given in rising order, that are here."""
+        found = [new_counters(0, self.settings.n_topics)]
+        for shard in self.shards:
+            start, end = documents.searchsorted([shard.first, shard.first + len(shard)])
+            found.append(shard.counters[documents[start:end] - shard.first])
+        return np.concatenate(found)
+
+    def set_counters(self, first: int, counters: Counters) -> None:
+        for shard in self.shards:
+            start, end = (
+                max(first, shard.first),
+                min(first + len(counters), shard.first + len(shard)),
+            )
+            if start < end:
+                rows = counters[start - first : end - first]
+                shard.counters[start - shard.first : end - shard.first] = rows
+
+    def n_emptied(self) -> int:
+        return sum(int(np.count_nonzero(shard.emptied)) for shard in self.shards)
+
+
+def recount_terms(
+    rows: Rows, terms: Terms, voters: Counters, alpha: NDArray[np.float64], **options: Any
+) -> NDArray[np.float64]:
+    priors = {"own_prior": terms.beta, "other_prior": alpha, "held_out": terms.held_out}
+    return rows.update(terms.counters, voters, terms.scales, **priors, **options).totals
+
+
+def _shards(parts: Iterable[Documents], first: int, settings: Settings) -> Iterator[Shard]:
+    for documents in _regrouped(parts, settings):
+        yield Shard(documents, first, settings)
+        first += documents.counts.shape[0]
+
+
+def _regrouped(parts: Iterable[Documents], settings: Settings) -> Iterator[Documents]:
+    """As few shards as memory allows, for each costs a pass over the terms' counters."""
+    row_bytes = 4 * padded(settings.n_topics) * (5 if settings.regularizers else 3)
+
+    def sizes(part: Documents) -> NDArray[np.int64]:
+        cells = sum(np.diff(matrix.indptr) for matrix in (part.counts, *part.modalities))
+        return CELL_BYTES * np.asarray(cells, np.int64) + row_bytes
+
+    if sum(sizes(part).sum() for part in parts) <= LONE_SHARD_SHARE * settings.memory:
+        if filled := [part for part in parts if part.counts.shape[0]]:
+            yield Documents.stack(filled)
+        return
+    waiting: list[Documents] = []
+    done, step = 0, int(SHARD_SHARE * settings.memory)
+    for part in parts:
+        ends = done + np.append(0, sizes(part).cumsum())
+        cuts = (np.flatnonzero(np.diff(ends // step)) + 1).tolist()
+        for start, end in pairwise(sorted({0, *cuts, len(ends) - 1})):
+            waiting.append(part.select(slice(start, end)))
+            if end in cuts:
+                yield Documents.stack(waiting)
+                waiting = []
+        done = int(ends[-1])
+    if waiting:
+        yield Documents.stack(waiting)
+
+
+def _in_float32(counts: csr_matrix) -> csr_matrix:
+    weights = counts.data.astype(np.float32, copy=False)
+    return csr_matrix((weights, counts.indices, counts.indptr), counts.shape)

@@ -1,0 +1,121 @@
+"""Reading topics out of the engine, and warning of what went wrong with them."""
+
+import warnings
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.storage import State, stored_array
+from plsasim.topics.contrast import add_contrast
+from plsasim.topics.engine import Engine, Modality
+from plsasim.topics.inference import normalized, warn_of_emptied
+from plsasim.topics.problem import Documents, row_sums
+from plsasim.topics.regularizers import never_started
+from plsasim.topics.rows import Counters, aligned, copied, padded
+
+EMPTY_TOPIC = 1e-5  # of the mean size
+
+
+class Solution(NamedTuple):
+    phi: Counters
+    sizes: NDArray[np.float64]
+    alpha: NDArray[np.float64]
+    modalities: list[NDArray[np.float64]]  # topics x values
+    theta: NDArray[np.float64] | None  # of the training rows, for WNTM
+    n_iter: int
+    history: list[tuple[int, float]]  # (iteration, perplexity of the training counts)
+
+    def after(self, n_iter: int, history: list[tuple[int, float]]) -> "Solution":
+        """Counted on from an earlier stage."""
+        own = [(n_iter + iteration, value) for iteration, value in self.history]
+        return self._replace(n_iter=n_iter + self.n_iter, history=history + own)
+
+    @classmethod
+    def from_state(cls, state: State, n_terms: int, n_topics: int) -> "Solution":
+        """From `_asdict()`, which may have been through a checkpoint."""
+        for name in "sizes", "alpha":
+            stored_array(state, name, np.float64, (n_topics,))
+        phi = aligned(stored_array(state, "phi", np.float32, (n_terms, padded(n_topics))))
+        history = [(int(iteration), float(value)) for iteration, value in state["history"]]
+        return cls(
+            **state | {"phi": phi if phi.flags.writeable else copied(phi), "history": history}
+        )
+
+
+def read_solution(engine: Engine, history: list[tuple[int, float]], contrast: float) -> Solution:
+    """Topics go from the largest down, unless the caller has referred to them by number."""
+    settings, problem, theta = engine.settings, engine.problem, None
+    if settings.algorithm == "wntm":
+        theta = normalized(engine.documents()[:, : settings.n_topics])
+    if theta is None or problem.row_tokens is None:
+        sizes = engine.topic_tokens()
+    else:
+        sizes = np.maximum(np.einsum("w,wt->t", problem.row_tokens, theta), 1e-20)
+    order = np.arange(len(sizes))
+    if not engine.regularizers and problem.start is None:
+        order = np.argsort(-sizes, kind="stable")
+    empty: list[int] = []
+    if settings.regularizers:
+        usual_size = engine.lengths.sum() / len(sizes)
+        empty = np.flatnonzero(engine.text.sizes < EMPTY_TOPIC * usual_size).tolist()
+        _warn_of_regularizers(engine, empty)
+        warn_of_emptied(sum(engine.hosts.call("n_emptied")), len(engine.lengths))
+    if problem.start is not None:
+        _warn_of_twins(engine.text)
+    phi, sizes = engine.text.phi(order), sizes[order] / sizes.sum()
+    if contrast:
+        add_contrast(phi, sizes, contrast)
+        phi[:, empty] = 1 / len(phi)
+    return Solution(
+        phi,
+        sizes,
+        engine.alpha[order],
+        [normalized(other.phi(order)[:, : len(order)].T) for other in engine.others],
+        None if theta is None else theta[:, order],
+        engine.iteration,
+        history,
+    )
+
+
+def _warn_of_twins(text: Modality) -> None:
+    order = np.argsort(text.totals, kind="stable")
+    for one, other in pairwise(order.tolist()):
+        if text.totals[one] != text.totals[other]:
+            continue
+        counters = text.counters[:, one]
+        if np.array_equal(counters, text.counters[:, other]) and np.ptp(counters):
+            warnings.warn(
+                f"topics {one} and {other} are the same, as EM cannot part topics that start "
+                "alike: give each row of start its own weights, if only random ones",
+                stacklevel=2,
+            )
+            return
+
+
+def _warn_of_regularizers(engine: Engine, empty: list[int]) -> None:
+    text, n_iter = engine.text, engine.iteration
+    faults = [
+        f"{regularizer!r} never acted, as training ended after {n_iter} iterations: raise max_iter"
+        for regularizer in never_started(engine.settings.regularizers, n_iter)
+    ]
+    if empty:
+        faults.append(
+            f"the regularisers emptied {len(empty)} of the topics, which now give every term the "
+            f"same probability: {str(empty[:20])[1:-1]}. Lower their strength"
+        )
+    else:
+        kept = text.counters[:, : len(text.sizes)].any(axis=1)
+        if not kept.all() and (n_bare := sum(engine.problem.parts.map(partial(_n_bare, kept)))):
+            faults.append(
+                f"the regularisers took every term of {n_bare:,} documents out of all topics, so "
+                "those get equal shares. Lower their strength, or use LDA"
+            )
+    for fault in faults:
+        warnings.warn(fault, stacklevel=2)
+
+
+def _n_bare(kept: NDArray[np.bool_], part: Documents) -> int:
+    return int(np.count_nonzero((part.counts @ kept == 0) & (row_sums(part.counts) > 0)))

@@ -1,0 +1,168 @@
+"""On a real cluster: a scheduler and two worker processes on loopback."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import plsasim as ps
+from plsasim.topics.engine import Engine
+from plsasim.topics.problem import Problem
+from tests.samples import themed_texts, worst_match
+from tests.topics.test_checkpoints import run
+
+distributed = pytest.importorskip("distributed")
+dask_bag = pytest.importorskip("dask.bag")
+
+TEXTS = [*themed_texts(per_theme=60), "", "Курс рубля вырос, и банк снизил ставку."]
+LABELS = [("a", "b", None)[number % 3] for number in range(len(TEXTS))]
+SHORT = {"max_iter": 10, "tol": 0}
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 100}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
+        yield running
+
+
+@pytest.fixture
+def client(cluster):
+    with distributed.Client(cluster) as connected:
+        connected.wait_for_workers(2, timeout=300)
+        yield connected
+
+
+def bag(texts=TEXTS):
+    return dask_bag.from_sequence(texts, npartitions=4)
+
+
+def assert_alike(one, other):
+    assert (one.terms_, one.written_terms_) == (other.terms_, other.written_terms_)
+    np.testing.assert_array_equal(one.topics_.term_counts, other.topics_.term_counts)
+    np.testing.assert_allclose(one.components_, other.components_, atol=1e-3)
+    np.testing.assert_allclose(one.topic_sizes_, other.topic_sizes_, atol=1e-3)
+
+
+def kill_a_worker(client):
+    import psutil
+
+    address, pid = min(client.run(lambda: __import__("os").getpid()).items())
+    psutil.Process(pid).kill()
+    return address
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"measure": "gravity_count", "n_phrases": 5},
+        {"algorithm": "plsa", "phrases": "iter"},
+        {"algorithm": "wntm", "phraser": ["central bank"]},
+        {"seeds": {"money": ["bank"]}, "modalities": {"tag": 1}, "regularizers": [ps.Sparse()]},
+    ],
+    ids=lambda options: " ".join(options),
+)
+def test_workers_give_the_local_model(client, options):
+    local, spread = (
+        ps.TopicModel(5, **SHORT, **options).fit(X, columns={"tag": tags})
+        for X, tags in [(TEXTS, LABELS), (bag(), bag(LABELS))]
+    )
+    assert_alike(spread, local)
+    assert (spread.analyzer_, spread.phrase_rounds_) == (local.analyzer_, local.phrase_rounds_)
+
+
+def test_a_default_fit_on_a_column_finds_the_local_topics(client):
+    pd, dd = pytest.importorskip("pandas"), pytest.importorskip("dask.dataframe")
+    frame = dd.from_pandas(pd.DataFrame({"text": [None, *TEXTS]}), npartitions=3)
+    local, spread = ps.TopicModel(4).fit([None, *TEXTS]), ps.TopicModel(4).fit(frame["text"])
+    assert worst_match(local.components_, spread.components_) > 0.99
+    assert spread.perplexity(TEXTS) == pytest.approx(local.perplexity(TEXTS), rel=0.005)
+    shares = spread.transform(frame["text"]).compute()
+    np.testing.assert_array_equal(shares, spread.transform([None, *TEXTS]))
+    with pytest.raises(TypeError, match="one column of a dataframe"):
+        spread.fit(frame)
+
+
+def test_documents_never_come_to_the_client(client, monkeypatch):
+    from plsasim._base.cluster import WorkerParts
+
+    monkeypatch.delattr(WorkerParts, "__iter__")
+    monkeypatch.setattr(Engine, "documents", None)
+    hosts, iterate = [], Engine.iterate
+
+    def spy(engine, *arguments, **options):
+        hosts.append({*(w for f in engine.hosts._futures for w in client.who_has(f)[f.key])})
+        iterate(engine, *arguments, **options)
+
+    monkeypatch.setattr(Engine, "iterate", spy)
+    ps.TopicModel(5, **SHORT).fit(bag())
+    assert hosts == [set(client.nthreads())] * 10
+
+
+@pytest.mark.parametrize("moment", ["counting", "iterating"])
+def test_killing_a_worker_changes_nothing(client, monkeypatch, moment):
+    calm, killed = ps.TopicModel(5, **SHORT).fit(bag()), []
+    owner, name = (Engine, "iterate") if moment == "iterating" else (Problem, "rows")
+    original = getattr(owner, name)
+
+    def dying(self, *arguments, **options):
+        if not killed and getattr(self, "iteration", 4) == 4:
+            killed.append(kill_a_worker(client))
+        return original(self, *arguments, **options)
+
+    monkeypatch.setattr(owner, name, dying)
+    shaken = ps.TopicModel(5, **SHORT).fit(bag())
+    assert killed[0] not in client.nthreads()
+    np.testing.assert_array_equal(shaken.components_, calm.components_)
+
+
+def test_a_cluster_resumes_from_a_checkpoint(client, monkeypatch, tmp_path):
+    whole, resumed = ps.TopicModel(5, **SHORT).fit(bag()), ps.TopicModel(5, **SHORT)
+    run(resumed, bag(), tmp_path / "c", monkeypatch, 6)
+    assert run(resumed, bag(), tmp_path / "c", monkeypatch) == 4
+    np.testing.assert_array_equal(resumed.components_, whole.components_)
+
+
+def test_empty_partitions_and_token_lists(client):
+    tokens = [text.lower().split() for text in TEXTS]
+    parts = dask_bag.concat([bag(tokens).filter(lambda _: False), bag(tokens)])
+    assert_alike(ps.TopicModel(3, **SHORT).fit(parts), ps.TopicModel(3, **SHORT).fit(tokens))
+
+
+@pytest.mark.parametrize(
+    ("options", "texts", "error", "message"),
+    [
+        ({}, ["", "", "", ""], ValueError, "all the documents are empty"),
+        ({}, [*TEXTS, 5], TypeError, "of type int"),
+        ({"phraser": ps.Phraser("topmine")}, TEXTS, ValueError, "fit it first"),
+    ],
+)
+def test_mistakes_are_named(client, options, texts, error, message):
+    with pytest.raises(error, match=message):
+        ps.TopicModel(3, **options).fit(bag(texts))
+
+
+def test_without_a_cluster_a_bag_is_read_here():
+    model = ps.TopicModel(3, **SHORT).fit(bag())
+    np.testing.assert_array_equal(
+        model.components_, ps.TopicModel(3, **SHORT).fit(TEXTS).components_
+    )
+
+
+def test_the_commands_take_a_scheduler(client, tmp_path):
+    rows = (f'"{text}",{label or ""}' for text, label in zip(TEXTS, LABELS, strict=True))
+    (tmp_path / "texts.csv").write_text("\n".join(["text,label", *rows]), "utf-8")
+    scheduler = "--scheduler", client.scheduler.address
+
+    def output(*arguments):
+        command = [sys.executable, "-m", "plsasim", *arguments]
+        return subprocess.check_output(command, cwd=tmp_path, timeout=300)
+
+    fit = "fit", "texts.csv", "-t", "4", "--max-iter", "10", "--labels", "label"
+    output(*fit, "-o", "spread", "--report", "r.html", *scheduler)
+    output(*fit, "-o", "local")
+    assert_alike(ps.load(tmp_path / "spread"), ps.load(tmp_path / "local"))
+    assert output("infer", "local", "texts.csv", *scheduler) == output(
+        "infer", "local", "texts.csv"
+    )
