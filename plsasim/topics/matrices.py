@@ -14,7 +14,6 @@ from plsasim._base.parts import Parts
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.text.corpus import Corpus, Merger, apply_mergers
 from plsasim.text.display import written_forms
-from plsasim.text.language import Readings
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
 from plsasim.text.parts import CountedLexicon, in_parts
 from plsasim.text.vocabulary import by_frequency, select_vocabulary
@@ -154,7 +153,7 @@ def _count(
     needed = chosen[lexicon.term_ids] & lexicon.kept & (merged.analysis_counts > 0)
     needed[followers[:, :2]] = True
     followers[:, :2] = needed.cumsum()[followers[:, :2]] - 1
-    own = _select(lexicon, np.flatnonzero(needed)), merged.analysis_counts[needed]
+    own = lexicon.select(np.flatnonzero(needed).astype(np.int32)), merged.analysis_counts[needed]
     network = word_network(merged, terms, n_threads) if settings.algorithm == "wntm" else None
     return _Counted(_Summary(len(part), terms, *own, followers), counts, network)
 
@@ -180,21 +179,6 @@ def _spellings(
     usage = phrases.usage(part, n_threads, phrases.finder(part.lexicon, overlapping=True))
     builder = LexiconBuilder(grammars=part.lexicon.grammars)
     return usage.spellings.added_to(builder), usage.spelling_counts
-
-
-def _select(lexicon: Lexicon, analyses: NDArray[np.intp]) -> Lexicon:
-    def pick(strings: list[str], numbers: NDArray[np.integer]) -> list[str]:
-        return list(map(strings.__getitem__, numbers.tolist()))
-
-    builder = LexiconBuilder(grammars=lexicon.grammars)
-    builder.add(
-        pick(lexicon.forms, analyses),
-        Readings(pick(lexicon.lemmas, analyses), lexicon.tags[analyses], lexicon.flags[analyses]),
-        pick(lexicon.terms, lexicon.term_ids[analyses]),
-        lexicon.kept[analyses],
-        lexicon.grammar_ids[analyses],
-    )
-    return builder.finish()
 
 
 def _term_numbers(lexicon: Lexicon, terms: Sequence[str]) -> NDArray[np.intp]:
