@@ -1,7 +1,7 @@
 """Finding listed phrases in a stream of tokens, and replacing each by one token."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy
 
 from joints cimport Role, adjoins, links
@@ -25,6 +25,37 @@ cdef struct Trie:
 cdef struct Match:
     int32_t phrase
     int32_t length  # in tokens
+
+
+def fill_roles(
+    const int32_t[::1] units,
+    const uint8_t[::1] grammar_ids,
+    const uint8_t[::1] kept,
+    const uint8_t[::1] tags,
+    const uint8_t[::1] flags,
+    const int32_t[::1] term_ids,
+    const uint32_t[:, :, :, :, ::1] by_kind,
+    list links,
+    uint32_t[:, ::1] roles,
+):
+    """A row of `roles` is a Role: a unit, then by_kind[grammar, kept, tag, case flags].
+
+    `links` holds (grammar, term, bits), for the words that patterns name as links.
+    """
+    cdef Py_ssize_t i, cases = by_kind.shape[3] - 1
+    cdef int32_t grammar, term
+    cdef uint32_t bits
+    cdef Role* out = <Role*>&roles[0, 0]
+    for i in range(roles.shape[0]):
+        out[i].term = units[i]
+        memcpy(
+            &roles[i, 1], &by_kind[grammar_ids[i], kept[i] != 0, tags[i], flags[i] & cases, 0],
+            4 * sizeof(uint32_t),
+        )
+    for grammar, term, bits in links:
+        for i in range(roles.shape[0]):
+            if term_ids[i] == term and grammar_ids[i] == grammar:
+                out[i].link |= bits
 
 
 cdef class PhraseMatcher:

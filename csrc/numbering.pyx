@@ -33,6 +33,36 @@ def take(list items, const int32_t[::1] positions):
     return [items[positions[i]] for i in range(positions.shape[0])]
 
 
+def shared(list strings, list originals):
+    """The strings, each as the original at its position if it equals that, to save memory."""
+    return [
+        original if string == original else string for string, original in zip(strings, originals)
+    ]
+
+
+def look_up(list strings, dict numbers, int32_t absent, const int32_t[::1] positions):
+    """The number of the string at each position."""
+    cdef Py_ssize_t i
+    cdef int32_t[::1] found = np.empty(len(strings), np.int32)
+    result = np.empty(positions.shape[0], np.int32)
+    cdef int32_t[::1] out = result
+    for i in range(len(strings)):
+        number = numbers.get(strings[i])
+        found[i] = absent if number is None else number
+    for i in range(positions.shape[0]):
+        out[i] = found[positions[i]]
+    return result
+
+
+def either_in(frozenset words, list firsts, list seconds):
+    """For each pair of strings, whether one of them is among `words`."""
+    cdef Py_ssize_t i
+    cdef bytearray found = bytearray(len(firsts))
+    for i in range(len(firsts) if words else 0):
+        found[i] = firsts[i] in words or seconds[i] in words
+    return np.frombuffer(found, np.bool_)
+
+
 def renumber(const int32_t[::1] values):
     """Each value's number, and the distinct values."""
     cdef Py_ssize_t i, size = values.shape[0]

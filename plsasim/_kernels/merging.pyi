@@ -44,3 +44,14 @@ def replace_spans(
     replacements: NDArray[np.int32],
     out: NDArray[np.int32],
 ) -> NDArray[np.int64]: ...
+def fill_roles(
+    units: NDArray[np.int32],
+    grammar_ids: NDArray[np.uint8],
+    kept: NDArray[np.uint8],
+    tags: NDArray[np.uint8],
+    flags: NDArray[np.uint8],
+    term_ids: NDArray[np.int32],
+    by_kind: NDArray[np.uint32],
+    links: list[tuple[int, int, int]],
+    roles: NDArray[np.uint32],
+) -> None: ...

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_strings
+from plsasim._kernels.merging import fill_roles
 from plsasim.phrases.names import places_and_given_names
 from plsasim.text.language import CASE_FLAGS, GENITIVE, NOMINATIVE, TAG_IDS, TAGS
-from plsasim.text.lexicon import Lexicon
+from plsasim.text.lexicon import Grammar, Lexicon
 
 Patterns = tuple[str, ...]
 
@@ -26,6 +27,7 @@ RUSSIAN_NOUN_RUNS: Patterns = (
 )  # fmt: skip
 
 _ALL_CASES = GENITIVE | NOMINATIVE
+_KINDS = 2, len(TAGS), _ALL_CASES + 1, len(PLACES)
 _CONTENT = [TAG_IDS[tag] for tag in ("NOUN", "PROPN", "ADJ", "VERB")]
 
 
@@ -49,20 +51,19 @@ def pattern_roles(
     lexicon: Lexicon, term_ids: NDArray[np.int32], patterns: Patterns | None = None
 ) -> NDArray[np.void]:
     """Where each analysis can stand in `patterns`, or else in those of its own language."""
-    grammars = [_compile(patterns or own, code) for code, own in lexicon.grammars]
+    if len(term_ids) != len(lexicon):
+        raise ValueError(f"there are {len(lexicon)} analyses, but {len(term_ids)} term numbers")
+    by_kind, link_words = _compile_all(patterns, tuple(lexicon.grammars))
+    numbers = lexicon.term_numbers if link_words else {}
+    links = [
+        (grammar, numbers[word], bits) for grammar, word, bits in link_words if word in numbers
+    ]
     roles = np.empty((len(lexicon), 1 + len(PLACES)), np.uint32)
-    roles[:, 0] = term_ids
-    if grammars:
-        by_kind = np.array([masks.by_kind for masks in grammars])
-        is_kept = lexicon.kept.view(np.uint8)
-        cases = lexicon.flags & _ALL_CASES
-        roles[:, 1:] = by_kind[lexicon.grammar_ids, is_kept, lexicon.tags, cases]
-    for grammar, masks in enumerate(grammars):
-        for word, bits in masks.by_link_word.items():
-            if (term := lexicon.term_numbers.get(word)) is not None:
-                own = (lexicon.term_ids == term) & (lexicon.grammar_ids == grammar)
-                roles[own.nonzero()[0], 1 + PLACES.index("link")] |= bits
-        if lexicon.grammars[grammar][0] == "ru":
+    columns = lexicon.grammar_ids, lexicon.kept.view(np.uint8), lexicon.tags, lexicon.flags
+    units = np.ascontiguousarray(term_ids, np.int32)
+    fill_roles(units, *columns, lexicon.term_ids, by_kind, links, roles)
+    for grammar, (code, _) in enumerate(lexicon.grammars):
+        if code == "ru":
             # The name only agrees with an earlier title, though it looks like a genitive.
             places, given_names = places_and_given_names(lexicon, grammar)
             roles[places, 1 + PLACES.index("first")] |= VETO
@@ -91,11 +92,21 @@ def window_roles(
 
 
 @lru_cache(maxsize=64)
+def _compile_all(
+    patterns: Patterns | None, grammars: tuple[Grammar, ...]
+) -> tuple[NDArray[np.uint32], list[tuple[int, str, int]]]:
+    """Each grammar's masks by kind, and the (grammar, word, bits) of every link word."""
+    masks = [_compile(patterns or own, code) for code, own in grammars]
+    links = [(i, *link) for i, own in enumerate(masks) for link in own.by_link_word.items()]
+    return np.array([own.by_kind for own in masks], np.uint32).reshape(-1, *_KINDS), links
+
+
+@lru_cache(maxsize=64)
 def _compile(patterns: Patterns, language: str) -> _Masks:
     """Patterns that start with this language's code, as in "ru: ADJ NOUN", replace the rest."""
     own = [rest for code, rest in map(_split_language, patterns) if code == language]
     general = [rest for code, rest in map(_split_language, patterns) if not code]
-    masks = _Masks(np.zeros((2, len(TAGS), _ALL_CASES + 1, len(PLACES)), np.uint32), {})
+    masks = _Masks(np.zeros(_KINDS, np.uint32), {})
     for number, pattern in enumerate((own or general)[:MAX_PATTERNS]):
         elements = pattern.split()
         if len(elements) not in (2, 3):

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_strings
 from plsasim._base.storage import State
 from plsasim._kernels.merging import PhraseMatcher

@@ -1,9 +1,8 @@
 """Occurrences of phrases, and the analyses that stand for them once they are merged."""
 
 from array import array
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
-from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.storage import State
 from plsasim._kernels.merging import SpellingNumbers, are_nominative, replace_spans, spell_spans
-from plsasim._kernels.numbering import number_strings
+from plsasim._kernels.numbering import look_up, number_strings
 from plsasim.phrases.batches import Batch, batches, map_ahead
 from plsasim.text.budget import Budget
 from plsasim.text.corpus import Corpus, Merger
@@ -94,7 +93,7 @@ class Spellings:
         self.phrases: list[int] = []
         self._flags, self._grammar_ids = bytearray(), bytearray()
         self._numbers = SpellingNumbers(len(terms))
-        self._kinds = _IS_NOUN[lexicon.tags], lexicon.flags & np.uint8(NOMINATIVE)
+        self._kinds = _IS_NOUN.take(lexicon.tags), lexicon.flags & np.uint8(NOMINATIVE)
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -114,9 +113,11 @@ class Spellings:
     def added_to(self, builder: LexiconBuilder) -> Lexicon:
         terms = list(map(self.terms.__getitem__, self.phrases))
         tags = np.full(len(self), TAG_IDS["NOUN"], np.uint8)
-        readings = Readings(terms, tags, np.array(self._flags))
+        readings = Readings(terms, tags, np.frombuffer(bytes(self._flags), np.uint8))
         kept = np.ones(len(self), bool)
-        builder.add(self.forms, readings, terms, kept, np.array(self._grammar_ids))
+        builder.add(
+            self.forms, readings, terms, kept, np.frombuffer(bytes(self._grammar_ids), np.uint8)
+        )
         return builder.finish()
 
 
@@ -137,10 +138,9 @@ class Usage(NamedTuple):
         return written_forms(lexicon, self.spelling_counts, terms)
 
 
-def unit_numbers(lexicon: Lexicon, numbers: Mapping[str, int], absent: int) -> NDArray[np.int32]:
+def unit_numbers(lexicon: Lexicon, numbers: dict[str, int], absent: int) -> NDArray[np.int32]:
     """The number of each analysis's term."""
-    found = map(numbers.get, lexicon.terms, repeat(absent))
-    return np.fromiter(found, np.int32, len(lexicon.terms))[lexicon.term_ids]
+    return look_up(lexicon.terms, numbers, absent, lexicon.term_ids)
 
 
 def number_units(units: Iterable[str], numbers: dict[str, int]) -> NDArray[np.int32]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
 
 import numpy as np
 
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_number, check_strings
 from plsasim._base.storage import State, expect, stored_strings
 from plsasim._kernels.joining import PairJoiner

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import (
     check_choice,
     check_flag,
@@ -17,6 +18,7 @@ from plsasim._base.checks import (
     check_strings,
 )
 from plsasim._base.storage import State, Storable, stored_array
+from plsasim._kernels.numbering import either_in
 from plsasim._kernels.tokenizer import is_word, normalize_form
 from plsasim.text.language import TAG_IDS, TAGS, Readings, fold
 from plsasim.text.languages import TAGGED, find_language
@@ -110,18 +112,15 @@ class Analyzer(Storable):
         base_forms = terms if lemmas is readings.lemmas else fold(readings.lemmas)
 
         def listed(words: frozenset[str]) -> NDArray[np.bool_]:
-            found = np.zeros(len(forms), bool)
-            for texts in (spellings, base_forms) if words else ():
-                found |= np.fromiter(map(words.__contains__, texts), bool, len(texts))
-            return found
+            return either_in(words, spellings, base_forms)
 
-        kept = np.fromiter(map(is_word, forms), bool, len(forms))
-        kept &= self._kept_tags[readings.tags] if tagged else readings.tags == TAG_IDS["X"]
+        kept = np.frombuffer(bytearray(map(is_word, forms)), bool)
+        kept &= self._kept_tags.take(readings.tags) if tagged else readings.tags == TAG_IDS["X"]
         if self.default_stop_words:
-            for i in np.flatnonzero(kept & listed(find_language(language).stop_words)).tolist():
+            for i in (kept & listed(find_language(language).stop_words)).nonzero()[0].tolist():
                 kept[i] = forms[i] in _NAMES and TAGS[readings.tags[i]] in ("NOUN", "PROPN")
-        barred = _with_noun_lemmas(self.barred, language)
-        kept = kept & ~listed(barred) | listed(self.protected)
+        if self.stop_words or self.keep_terms:
+            kept = kept & ~listed(_with_noun_lemmas(self.barred, language)) | listed(self.protected)
         stemmer = self.stemmer
         if stemmer == "auto":
             stemmer = None if self.language in ("auto", *TAGGED) else "snowball"

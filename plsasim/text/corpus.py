@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.atomic import PathLike
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer, check_strings
 from plsasim._base.memory import Memory, resolve_memory
 from plsasim._base.pages import give_back, slices

@@ -3,15 +3,15 @@
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer, check_strings
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
-from plsasim._kernels.numbering import number_strings, renumber, take
+from plsasim._kernels.numbering import number_strings, renumber, shared, take
 from plsasim.text.language import TAGS, Readings, fold
 
 Grammar = tuple[str, tuple[str, ...]]  # a language's code and its phrase patterns
@@ -116,9 +116,9 @@ class LexiconBuilder:
         grammar_ids: NDArray[np.uint8] | int,
     ) -> None:
         self.forms += forms
-        self._lemmas += readings.lemmas
+        self._lemmas += (lemmas := shared(readings.lemmas, forms))
         term_ids = array("i")
-        number_strings(terms, self._term_numbers, self._terms, term_ids)
+        number_strings(shared(terms, lemmas), self._term_numbers, self._terms, term_ids)
         if isinstance(grammar_ids, int):
             grammar_ids = np.frombuffer(bytes([grammar_ids]) * len(forms), np.uint8)
         columns = readings.tags, readings.flags, grammar_ids, kept, term_ids

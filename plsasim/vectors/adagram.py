@@ -1,12 +1,12 @@
 """AdaGram: several vectors for a word, one for each of its senses."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer, check_number, check_strings
 from plsasim._base.seeds import RandomState
 from plsasim._base.storage import State, stored

@@ -1,13 +1,13 @@
 """AdaGram's senses: training them, and weighing them in a context."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer
 from plsasim._base.simd import load_kernel
 from plsasim._base.storage import (

@@ -1,8 +1,8 @@
 """From a word as someone types it to its row."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
+from plsasim._base.caching import cached_property
 from plsasim._kernels.tokenizer import normalize_form
 from plsasim.text.language import fold
 

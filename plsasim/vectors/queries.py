@@ -1,12 +1,12 @@
 """Looking words up, and asking what is near them."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_strings
 from plsasim._base.estimator import Transformer
 from plsasim._base.threads import resolve_threads

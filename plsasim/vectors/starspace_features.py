@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from itertools import pairwise, repeat
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, hstack, vstack
 
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_choice
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
 from plsasim._kernels.subwords import hash_ngrams

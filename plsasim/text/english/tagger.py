@@ -49,9 +49,9 @@ class EnglishTagger:
                 f"each form needs one code: got {len(forms)} forms, {len(codes)} codes"
             )
         model = self._model
-        tags = features.CODE_TAGS[codes]
+        tags = features.CODE_TAGS.take(codes)
         keep_case = (tags == TAG_IDS["PROPN"]).view(np.uint8)
-        groups = features.RULE_GROUPS[codes]
+        groups = features.RULE_GROUPS.take(codes)
         lemmas = lexicon.lemmatise(
             forms, groups, keep_case, model.rules, model.listed, model.cuts, model.additions
         )

@@ -1,14 +1,13 @@
 """Result tables as Parquet."""
 
-import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime, time
 from decimal import Decimal
 from io import BytesIO, RawIOBase
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from arro3 import io
@@ -30,24 +29,13 @@ def write_parquet(path: Path, parts: Parts) -> None:
         for name, values in table.items():
             surveys[name].add(values)
     n_in_group = 1 + GROUP_BYTES * n_rows // (1 + sum(survey.size for survey in surveys.values()))
-    stream = _Stream(_messages(parts, surveys))
-    try:
-        with path.open("wb") as file:
-            io.write_parquet(
-                io.read_ipc_stream(stream),
-                file,
-                compression="snappy",
-                max_row_group_size=min(n_in_group, GROUP_ROWS),
-            )
-    except (KeyboardInterrupt, SystemExit, MemoryError):
-        raise
-    except Exception as error:  # the library keeps only the text of the system's errors
-        if found := re.search(r"\(os error (\d+)\)|\[Errno (\d+)\]", str(error)):
-            number = int(found[1] or found[2])
-            raise OSError(number, os.strerror(number)) from error
-        raise stream.failure or error from None
-    if stream.failure:
-        raise stream.failure
+    # On the main thread, Ctrl-C would be raised inside the library's calls to the conduit.
+    with path.open("wb") as file, ThreadPoolExecutor(1, "plsasim-parquet") as pool:
+        conduit = _Conduit(_messages(parts, surveys), file)
+        try:
+            pool.submit(conduit.convert, min(n_in_group, GROUP_ROWS)).result()
+        finally:
+            conduit.stop()
 
 
 def _messages(parts: Parts, surveys: dict[str, "_Survey"]) -> Iterator[bytes]:
@@ -65,22 +53,41 @@ def _batch(table: Table, surveys: dict[str, "_Survey"]) -> RecordBatch:
     return RecordBatch(list(arrays.values()), schema=schema)
 
 
-class _Stream(RawIOBase):
-    """Before version 0.9, a file is the only thing that the library reads a batch at a time."""
+class _Conduit(RawIOBase):
+    """The library reads Arrow messages from this, and writes Parquet to it.
 
-    def __init__(self, messages: Iterator[bytes]) -> None:
-        self._messages, self._current = messages, BytesIO()
-        self.failure: BaseException | None = None  # raised from here, it would lose its type
+    Before version 0.9, a file is the only thing that it reads a batch at a time. It panics when a
+    file raises, so a failure is kept for later and the input ends there.
+    """
+
+    def __init__(self, messages: Iterator[bytes], file: IO[bytes]) -> None:
+        self._messages, self._current, self._file = messages, BytesIO(next(messages)), file
+        self._failure: Exception | None = None
+
+    def convert(self, n_in_group: int) -> None:
+        batches = io.read_ipc_stream(self)
+        io.write_parquet(batches, self, compression="snappy", max_row_group_size=n_in_group)
+        if self._failure:
+            raise self._failure
+
+    def stop(self, failure: Exception | None = None) -> None:
+        self._failure, self._messages = self._failure or failure, iter(())
 
     def readinto(self, buffer: Any) -> int:
+        if size := self._current.readinto(buffer):
+            return size
         try:
-            if size := self._current.readinto(buffer):
-                return size
             self._current = BytesIO(next(self._messages, b""))
-            return self._current.readinto(buffer)
-        except BaseException as error:
-            self.failure, self._messages = error, iter(())
-            return 0
+        except Exception as error:
+            self.stop(error)
+        return self._current.readinto(buffer)
+
+    def write(self, data: Any) -> int:
+        try:
+            self._file.write(data)
+        except OSError as error:
+            self.stop(error)
+        return len(data)
 
 
 class _Survey:
