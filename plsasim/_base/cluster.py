@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -24,6 +25,7 @@ R = TypeVar("R")
 
 MOST_ATTEMPTS = 5
 CONNECT_TIMEOUT = 10  # seconds
+PROBE_TIMEOUT = 2
 WAIT_FOR_A_WORKER = 120
 _HEARTBEAT = 0.5  # seconds between looks at whether a busy host is still there
 
@@ -65,6 +67,26 @@ def smallest_worker(client: "distributed.Client") -> tuple[int, int]:
     workers = client.scheduler_info(n_workers=-1)["workers"].values()
     limits = [worker["memory_limit"] for worker in workers if worker["memory_limit"]]
     return min((worker["nthreads"] for worker in workers), default=1), min(limits, default=0)
+
+
+@contextmanager
+def talking_directly(client: "distributed.Client") -> Iterator[None]:
+    """Unless the user has chosen, counters bypass the scheduler if the workers can be reached."""
+
+    async def reach(worker: str) -> None:
+        comm = await distributed.comm.connect(worker, PROBE_TIMEOUT, **client.connection_args)
+        await comm.close()
+
+    chosen = client.direct_to_workers
+    if chosen is None:
+        with suppress(OSError):
+            for worker in worker_addresses(client):
+                client.sync(reach, worker)
+            client.direct_to_workers = True
+    try:
+        yield
+    finally:
+        client.direct_to_workers = chosen
 
 
 def persevere(job: Callable[[], R], loss: type[BaseException] = CancelledError) -> R:

@@ -50,7 +50,8 @@ def train_on_cluster(
         del texts
         return train(corpus, settings)
 
-    return cluster.persevere(attempt)
+    with cluster.talking_directly(client):
+        return cluster.persevere(attempt)
 
 
 def transform_lazily(model: "AppliedTopics", X: Any) -> Any:
