@@ -8,12 +8,12 @@ import math
 import mmap
 import os
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.caching import cached_property
 from plsasim._base.pages import slices
 
 # In the order of the file: widest first, so that every array is aligned.

@@ -1,13 +1,13 @@
 """Reading texts so that any two of them can be aligned and compared in microseconds."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.caching import cached_property
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
 from plsasim._base.threads import worth_threads
 from plsasim._kernels import pair_features as kernel

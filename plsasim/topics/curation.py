@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer
 from plsasim._base.storage import State, Storable, stored
 from plsasim.text.language import fold

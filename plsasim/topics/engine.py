@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from plsasim._base.caching import cached_property
 from plsasim._base.memory import machine_memory
 from plsasim._base.pages import give_back
 from plsasim._base.scratch import ScratchFile

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.caching import cached_property
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
 from plsasim.topics.inference import normalized
 from plsasim.topics.rows import Counters, padded

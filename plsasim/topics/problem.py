@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, vstack
 
+from plsasim._base.caching import cached_property
 from plsasim._base.memory import USUAL_MACHINE
 from plsasim._base.parts import Parts
 from plsasim.topics.regularizers import Regularizer

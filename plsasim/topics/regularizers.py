@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
 from plsasim._base.storage import State, Storable
 from plsasim.topics.rows import Counters, new_counters

@@ -1,12 +1,12 @@
 """Everything that one fit leaves behind."""
 
 from dataclasses import dataclass, field, fields
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer
 from plsasim._base.storage import State, Storable, expect, stored, stored_array, stored_strings
 from plsasim.phrases.collocations import Phrase
