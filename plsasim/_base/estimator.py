@@ -132,10 +132,6 @@ class Estimator(StoredParameters):
             input_tags=InputTags(two_d_array=False, string=True),
         )
 
-    @classmethod
-    def _defaults(cls) -> dict[str, Any]:
-        return {name: entry.default for name, entry in inspect.signature(cls).parameters.items()}
-
 
 class Classifier(Estimator):
     def __sklearn_tags__(self) -> Any:

@@ -1,5 +1,6 @@
 """An estimator's parameters in a file."""
 
+import inspect
 from collections.abc import Collection, Mapping, Set
 from typing import Any, TypeVar
 
@@ -36,9 +37,15 @@ class StoredParameters(Storable):
     @classmethod
     def _from_parameters(cls: type[P], parameters: State) -> P:
         expect(isinstance(parameters, dict), "parameters")
-        return cls(
-            **{n: dict(v["items"]) if isinstance(v, dict) else v for n, v in parameters.items()}
-        )
+        values = {n: dict(v["items"]) if isinstance(v, dict) else v for n, v in parameters.items()}
+        for name, default in cls._defaults().items():
+            if isinstance(default, tuple) and values.get(name) == list(default):
+                values[name] = default  # JSON has no tuples
+        return cls(**values)
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        return {name: entry.default for name, entry in inspect.signature(cls).parameters.items()}
 
 
 def _as_data(value: Any) -> Any:

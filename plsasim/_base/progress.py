@@ -1,5 +1,6 @@
 """A progress bar on standard error, drawn only on a terminal and only for work that lasts."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -8,6 +9,16 @@ from threading import Lock
 
 DELAY_SECONDS = 0.25
 _terminal = Lock()  # one bar at a time, whatever the nesting and the threads
+
+
+def _leave_bar_to_parent() -> None:
+    """A bar stands in for standard error, behind a lock that no thread of a child would release."""
+    if _terminal.locked():  # and so it stays: children draw none
+        sys.stderr = getattr(sys.stderr, "rich_proxied_file", sys.stderr)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leave_bar_to_parent)
 
 
 @contextmanager

@@ -55,7 +55,9 @@ def _show_version(wanted: bool) -> None:
     if wanted:
         from plsasim._base.threads import resolve_threads
 
-        print(f"plsasim {ps.__version__}, {ps.instruction_set()}, {resolve_threads(None)} threads")
+        n_threads = resolve_threads(None)
+        threads = f"{n_threads} thread{'s' * (n_threads > 1)}"
+        print(f"plsasim {ps.__version__}, {ps.instruction_set()}, {threads}")
         raise typer.Exit
 
 

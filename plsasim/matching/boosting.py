@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_integer
 from plsasim._base.progress import progress
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
+from plsasim._base.workers import in_order
 from plsasim._kernels.boosting import BINS, MAX_DEPTH, best_splits, tree_sums
-from plsasim.matching.workers import in_order
 
 RATE = 0.1
 ROUND, MAX_ROUNDS, PATIENCE = 25, 16, 3  # trees are added, and judged, a round at a time

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.caching import cached_property
 from plsasim._base.simd import load_kernel
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
+from plsasim._base.workers import stop_if_abandoned
 from plsasim._kernels import pair_features
 from plsasim.matching.methods import Rows
 from plsasim.matching.pair_features import Comparison
-from plsasim.matching.workers import stop_if_abandoned
 
 Floats = NDArray[np.float32]
 

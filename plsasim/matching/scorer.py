@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.workers import in_order
 from plsasim.matching.batch import Batch, Extras
 from plsasim.matching.methods import Method, Rows
 from plsasim.matching.pairs import Pair, number_pairs
-from plsasim.matching.workers import in_order
 
 PAIRS_A_JOB = 2048
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.storage import State, expect, stored, stored_array, stored_weights
+from plsasim._base.workers import in_order
 from plsasim._kernels.pair_features import N_FEATURES
 from plsasim.matching.batch import Batch, Extras
 from plsasim.matching.boosting import Trees, boost
@@ -15,7 +16,6 @@ from plsasim.matching.easy_pairs import with_easy_pairs
 from plsasim.matching.methods import Method, Rows, Training
 from plsasim.matching.pair_features import Comparison, PairVocabulary, Read, compare, lost_in_tails
 from plsasim.matching.thresholds import fit_logistic
-from plsasim.matching.workers import in_order
 
 HOPELESS = -3  # a linear logit under which the networks, the slowest part, are not asked
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from plsasim._base.threads import resolve_threads
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
+from plsasim.text.inputs import is_dask
 from plsasim.text.vocabulary import count_cells, count_terms
 from plsasim.topics.counts import check_counts, is_matrix
 from plsasim.topics.inference import Cells, complete_documents
@@ -24,7 +25,14 @@ class AppliedTopics(ReadableTopics):
     n_threads: int | None
 
     def transform(self, X: Any) -> NDArray[np.float64]:
-        """Each document's topic shares. One with no known term gets 1 / n_topics of each."""
+        """Each document's topic shares. One with no known term gets 1 / n_topics of each.
+
+        A Dask bag or column gives a Dask array.
+        """
+        if is_dask(X):
+            from plsasim.topics.on_cluster import transform_lazily
+
+            return transform_lazily(self, X)
         if is_matrix(X):
             return self._shares(self._counts(X)[0])[0]
         corpus, columns = self._merged_corpus(X), self.topics_.columns
@@ -79,13 +87,12 @@ class AppliedTopics(ReadableTopics):
             counts = check_counts(X)
             if counts.shape[1] != len(topics.terms):
                 raise ValueError(
-                    f"X has {counts.shape[1]} columns, but the model has {len(topics.terms)} terms"
+                    f"X has {counts.shape[1]} features, but {type(self).__name__} is expecting "
+                    f"{len(topics.terms)} features as input: a column for each of its terms_"
                 )
             return counts, None
-        corpus = self._merged_corpus(X)
-        return count_terms(
-            corpus, topics.columns, resolve_threads(self.n_threads)
-        ), corpus.lengths()
+        corpus, n_threads = self._merged_corpus(X), resolve_threads(self.n_threads)
+        return count_terms(corpus, topics.columns, n_threads), corpus.lengths()
 
     def _merged_corpus(self, X: Any) -> Corpus:
         if self.analyzer_ is None:

@@ -24,9 +24,14 @@ def issparse(X: Any) -> bool:
 def is_matrix(X: Any) -> bool:
     if isinstance(X, list | tuple) and X and isinstance(X[0], list | tuple | np.ndarray):
         return len(X[0]) > 0 and isinstance(X[0][0], Real)
-    if getattr(X, "ndim", 0) == 2 and not issparse(X):
-        return np.asarray(X).dtype.kind in "biufc"
-    return issparse(X)
+    if issparse(X) or not hasattr(X, "__array__") or getattr(X, "ndim", 2) not in (1, 2):
+        return issparse(X)
+    if getattr(X, "ndim", 2) == 1:  # which `check_counts` refuses; NaN alone are missing texts
+        return isinstance(X, np.ndarray) and X.dtype.kind in "iuf" and not np.isnan(X).all()
+    cells = np.asarray(X)
+    if cells.dtype == object and cells.size:
+        return all(isinstance(cell, Real) and cell == cell for cell in cells[0].flat)
+    return cells.dtype.kind in "biufc"
 
 
 def check_counts(X: Any) -> "csr_matrix":
@@ -35,6 +40,8 @@ def check_counts(X: Any) -> "csr_matrix":
 
     if not issparse(X):
         X = np.asarray(X)
+        X = X.astype(np.float64) if X.dtype == object else X
+    _refuse_as_scikit_learn_does(X)
     if X.ndim != 2 or X.dtype.kind not in "biuf":
         raise TypeError(f"counts must be real numbers, documents x terms, not {X.dtype} {X.shape}")
     if X.shape[1] > MAX_TERMS:
@@ -50,6 +57,7 @@ def check_counts(X: Any) -> "csr_matrix":
         cell = np.argmax(~np.isfinite(counts.data) | (counts.data < 0))
         row = np.searchsorted(counts.indptr, cell, "right") - 1
         raise ValueError(
+            f"{'Negative values in data: ' if counts.data[cell] < 0 else ''}"
             "counts must be finite and not negative (no NaN), but row "
             f"{row}, column {counts.indices[cell]} holds {counts.data[cell]}"
         )
@@ -60,6 +68,20 @@ def check_counts(X: Any) -> "csr_matrix":
         counts.sum_duplicates()
         counts.eliminate_zeros()
     return counts
+
+
+def _refuse_as_scikit_learn_does(X: Any) -> None:
+    """Its checks of an estimator look for these words."""
+    if X.ndim == 1:
+        raise ValueError(
+            "X is one row of numbers. Reshape your data to documents x terms, or pass texts"
+        )
+    if X.dtype.kind == "c":
+        raise ValueError("Complex data not supported: counts must be real numbers")
+    if X.ndim == 2 and not X.shape[1]:
+        raise ValueError(
+            f"there are no terms: 0 feature(s) (shape={X.shape}) while a minimum of 1 is required."
+        )
 
 
 def check_start(start: Any) -> NDArray[np.float64]:

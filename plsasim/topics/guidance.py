@@ -124,6 +124,7 @@ def read_labels(
             stacklevel=4,
         )
         return None
+    y = np.asarray(y) if hasattr(y, "__array__") and not np.iterable(y) else y
     y = list(each_document(y, "y", "a list with a label, or None, for each document"))
     labels = read_values(y, n_documents, "y", absent=["-1"])
     if any(isinstance(value, Real) and value == value and value % 1 for value in y):

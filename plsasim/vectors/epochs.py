@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.pages import give_back, mapped_file
 from plsasim._base.progress import progress
+from plsasim._base.workers import stop_if_abandoned
 
 FINAL_RATE = 0.004  # as a share of the first: word2vec's 0.025 falls to 0.0001
 CALL_SECONDS = 0.1  # in one kernel call, so that Ctrl-C is seen soon
@@ -73,6 +74,7 @@ def run_epochs(
                     give_back(mapped)
                     n_at_once = min(n_at_once, MAPPED_PIECES * n_threads)
                 first += len(chosen)
+                stop_if_abandoned()
                 report(int(done[first - 1]))
             check_converging(tables, learning_rate)
 

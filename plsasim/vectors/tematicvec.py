@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer, check_strings
 from plsasim._base.estimator import Transformer, clone
-from plsasim._base.progress import progress
 from plsasim._base.seeds import RandomState
 from plsasim._base.storage import State, expect, saved_paths, stored, stored_array
 from plsasim._base.threads import resolve_threads
+from plsasim._base.workers import in_order
 from plsasim.phrases.groups import select_documents
 from plsasim.phrases.phraser import Phraser, mergers_from
 from plsasim.text.analyzer import Analyzer
@@ -221,22 +221,17 @@ class TematicVec(Transformer, TextEstimator):
         return np.array(self.topic_names_, object)
 
     def _fit(self, X: Any) -> Corpus:
-        from joblib import Parallel, delayed
-
         lists, n_threads = self.check_parameters(), resolve_threads(self.n_threads)
         corpus, rule = self._learn_topics(X, lists, n_threads)
         sentences, names = split_sentences(corpus, self.split_above), [*rule.names, BACKGROUND]
         members = rule.members(sentences.corpus, n_threads)
         sizes, seeds = members.sum(axis=0), self._random().integers(2**62, size=len(names))
         order = np.argsort(-sizes, kind="stable").tolist()  # so that the threads end together
-        jobs = (delayed(self._train)(sentences.corpus, members[:, k], seeds[k]) for k in order)
-        found: dict[int, WordVectors | None] = {}
-        with progress("Training topics", len(names)) as report:
-            # Unlike an executor's, joblib's threads are not waited for after Ctrl-C.
-            results = Parallel(n_threads, backend="threading", return_as="generator")(jobs)
-            for vectors, topic in zip(results, order, strict=True):
-                found[topic] = vectors
-                report(len(found))
+
+        def train(topic: int) -> WordVectors | None:
+            return self._train(sentences.corpus, members[:, topic], seeds[topic])
+
+        found = dict(zip(order, in_order(train, order, n_threads, "Training topics"), strict=True))
         trained = {name: vectors for k, name in enumerate(names) if (vectors := found[k])}
         self._check_outcome(rule.names, sizes, trained)
         self._rule, self.topic_sizes_, self.vectors_ = rule, sizes, trained

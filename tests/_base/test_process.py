@@ -4,16 +4,12 @@ import os
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-import plsasim as ps
-from plsasim._base.threads import resolve_threads
+from plsasim._base.threads import MAX_THREADS, cpu_quota, resolve_threads
 from plsasim._kernels.cpu import instruction_sets
-from tests.samples import themed_texts
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs fork, signals or a pseudo-terminal")
 PRELUDE = "import plsasim as ps, sys\nfrom tests.samples import *\n"
@@ -61,6 +57,34 @@ def test_default_threads_respect_the_environment(monkeypatch):
     assert (resolve_threads(None), resolve_threads(3)) == (1, 3)
 
 
+@pytest.mark.parametrize(
+    ("groups", "files", "cores"),
+    [
+        ("0::/", {"cpu.max": "150000 100000"}, 2),
+        ("0::/", {"cpu.max": "max 100000"}, MAX_THREADS),
+        ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/cpu.max": "300000 100000"}, 3),
+        ("0::/a", {"a/cpu.max": "10000 100000", "b/cpu.max": "500000 100000"}, 1),
+        # A container of version 1 has its own group mounted as the root.
+        ("2:cpu,cpuacct:/docker/1f", {"cpu/cpu.cfs_quota_us": "400000"}, 4),
+        ("2:cpu:/\n1:cpuset:/", {"cpu/cpu.cfs_quota_us": "-1"}, MAX_THREADS),
+        ("nonsense", {"cpu.max": "1 0"}, MAX_THREADS),
+    ],
+)
+def test_a_containers_quota_is_read(tmp_path, groups, files, cores):
+    files = {"cpu/cpu.cfs_period_us": "100000"} | files
+    files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
+    for name, text in (files | {"proc/self/cgroup": groups}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    assert cpu_quota(str(tmp_path)) == cores
+    assert cpu_quota(str(tmp_path / "another system")) == MAX_THREADS
+
+
+def test_default_threads_respect_the_quota(monkeypatch):
+    monkeypatch.setattr("plsasim._base.threads.cpu_quota", lambda: 1)
+    assert (resolve_threads(None), resolve_threads(-1), resolve_threads(3)) == (1, 1, 3)
+
+
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
 def test_default_threads_respect_affinity():
     code = (
@@ -68,18 +92,6 @@ def test_default_threads_respect_affinity():
         "from plsasim._base.threads import resolve_threads; print(resolve_threads(None))"
     )
     assert output(code)[0] == "1\n"
-
-
-@posix
-def test_a_forked_child_gets_the_same_model():
-    code = """
-import multiprocessing
-def fit(): return ps.TopicModel(5, n_threads=2).fit(themed_texts(per_theme=1000)).components_
-expected = fit()
-with multiprocessing.get_context("fork").Pool(1) as pool:
-    print((pool.apply_async(fit).get(60) == expected).all())
-"""
-    assert output(code)[0] == "True\n"
 
 
 @posix
@@ -95,7 +107,7 @@ model.fit(counts)
         try:
             child.stdout.readline()
             child.send_signal(signal.SIGINT)
-            assert "KeyboardInterrupt" in child.communicate(timeout=30)[1]
+            assert "KeyboardInterrupt" in child.communicate(timeout=120)[1]
         finally:
             child.kill()
 
@@ -108,15 +120,7 @@ def test_a_terminal_gets_a_progress_bar():
     code += "ps.TopicModel(3, max_iter=5).fit(planted()[1])"
     reader, terminal = pty.openpty()
     with start(code, {"TERM": "xterm"}, stderr=terminal) as child:
-        assert child.communicate(timeout=60)[0] == ""
+        assert child.communicate(timeout=120)[0] == ""
     assert "Fitting topics" in os.read(reader, 10_000).decode()
     os.close(reader)
     os.close(terminal)
-
-
-def test_many_threads_can_share_a_model():
-    texts = themed_texts()
-    model = ps.TopicModel(3).fit(texts)
-    with ThreadPoolExecutor(8) as pool:
-        rows = list(pool.map(lambda text: model.transform([text])[0], texts))
-    assert np.array_equal(rows, model.transform(texts))

@@ -138,7 +138,8 @@ def test_demo(plsasim):
     assert all(word in printed for word in ("matrix", "filter", "distribution"))
 
 
-def test_help_and_version(plsasim):
+def test_help_and_version(plsasim, monkeypatch):
     assert "infer" in plsasim()
     assert "--text-column" in plsasim("fit", "--help")
-    assert ps.instruction_set() in plsasim("--version")
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert plsasim("--version") == f"plsasim {ps.__version__}, {ps.instruction_set()}, 1 thread\n"

@@ -35,7 +35,9 @@ def test_training_matches_the_api(vectors):
 
 
 def test_lemmas_and_phrases(vectors):
-    vectors("train", "texts.txt", "-o", "m", "--unit", "lemmas", "--phrases", "c_value")
+    vectors(
+        "train", "texts.txt", "-o", "m", "--unit", "lemmas", "--phrases", "c_value", "--threads", 1
+    )
     assert vectors("query", "m", "Central Banks", "-n", 1).startswith("Central Banks\t")
 
 

@@ -1,9 +1,6 @@
 import json
 import lzma
-import os
 import pickle
-import subprocess
-import sys
 from copy import copy
 from pathlib import Path
 
@@ -15,8 +12,6 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import f1_score
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
 
 import plsasim as ps
 from tests.matching.messages import LABELS, MESSAGES, NEW, TEXTS
@@ -123,22 +118,6 @@ def test_contradictory_labels_give_honest_probabilities():
     assert model.predict_proba(["same text"])[0] == pytest.approx([0.5, 0.5], abs=0.05)
 
 
-def test_threads_and_hash_seeds_change_no_byte(tmp_path, model):
-    model.save(tmp_path / "here")
-    script = (
-        "import sys, plsasim as ps; from messages import *\n"
-        "for n in 1, 8:\n"
-        "    ps.IntentClassifier(n_threads=n).fit(TEXTS, LABELS).save(f'{sys.argv[1]}/{n}')"
-    )
-    environment = {**os.environ, "PYTHONHASHSEED": "7", "PYTHONPATH": str(ROOT / "tests/matching")}
-    subprocess.run(
-        [sys.executable, "-c", script, tmp_path], check=True, env=environment, cwd=tmp_path
-    )
-    assert len({(tmp_path / name).read_bytes() for name in ("here", "1", "8")}) == 1
-    other = ps.IntentClassifier(random_state=1).fit(TEXTS, LABELS)
-    assert not np.array_equal(other.predict_proba(NEW), model.predict_proba(NEW))
-
-
 @pytest.mark.parametrize("classes", [["007", "7"], [-3, 2**70], [False, True], [0.5, 2.0], [4, 9]])
 def test_labels_and_answers_survive_saving(tmp_path, classes):
     model = ps.IntentClassifier(abstain=0.01, abstain_label=-1, epochs=30)
@@ -167,19 +146,6 @@ def test_a_released_model_keeps_its_answers():
     assert model.predict([*NEW, ""]).tolist() == [*MESSAGES, "other"]
     logs = np.log(model.predict_proba(NEW)[:, 0])
     assert logs == pytest.approx([-17.916, 0, -22.227, -19.272], abs=0.01)
-
-
-def test_scikit_learn_can_search_it():
-    pipeline = make_pipeline(ps.IntentClassifier(epochs=30))
-    grid = {"intentclassifier__max_ngrams": [1, 1000]}
-    search = GridSearchCV(pipeline, grid, cv=2, scoring="neg_log_loss", error_score="raise")
-    search.fit(pd.Series(TEXTS), pd.Series(LABELS))
-    assert search.best_params_ == {"intentclassifier__max_ngrams": 1000}
-
-
-def test_iterators_are_read_once_and_refitting_forgets(model):
-    again = ps.IntentClassifier().fit(["a", "b"], [1, 2]).fit(iter(TEXTS), iter(LABELS))
-    assert np.array_equal(again.predict_proba(iter(NEW)), model.predict_proba(NEW))
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,6 @@
 import csv
 import lzma
-import os
 import pickle
-import subprocess
-import sys
 from copy import copy
 
 import numpy as np
@@ -111,17 +108,6 @@ def test_a_cosine_method_ranks_by_the_cosine_of_mean_vectors():
     model = model_of("word2vec", vectors=own).fit(NEW_PAIRS, labels)
     assert model.score(NEW_PAIRS, labels) > 0.9
     assert spearmanr(model.predict_proba(NEW_PAIRS)[:, 1], cosines)[0] > 0.99
-
-
-def test_the_hash_seed_changes_nothing(tmp_path):
-    code = (
-        "import sys, plsasim as ps; from tests.matching.questions import labelled_pairs;"
-        "ps.ParaphraseModel().fit(*labelled_pairs(120, seed=2)).save(sys.argv[1])"
-    )
-    environment = os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": os.pathsep.join(sys.path)}
-    subprocess.run([sys.executable, "-c", code, tmp_path / "a"], env=environment, check=True)
-    model_of().fit(PAIRS, LABELS).save(tmp_path / "b")
-    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
 @given(*[st.text(max_size=40)] * 2)

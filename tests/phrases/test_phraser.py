@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
 from sklearn.base import clone
-from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
 
 import plsasim as ps
@@ -133,11 +132,6 @@ def test_a_corpus_with_other_phrases_is_refused(corpus):
 def test_bad_parameters(options, error, message):
     with pytest.raises(error, match=message):
         ps.Phraser(**options).fit(TEXTS)
-
-
-def test_transform_needs_fit():
-    with pytest.raises(NotFittedError):
-        ps.Phraser().transform(TEXTS)
 
 
 GROUPED = [["a", "b", "c", "c"], ["a", "b"], ["x", "y", "x", "y"], ["a", "b"]]

@@ -37,8 +37,7 @@ def model():
     return ps.AdaGram(**SMALL).fit(iter(TEXTS))
 
 
-def test_racing_threads_tell_the_planted_senses_apart():
-    """How many faint senses are left over depends on the race, so only this much is certain."""
+def test_two_threads_tell_the_planted_senses_apart(taking_turns):
     model = ps.AdaGram(**SMALL | {"n_threads": 2}).fit(TEXTS)
     texts, topics = sample(200, 1)
     senses, topics = model.occurrences("bank", texts).senses, topics[topics < 2]

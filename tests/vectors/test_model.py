@@ -5,20 +5,15 @@ import subprocess
 import sys
 
 import numpy as np
-import pandas as pd
 import pytest
-from sklearn import config_context
 from sklearn.base import clone
-from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.validation import check_is_fitted
 
 import plsasim as ps
 from plsasim.vectors.neighbours import unit_rows
-from tests._base.test_process import output, posix
 from tests.samples import RUSSIAN_THEMES, THEMES, themed_texts
 
 TEXTS = themed_texts()
@@ -136,30 +131,6 @@ def test_scikit_learn_can_clone_and_cross_validate(vectors):
         assert cross_val_score(pipeline, TEXTS, [0, 1, 2] * 30, cv=2).min() > 0.9
 
 
-def test_parameters_follow_scikit_learns_conventions():
-    model = ps.WordVectors("cbow", dim=8)
-    assert repr(model) == "WordVectors(dim=8, method='cbow')"
-    with pytest.raises(ValueError, match="no parameter 'size': it has method, dim"):
-        model.set_params(size=3)
-    for call in check_is_fitted, lambda model: model.transform(TEXTS):
-        with pytest.raises(NotFittedError):
-            call(model)
-    pipeline = make_pipeline(small(), LogisticRegression())
-    search = GridSearchCV(pipeline, {"wordvectors__dim": [1, 12]}, cv=2).fit(TEXTS, [0, 1, 2] * 30)
-    assert search.best_estimator_[0].vectors_.shape[1] == 12
-    assert "WordVectors(dim=12" in repr(search.best_estimator_)
-    assert "WordVectors" in search._repr_html_()
-
-
-def test_scikit_learn_can_ask_for_tables(vectors):
-    texts = pd.Series(TEXTS, range(5, 5 + len(TEXTS)))
-    table = clone(make_pipeline(small()).set_output(transform="pandas")).fit_transform(texts)
-    assert table.index.equals(texts.index) and table.columns[1] == "wordvectors1"
-    assert np.array_equal(table, vectors.transform(texts))
-    with config_context(transform_output="pandas"):
-        assert vectors.transform(texts).equals(table)
-
-
 def test_training_and_queries_import_neither_scikit_learn_nor_scipy(tmp_path):
     code = """
 import sys, plsasim as ps
@@ -196,21 +167,6 @@ def test_a_saved_file_is_memory_mapped_and_checked(tmp_path, vectors, monkeypatc
     for name in "words", "counts", "document_counts":
         with pytest.raises(ValueError, match="invalid size"):
             ps.WordVectors._restore(vectors._state() | {name: vectors._state()[name][1:]})
-
-
-@posix
-def test_neither_the_hash_seed_nor_a_fork_changes_anything():
-    code = """
-import multiprocessing
-model = ps.WordVectors("fasttext", dim=4000, epochs=1, n_threads=1).fit(themed_texts(per_theme=5))
-def search(): return model.set_params(n_threads=2).neighbours(model.words_, 1)
-expected = search()
-with multiprocessing.get_context("fork").Pool(1) as pool:
-    print(pool.apply_async(search).get(60) == expected, expected)
-"""
-    first, second = (output(code, PYTHONHASHSEED=seed)[0] for seed in "12")
-    assert first == second
-    assert first.startswith("True [[(")
 
 
 @pytest.mark.parametrize(

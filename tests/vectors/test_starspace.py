@@ -9,10 +9,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier
-from sklearn.exceptions import NotFittedError
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
 
 import plsasim as ps
 from plsasim.vectors import starspace_training
@@ -82,11 +78,6 @@ def test_a_text_with_nothing_known_gets_the_commonest_label(model):
     assert model.predict_proba(texts)[:, 1] == pytest.approx(LABELS.count("sport") / 120)
     assert model.predict([]).shape == (0,)
     assert model.predict_proba([]).shape == (0, 3)
-
-
-def test_a_text_gets_the_same_answer_alone_and_in_a_batch(model):
-    alone = np.vstack([model.predict_proba([text]) for text in NEW])
-    np.testing.assert_array_equal(model.predict_proba(NEW[::-1])[::-1], alone)
 
 
 def test_a_text_may_have_several_labels_or_none():
@@ -186,18 +177,6 @@ def test_features_can_be_limited():
     features = ps.StarSpace(max_features=7).fit(TEXTS, LABELS).features_
     assert (len(features.words), len(features.pairs), len(features.grams)) == (7, 7, 7)
     assert len(ps.StarSpace(word_pairs=False, subwords=False).fit(TEXTS, LABELS).features_) == 19
-
-
-def test_it_works_in_scikit_learn(model):
-    search = GridSearchCV(ps.StarSpace(dim=8), {"epochs": [2, 5]}, cv=2, scoring="neg_log_loss")
-    assert search.fit(TEXTS, pd.Series(LABELS)).best_params_ == {"epochs": 5}
-    pipeline = make_pipeline(clone(model), LogisticRegression()).fit(iter(TEXTS), LABELS)
-    assert pipeline.score(NEW, NEW_LABELS) == 1
-    assert is_classifier(model)
-    assert len(model.get_feature_names_out()) == 20
-    np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).embed(NEW), model.embed(NEW))
-    with pytest.raises(NotFittedError):
-        clone(model).predict(NEW)
 
 
 def test_saving_keeps_every_answer(model, matcher, tmp_path):

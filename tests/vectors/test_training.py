@@ -54,9 +54,20 @@ def test_planted_kinds_are_found(method, documents):
 
 @each_method
 @pytest.mark.parametrize("n_threads", [2, 12])
-def test_many_threads(method, n_threads):
+def test_many_threads(method, n_threads, taking_turns):
     words, vectors, _ = fit(planted(3000, 40, 60), method, n_threads=n_threads, epochs=4)
     assert purity(words, vectors) >= 0.9 and abs(vectors).max() < 5
+
+
+@pytest.mark.parametrize("method", ["skipgram", "cbow", "glove"])
+def test_racing_threads_train_every_piece(method):
+    """Each document has words of its own, whose vectors move whoever wins the race."""
+    documents = [[f"{row}-{i % 8}" for i in range(200)] for row in range(200)]
+    start, end = (
+        fit(documents, {"method": method}, n_threads=2, learning_rate=rate)[1]
+        for rate in (1e-9, None)
+    )
+    assert np.isfinite(end).all() and abs(end - start).max(axis=1).min() > 1e-4
 
 
 @each_method

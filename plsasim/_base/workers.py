@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import TypeVar
 
 from plsasim._base.progress import progress
@@ -17,6 +16,8 @@ def in_order(work: Callable[[T], R], jobs: Sequence[T], n_threads: int, title: s
     """Each job's result. After an error or Ctrl-C, no further job starts."""
     if len(jobs) <= 1:
         return list(map(work, jobs))
+    from concurrent.futures import ThreadPoolExecutor
+
     results, abandoned = [], threading.Event()
     pool = ThreadPoolExecutor(n_threads, initializer=setattr, initargs=(_worker, "flag", abandoned))
     try:
@@ -33,4 +34,6 @@ def in_order(work: Callable[[T], R], jobs: Sequence[T], n_threads: int, title: s
 def stop_if_abandoned() -> None:
     """A long job calls this now and then, since Ctrl-C reaches only the main thread."""
     if hasattr(_worker, "flag") and _worker.flag.is_set():
+        from concurrent.futures import CancelledError
+
         raise CancelledError

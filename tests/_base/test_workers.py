@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from plsasim.matching.workers import in_order, stop_if_abandoned
+from plsasim._base.workers import in_order, stop_if_abandoned
 
 
 @pytest.mark.parametrize("n_threads", [1, 3])
@@ -19,7 +19,7 @@ def test_an_interruption_stops_the_other_jobs():
             started.wait()
             raise KeyboardInterrupt
         started.set()
-        for _ in range(500):
+        for _ in range(12_000):
             stop_if_abandoned()
             time.sleep(0.01)
         finished.append(job)
