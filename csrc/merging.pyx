@@ -35,12 +35,12 @@ def fill_roles(
     const uint8_t[::1] flags,
     const int32_t[::1] term_ids,
     const uint32_t[:, :, :, :, ::1] by_kind,
-    list links,
+    list link_words,
     uint32_t[:, ::1] roles,
 ):
     """A row of `roles` is a Role: a unit, then by_kind[grammar, kept, tag, case flags].
 
-    `links` holds (grammar, term, bits), for the words that patterns name as links.
+    `link_words` holds (grammar, term, bits), for the words that patterns name as links.
     """
     cdef Py_ssize_t i, cases = by_kind.shape[3] - 1
     cdef int32_t grammar, term
@@ -52,7 +52,7 @@ def fill_roles(
             &roles[i, 1], &by_kind[grammar_ids[i], kept[i] != 0, tags[i], flags[i] & cases, 0],
             4 * sizeof(uint32_t),
         )
-    for grammar, term, bits in links:
+    for grammar, term, bits in link_words:
         for i in range(roles.shape[0]):
             if term_ids[i] == term and grammar_ids[i] == grammar:
                 out[i].link |= bits

@@ -76,7 +76,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             temporary.chmod(target.stat().st_mode if target.exists() else usual_mode)
             temporary.replace(target)
         except OSError as error:
-            if error.errno not in _NO_ROOM or error.strerror != os.strerror(error.errno):
+            if error.errno not in _NO_ROOM or error.strerror != os.strerror(error.errno or 0):
                 raise
             raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from error
         finally:

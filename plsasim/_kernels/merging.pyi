@@ -52,6 +52,6 @@ def fill_roles(
     flags: NDArray[np.uint8],
     term_ids: NDArray[np.int32],
     by_kind: NDArray[np.uint32],
-    links: list[tuple[int, int, int]],
+    link_words: list[tuple[int, int, int]],
     roles: NDArray[np.uint32],
 ) -> None: ...

@@ -272,13 +272,15 @@ class Corpus(Storable):
         offsets = stored_array(state, "offsets", np.int64, below=len(tokens) + 1)
         expect(offsets[0] == 0 and offsets[-1] == len(tokens), "offsets")
         expect((np.diff(offsets) >= 0).all(), "offsets")
+        columns = Columns.from_bytes(stored_array(state, "columns", np.uint8))
+        expect(columns.n_rows in (0, len(offsets) - 1), "number of rows in the columns")
         return cls(
             stored(state, "analyzer", Analyzer),
             lexicon,
             tokens,
             offsets,
             dict(state["languages"]),
-            Columns.from_bytes(stored_array(state, "columns", np.uint8)),
+            columns,
             stored_mergers(state),
         )
 

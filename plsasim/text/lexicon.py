@@ -62,7 +62,10 @@ class Lexicon(Storable):
         return Lexicon(
             take(self.forms, rows),
             take(self.lemmas, rows),
-            *(column.take(rows) for column in (self.tags, self.flags, self.grammar_ids, self.kept)),
+            self.tags.take(rows),
+            self.flags.take(rows),
+            self.grammar_ids.take(rows),
+            self.kept.take(rows),
             term_ids,
             take(self.terms, terms),
             list(self.grammars),
@@ -127,10 +130,10 @@ class LexiconBuilder:
 
     def finish(self) -> Lexicon:
         """The lexicon shares the builder's memory, so add nothing while it lives."""
-        arrays: list[Any] = list(map(np.frombuffer, self._arrays.values(), _ARRAYS.values()))
-        return Lexicon(
-            *(self.forms, self._lemmas, *arrays, self._terms, self._grammars, self._lowest_count)
-        )
+        arrays = map(np.frombuffer, self._arrays.values(), _ARRAYS.values())
+        columns: list[Any] = [self.forms, self._lemmas, *arrays, self._terms]
+        columns += self._grammars, self._lowest_count
+        return Lexicon(*columns)
 
     def select(self, rows: NDArray[np.int32], language: str) -> Lexicon:
         """Some of the analyses so far, which are all in one language."""

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -146,3 +147,15 @@ def test_lemmatise_matches_the_reference(rules, forms):
     zeros = np.zeros(len(forms), np.uint8)
     found = lexicon.lemmatise(forms, zeros, zeros, table(rules, 0), table({}, 0), cuts, additions)
     assert found == expected
+
+
+@given(st.lists(st.lists(st.integers(0, 1), max_size=5), max_size=4))
+def test_sentences_end_at_stops_and_with_their_documents(documents):
+    traits = np.zeros((2, features.N_TRAITS), np.uint32)
+    traits[1, features.SHAPE] = features.ENDS_SENTENCE
+    tokens = np.array([token for document in documents for token in document], np.int32)
+    offsets = np.cumsum([0, *map(len, documents)], dtype=np.int64)
+    expected = sorted({*offsets.tolist(), *(np.flatnonzero(tokens) + 1).tolist()})
+    assert perceptron.sentence_bounds(traits, tokens, offsets).tolist() == expected
+    with pytest.raises(ValueError, match="offsets must rise"):
+        perceptron.sentence_bounds(traits, tokens, offsets + 1)

@@ -5,13 +5,21 @@ from typing import IO
 
 from plsasim.text.files.records import Record
 
+BATCH_ROWS = 128
+
 
 def read_parquet(file: IO[bytes], name: str) -> Iterator[Record]:
+    from inspect import signature
+
     from arro3 import io
 
+    # The last version for Python 3.10 has no such option, and takes 1,024 rows at a time.
+    options = dict.fromkeys(
+        {"batch_size"} & signature(io.read_parquet).parameters.keys(), BATCH_ROWS
+    )
     number = 0
     try:
-        for batch in io.read_parquet(file):
+        for batch in io.read_parquet(file, **options):
             names = batch.schema.names
             for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 number += 1

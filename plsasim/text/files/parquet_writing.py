@@ -7,7 +7,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from io import BytesIO, RawIOBase
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 from arro3 import io
@@ -65,8 +65,9 @@ class _Conduit(RawIOBase):
         self._failure: Exception | None = None
 
     def convert(self, n_in_group: int) -> None:
-        batches = io.read_ipc_stream(self)
-        io.write_parquet(batches, self, compression="snappy", max_row_group_size=n_in_group)
+        file = cast(IO[bytes], self)
+        batches = io.read_ipc_stream(file)
+        io.write_parquet(batches, file, compression="snappy", max_row_group_size=n_in_group)
         if self._failure:
             raise self._failure
 

@@ -1,9 +1,11 @@
+from dataclasses import replace
 from datetime import timezone
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import plsasim as ps
 from plsasim.text.files import Columns
 
 SCALARS = st.one_of(
@@ -53,11 +55,18 @@ def test_it_cannot_be_changed():
         columns["id"] = [2]
 
 
+def test_a_saved_corpus_needs_a_row_for_each_document(tmp_path):
+    replace(ps.Corpus.from_tokens([["a"], ["b"]]), columns=filled([{"id": 1}])).save(tmp_path / "a")
+    with pytest.raises(ValueError, match="number of rows"):
+        ps.load(tmp_path / "a")
+
+
 @pytest.mark.parametrize(
     "data",
     [b"", b"\xff", b"5", b"[]", b"[-1]", b"[true]", b'[1,"a"]', b'[2,"a"]\n1,', b"[1,2]\n1,",
      b'[1,"a","a"]\n1,\n1,', b'[1,"a"]\n{"code":1},', b'[1,"a"]\n{"date":1},', b'[1,"a"]\n12',
-     b'[1,"a"]\n{"decimal":"x"},', pytest.param(b"[" * 100_000, id="deep")],
+     b'[1,"a"]\n1,\n', b'[1,"a"]\n1,\n[2,"b"]\n1,', b'[1,"a"]\n{"decimal":"x"},',
+     pytest.param(b"[" * 100_000, id="deep")],
 )  # fmt: skip
 def test_damaged_bytes(data):
     with pytest.raises(ValueError, match="damaged"):

@@ -196,7 +196,7 @@ def test_a_huge_claim_allocates_nothing(read, header, body):
     try:
         with pytest.raises(ValueError, match=r"line|byte"):
             read(header + body)
-        assert tracemalloc.get_traced_memory()[1] < 3 * blocks.BLOCK_BYTES
+        assert tracemalloc.get_traced_memory()[1] < 12 << 20
     finally:
         tracemalloc.stop()
 
