@@ -81,22 +81,16 @@ def count_terms(corpus: "Corpus", columns: Mapping[str, int], n_threads: int) ->
     """Counts of the kept tokens whose terms have a column."""
     from scipy.sparse import csr_matrix
 
-    matrix = csr_matrix(count_cells(corpus, columns, n_threads), shape=(len(corpus), len(columns)))
-    matrix.sort_indices()
-    return matrix
-
-
-def count_cells(
-    corpus: "Corpus", columns: Mapping[str, int], n_threads: int
-) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int64]]:
-    """The CSR arrays of `count_terms`, with each row's columns unsorted."""
     lexicon = corpus.lexicon
     # The -1 at the end is what the analyses that are not kept look up.
     column_of = np.array([*map(columns.get, lexicon.terms, repeat(-1)), -1], np.int32)
     n_threads = worth_threads(n_threads, len(corpus.tokens))
-    return count_rows(
+    arrays = count_rows(
         corpus.tokens, corpus.offsets, column_of[lexicon.kept_term_ids], len(columns), n_threads
     )
+    matrix = csr_matrix(arrays, shape=(len(corpus), len(columns)))
+    matrix.sort_indices()
+    return matrix
 
 
 def _in_documents(limit: int | float, n_documents: int) -> float:

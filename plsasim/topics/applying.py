@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.threads import resolve_threads
+from plsasim._kernels.cells import count_sorted
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.text.inputs import is_dask
-from plsasim.text.vocabulary import count_cells, count_terms
+from plsasim.text.vocabulary import count_terms
 from plsasim.topics.counts import check_counts, is_matrix
 from plsasim.topics.inference import Cells, complete_documents
 from plsasim.topics.reading import ReadableTopics
@@ -18,7 +19,7 @@ from plsasim.topics.reading import ReadableTopics
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-FEW_TOKENS = 20_000  # which NumPy sorts sooner than SciPy builds a matrix, let alone is imported
+FEW_TOKENS = 20_000  # up to which counts go without SciPy, which is slow to import and to set up
 
 
 class AppliedTopics(ReadableTopics):
@@ -38,11 +39,9 @@ class AppliedTopics(ReadableTopics):
         corpus, columns = self._merged_corpus(X), self.topics_.columns
         if len(corpus.tokens) > FEW_TOKENS:
             return self._shares(count_terms(corpus, columns, resolve_threads(self.n_threads)))[0]
-        data, indices, indptr = count_cells(corpus, columns, 1)
-        # In a matrix's order, so that sums are rounded alike.
-        order = np.lexsort([indices, np.arange(len(corpus)).repeat(indptr[1:] - indptr[:-1])])
-        cells = Cells(data[order], indices[order], indptr, (len(corpus), len(columns)))
-        return self._shares(cells)[0]
+        terms = corpus.lexicon.kept_term_ids, corpus.lexicon.terms, columns
+        arrays = count_sorted(corpus.tokens, corpus.offsets, *terms)
+        return self._shares(Cells(*arrays, (len(corpus), len(columns))))[0]
 
     def known_share(self, X: Any) -> NDArray[np.float64]:
         """The share of each document's terms that the model knows; 0 if it has none.

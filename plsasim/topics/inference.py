@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_number
 from plsasim._base.storage import State, Storable, expect, stored_array
-from plsasim.topics.rows import Counters, Rows, new_counters
+from plsasim.topics.rows import Counters, Rows, fold_in_row, new_counters
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -84,6 +84,8 @@ def fold_in(
     rule: NDArray[np.float32] | None = None,
 ) -> NDArray[np.float64]:
     """Documents x topics. A document with no known term gets equal shares."""
+    if counts.shape[0] == 1 and rule is None:
+        return normalized(fold_in_row(counts, phi, n_topics, prior, FOLD_IN_STEPS)[:, :n_topics])
     counters = new_counters(counts.shape[0], n_topics)
     counters[:] = 1 / n_topics
     rows = Rows(counts, n_topics, n_threads)
@@ -110,8 +112,11 @@ def warn_of_emptied(n_emptied: int, n_documents: int) -> None:
 def normalized(weights: NDArray[np.floating]) -> NDArray[np.float64]:
     """Rows that sum to 1; a row of zeros becomes uniform."""
     shares = weights.astype(np.float64, order="C")
-    shares[~shares.any(axis=1)] = 1
-    shares /= shares.sum(axis=1, keepdims=True)
+    totals = shares.sum(axis=1, keepdims=True)
+    if np.count_nonzero(totals) < len(totals):
+        empty = totals[:, 0] == 0
+        shares[empty], totals[empty] = 1, shares.shape[1]
+    shares /= totals
     return shares
 
 

@@ -1,4 +1,4 @@
-"""Sparse rows laid out for the EM kernel, and the one call into it."""
+"""Sparse rows laid out for the EM kernel, and the calls into it."""
 
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ BLOCK_CELLS = 2048  # what a thread takes at a time
 ROW_COST = 4  # in cells
 THREAD_WORK = 2**21  # cells x topics that make one more thread worthwhile
 CALL_WORK = 2**28  # cells x topics in one kernel call, so that Ctrl-C is seen soon
+_ONE_BLOCK = np.array([0, 1], np.int64)
 
 
 def padded(n_topics: int) -> int:
@@ -135,6 +136,30 @@ class Rows:
             )
         totals = block_totals[:, : self.n_topics].sum(axis=0, dtype=np.float64)
         return Pass(totals, float(block_scores.sum()))
+
+
+def fold_in_row(row: Any, others: Counters, n_topics: int, prior: float, n_steps: int) -> Counters:
+    """`Rows(row).update` from equal shares, for one row, where its set-up would take longest."""
+    memory = new_counters(5 + kernel.SCRATCH_ROWS + 1, n_topics)
+    memory[0], memory[1, :n_topics], memory[2, :n_topics] = 1 / n_topics, 1, prior
+    own, scales, own_prior, other_prior = memory[:1], memory[1], memory[2], memory[3]
+    kernel.update(
+        row.indptr.astype(np.int64),
+        _with_spare_cells(row.indices, np.int32),
+        _with_spare_cells(row.data, np.float32),
+        _ONE_BLOCK,
+        *(own, others, scales, own_prior, other_prior),
+        *(None, None, None),  # no offsets, carried sums or marks
+        *(own, memory[4:5], np.zeros(1), memory[None, 5:]),  # out, totals, score and scratch
+        n_topics=n_topics,
+        held_out=0.0,
+        relaxation=1.0,
+        n_steps=n_steps,
+        score=False,
+        finish=True,
+        n_threads=1,
+    )
+    return own
 
 
 def _with_spare_cells(values: NDArray[Any], dtype: type) -> NDArray[Any]:

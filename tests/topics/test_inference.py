@@ -6,8 +6,9 @@ from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_matrix
 
 import plsasim as ps
+from plsasim._kernels.cells import count_sorted
 from plsasim.topics.inference import complete_documents, split_halves
-from tests.samples import planted
+from tests.samples import planted, themed_texts
 from tests.topics import reference
 
 
@@ -61,3 +62,23 @@ def test_huge_and_fractional_counts_split():
     first, second = split_halves(counts, 0)
     assert (first + second != counts).nnz == 0
     assert first[0, 0] == pytest.approx(2**39, rel=1e-4)
+
+
+@given(st.lists(st.lists(st.sampled_from([*"abcdef", "."]), max_size=40), max_size=4))
+def test_a_few_documents_are_counted_as_a_matrix_is(documents):
+    corpus, terms = ps.Corpus.from_tokens(documents), ["e", "z", "a", "c", "b"]
+    columns, lexicon = dict(zip(terms, range(5), strict=True)), corpus.lexicon
+    found = count_sorted(
+        corpus.tokens, corpus.offsets, lexicon.kept_term_ids, lexicon.terms, columns
+    )
+    matrix = corpus.to_matrix(terms=terms)[0]
+    np.testing.assert_equal(found, (matrix.data, matrix.indices, matrix.indptr))
+
+
+@pytest.mark.parametrize("options", [{}, {"algorithm": "plsa"}, {"algorithm": "wntm"}])
+def test_one_text_few_texts_and_many_get_the_same_bits(options, monkeypatch):
+    texts = ["", "emu", " ".join(themed_texts(per_theme=3)), *themed_texts(per_theme=2)]
+    model = ps.TopicModel(19, max_iter=5, **options).fit(themed_texts())
+    alone, few = np.vstack([model.transform([text]) for text in texts]), model.transform(texts)
+    monkeypatch.setattr("plsasim.topics.applying.FEW_TOKENS", 0)
+    np.testing.assert_equal([alone, few], [model.transform(texts)] * 2)
