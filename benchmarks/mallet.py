@@ -1,5 +1,6 @@
 """MALLET's sparse Gibbs sampler on given counts, a hundred sweeps at a time."""
 
+import signal
 import subprocess
 import time
 from collections.abc import Iterator
@@ -32,28 +33,44 @@ def train_mallet(
             print(number, "x", *names[np.repeat(row.indices, row.data)], file=file)
     reading = ["--input", "texts", "--output", "corpus", "--keep-sequence", "--token-regex", r"\w+"]
     subprocess.run(command("classify.tui.Csv2Vectors", *reading), cwd=folder, check=True)
-    source = ["--input", "corpus", "--num-topics", n_topics, "--optimize-burn-in", 50]
-    sweeps, seconds = 0, 0.0
-    while True:
-        options = [
-            *source, "--num-iterations", SWEEPS_AT_ONCE, "--num-threads", THREADS,
-            "--optimize-interval", 10, "--show-topics-interval", 0, "--random-seed", sweeps + 1,
-            "--output-model", "model", "--word-topic-counts-file", "counts",
-        ]  # fmt: skip
-        training = command("topics.tui.TopicTrainer", *options)
-        with subprocess.Popen(training, cwd=folder, stderr=subprocess.PIPE, text=True) as java:
-            marks = [(time.perf_counter(), line) for line in java.stderr]
-        if java.returncode:
-            raise SystemExit("".join(line for _, line in marks))
-        # It logs every ten sweeps. The first ten are taken to be as fast as the rest.
-        logged = [moment for moment, line in marks if "LL/token" in line]
-        seconds += (logged[-1] - logged[0]) * len(logged) / (len(logged) - 1)
-        betas = [float(line.split()[1].strip("]")) for _, line in marks if "[beta:" in line]
-        sweeps += SWEEPS_AT_ONCE
-        topics = np.full((n_topics, counts.shape[1]), betas[-1] if betas else BETA)
-        for line in (folder / "counts").read_text("ascii").splitlines():
-            _, name, *cells = line.split()
-            for topic, count in (map(int, cell.split(":")) for cell in cells):
-                topics[topic, int(name[1:])] += count
-        yield sweeps, seconds, topics
-        source = ["--input-model", "model", "--optimize-burn-in", 0]
+    options = [
+        "--input", "corpus", "--num-topics", n_topics, "--num-threads", THREADS,
+        "--num-iterations", 10**4, "--optimize-interval", 10, "--optimize-burn-in", 50,
+        "--show-topics-interval", 0, "--random-seed", 1,
+        "--output-model", "model", "--output-model-interval", SWEEPS_AT_ONCE,
+    ]  # fmt: skip
+    training = command("topics.tui.TopicTrainer", *options)
+    java = subprocess.Popen(training, cwd=folder, stderr=subprocess.PIPE, text=True)
+    spans, beta, last = [], BETA, 0.0  # a span is ten sweeps
+    try:
+        for line in java.stderr:
+            if "Exception" in line:
+                raise SystemExit(line)
+            if line.startswith("[beta:"):
+                beta = float(line.split()[1].strip("]"))
+            if "LL/token" in line:
+                spans.append(time.perf_counter() - last)
+            if "LL/token" in line and (sweeps := 10 * len(spans)) % SWEEPS_AT_ONCE == 0:
+                java.send_signal(signal.SIGSTOP)
+                spans[-1] = spans[-2]  # which has no saving of the model in it
+                dump = ["--input-model", f"model.{sweeps}", "--no-inference"]
+                dump = command(
+                    "topics.tui.TopicTrainer", *dump, "--word-topic-counts-file", "counts"
+                )
+                subprocess.run(dump, cwd=folder, check=True, capture_output=True)
+                yield sweeps, sum(spans), _topics(folder / "counts", n_topics, len(names)) + beta
+                java.send_signal(signal.SIGCONT)
+            if "LL/token" in line or line.startswith("total tokens"):
+                last = time.perf_counter()
+    finally:
+        java.kill()
+        java.wait()
+
+
+def _topics(path: Path, n_topics: int, n_terms: int) -> np.ndarray:
+    topics = np.zeros((n_topics, n_terms))
+    for line in path.read_text("ascii").splitlines():
+        _, name, *cells = line.split()
+        for topic, count in (map(int, cell.split(":")) for cell in cells):
+            topics[topic, int(name[1:])] = count
+    return topics

@@ -8,7 +8,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -108,7 +108,7 @@ class WorkerParts(Parts[T]):
     @classmethod
     def spread(cls, client: "distributed.Client", partitions: Sequence[Any]) -> "WorkerParts[Any]":
         """Compute Dask's delayed partitions, with neighbours on one worker where that is free."""
-        workers, futures = worker_addresses(client), []
+        workers, futures = worker_addresses(client), list[Any]()
         for worker, chosen in zip(
             workers, np.array_split(range(len(partitions)), len(workers)), strict=True
         ):
@@ -147,7 +147,7 @@ class WorkerParts(Parts[T]):
     def derive(
         self, work: Callable[..., R], *each: Iterable[Any], memory: int | None = None
     ) -> "WorkerParts[R]":
-        shared = self._share(work)
+        shared = _share(self.client, work)
         futures = [
             self.client.submit(_apply, shared, part, _Opaque(own), pure=False)
             for part, *own in zip(self.futures, *each, strict=True)
@@ -157,7 +157,7 @@ class WorkerParts(Parts[T]):
     def hosted(self, make: Callable[[Iterable[T], int], Any], costs: Sequence[float]) -> Hosts:
         middles = (np.cumsum(costs) - np.divide(costs, 2)) / max(sum(costs), 1)
         firsts = middles.searchsorted(np.arange(self._n_hosts) / self._n_hosts).tolist()
-        workers, shared, actors = worker_addresses(self.client), self._share(make), {}
+        workers, shared, actors = worker_addresses(self.client), _share(self.client, make), {}
         for number, (first, end) in enumerate(pairwise(sorted({*firsts, len(self)}))):
             actors[first] = self.client.submit(
                 _Host,
@@ -174,10 +174,33 @@ class WorkerParts(Parts[T]):
     def persevere(self, job: Callable[[], R]) -> R:
         return persevere(job, HostLost)
 
-    def _share(self, work: Callable[..., Any]) -> Any:
-        """Send a function and its data once. As a task, it can be made again if it is lost."""
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-            return self.client.submit(partial(_Opaque, work), pure=False)
+
+class WorkQueue(Generic[T, R]):
+    """`work` on a stream of items, with enough of them out at once to keep all workers busy."""
+
+    def __init__(self, client: "distributed.Client", work: Callable[[T], R]) -> None:
+        self._client, self._work, self._waiting = client, _share(client, work), deque[Any]()
+        self._depth = 2 * len(worker_addresses(client)) * smallest_worker(client)[0]
+
+    def put(self, item: T) -> None:
+        with _any_size():
+            future = self._client.submit(_apply_to_item, self._work, _Opaque(item), pure=False)
+        self._waiting.append(future)
+
+    def results(self, *, all_of_them: bool) -> Iterator[R]:
+        """In order: the oldest while too many are out."""
+        while len(self._waiting) > (0 if all_of_them else self._depth):
+            yield self._waiting.popleft().result()
+
+
+def _any_size() -> Any:
+    return dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
+
+
+def _share(client: "distributed.Client", work: Callable[..., Any]) -> Any:
+    """Send a function and its data once. As a task, it can be made again if it is lost."""
+    with _any_size():
+        return client.submit(partial(_Opaque, work), pure=False)
 
 
 class _Opaque:
@@ -189,6 +212,10 @@ class _Opaque:
 
 def _apply(work: _Opaque, part: Any, own: _Opaque) -> Any:
     return work.value(part, *own.value)
+
+
+def _apply_to_item(work: _Opaque, item: _Opaque) -> Any:
+    return work.value(item.value)
 
 
 class _Host:

@@ -2,8 +2,11 @@
 
 import sys
 import warnings
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,7 +16,7 @@ from typer import Option
 import plsasim as ps
 from plsasim.cli.options import FileOptions, Files, ModelFile, with_option_groups
 from plsasim.cli.printing import remark
-from plsasim.cli.topics import check_output, load_model, text_analyzer
+from plsasim.cli.topics import Scheduler, check_output, load_model, text_analyzer
 
 if TYPE_CHECKING:
     from plsasim import TopicModel
@@ -38,14 +41,14 @@ def infer(
         Path | None,
         Option("--output", "-o", help="A .csv, .tsv, .jsonl, .json, .parquet or .xlsx file."),
     ] = None,
+    scheduler: Scheduler = None,
     reading: FileOptions,
 ) -> None:
     """Give each document its topics, as CSV with one row a document, in input order."""
     from plsasim._base.memory import resolve_memory
-    from plsasim.text.files.reading import ReadOptions, read_rows
+    from plsasim.text.files.reading import ReadOptions
     from plsasim.text.files.sources import find_sources
-    from plsasim.text.files.writing import check_table_path, write_parts
-    from plsasim.topics.tables import ScoredDocuments
+    from plsasim.text.files.writing import check_table_path
 
     if output:
         check_table_path(output)
@@ -54,33 +57,61 @@ def infer(
     model = load_model(model_file).set_params(n_threads=reading.threads)
     text_analyzer(model)
     options, sources = ReadOptions.checked(**reading.keywords()), find_sources(files)
+    with _workers(scheduler, model) as queue:
+        _write(partial(_Scorer, model, size, queue), model, sources, options, output)
+
+
+def _write(
+    scorer_for: Callable[..., "_Scorer"],
+    model: "TopicModel",
+    sources: list["Source"],
+    options: "ReadOptions",
+    output: Path | None,
+) -> None:
+    from plsasim.text.files.reading import read_rows
+    from plsasim.text.files.writing import write_parts
+    from plsasim.topics.tables import ScoredDocuments
+
     if output:
         # A file's header, types and encoding depend on its last row too.
         scored = ScoredDocuments(model, HELD_BYTES)
-        _Scorer(model, size, scored.add).run(sources, options, keep_text=True)
+        scorer_for(scored.add).run(sources, options, keep_text=True)
         summary = scored.summary() if output.suffix.lower() == ".xlsx" else None
         write_parts(output, scored, summary=summary)
         remark(f"Wrote {len(scored):,} rows to {output}.")
     elif any(source.is_pipe() for source in sources):
-        scorer = _Scorer(model, size, _Printer(model, None).print)
+        scorer = scorer_for(_Printer(model, None).print)
         scorer.run(sources, replace(options, before_waiting=scorer.flush))
     else:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the second reading gives them
             names = dict.fromkeys(name for _, row in read_rows(sources, options) for name in row)
-        _Scorer(model, size, _Printer(model, list(names)).print).run(sources, options)
+        scorer_for(_Printer(model, list(names)).print).run(sources, options)
+
+
+@contextmanager
+def _workers(scheduler: str | None, model: "TopicModel") -> Iterator[Any]:
+    """A queue that scores batches of texts on a cluster, or None."""
+    if not scheduler:
+        yield None
+        return
+    from plsasim._base.cluster import WorkQueue, connect
+    from plsasim.topics.tables import score_documents
+
+    with connect(scheduler) as client:
+        yield WorkQueue(client, partial(score_documents, model))
 
 
 class _Scorer:
     """Hands each batch's columns and scores to `use`, which is called at least once."""
 
     def __init__(
-        self, model: "TopicModel", size: int, use: Callable[[list[Row], "Scores"], None]
+        self, model: "TopicModel", size: int, queue: Any, use: Callable[[list[Row], "Scores"], None]
     ) -> None:
         self._model, self._analyzer, self._size, self._use = model, model.analyzer_, size, use
         self._texts: list[str] = []
         self._rows: list[Row] = []
-        self._filled = 0
+        self._filled, self._queue, self._sent = 0, queue, deque[list[Row]]()
 
     def run(self, sources: list["Source"], options: "ReadOptions", keep_text: bool = False) -> None:
         from plsasim._base.progress import progress
@@ -94,19 +125,30 @@ class _Scorer:
                 self._rows.append(row)
                 self._filled += overhead + row_size(row) + (0 if keep_text else len(text))
                 if self._filled >= self._size:
-                    self.flush()
+                    self._score()
                     report(n_read)
-        if self._texts or not n_read:
+        if not n_read:
             self._score()
+        self.flush()
 
     def flush(self) -> None:
         if self._texts:
             self._score()
+        self._collect(all_of_them=True)
+
+    def _collect(self, *, all_of_them: bool) -> None:
+        for scores in self._queue.results(all_of_them=all_of_them) if self._queue else ():
+            self._use(self._sent.popleft(), scores)
 
     def _score(self) -> None:
         from plsasim.topics.tables import score_documents
 
         texts, rows, self._texts, self._rows, self._filled = self._texts, self._rows, [], [], 0
+        if self._queue:
+            self._sent.append(rows)
+            self._queue.put(texts)
+            self._collect(all_of_them=False)
+            return
         corpus = ps.Corpus.from_texts(
             texts, analyzer=self._analyzer, n_threads=self._model.n_threads
         )

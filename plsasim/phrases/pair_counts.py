@@ -38,6 +38,20 @@ class CountedPairs(NamedTuple):
         partners = counter.n_partners()
         return cls(*counter.take_frequent(min_count), *partners)
 
+    def joined(self, other: "CountedPairs") -> "CountedPairs":
+        """With the pairs of other first terms."""
+        return CountedPairs(
+            np.append(self.firsts, other.firsts),
+            np.append(self.seconds, other.seconds),
+            np.append(self.counts, other.counts),
+            self.n_after + other.n_after,
+            self.n_before + other.n_before,
+        )
+
+    def at_least(self, count: int) -> "CountedPairs":
+        kept = self.counts >= count
+        return CountedPairs(self.firsts[kept], self.seconds[kept], self.counts[kept], *self[3:])
+
 
 def count_pairs(
     corpus: Corpus, min_count: int, patterns: Patterns | None, window: int, n_threads: int
@@ -53,15 +67,10 @@ def count_pairs(
         wanted = np.zeros(n_terms + 1, bool)  # the last is for -1
         wanted[first:end] = True
         found = count(corpus, wanted, lowest, patterns, window, n_threads)
-        if total is not None:
-            pairs = map(np.concatenate, zip(total[:3], found[:3], strict=True))
-            found = CountedPairs(*pairs, *map(np.add, total[3:], found[3:]))
-        if len(found.counts) > most_frequent:
-            lowest = int(np.partition(found.counts, -most_frequent - 1)[-most_frequent - 1]) + 1
-            found = CountedPairs(
-                *(column[found.counts >= lowest] for column in found[:3]), *found[3:]
-            )
-        total = found
+        total = found if total is None else total.joined(found)
+        if len(total.counts) > most_frequent:
+            lowest = int(np.partition(total.counts, -most_frequent - 1)[-most_frequent - 1]) + 1
+            total = total.at_least(lowest)
     if lowest > min_count:
         warnings.warn(
             f"to keep within the memory budget, pairs of words seen under {lowest} times were "

@@ -290,7 +290,9 @@ def stored_mergers(state: State) -> tuple[Merger, ...]:
     return tuple(state["mergers"])
 
 
-def as_corpus(documents: Any, analyzer: Analyzer | None, n_threads: int) -> Corpus:
+def as_corpus(
+    documents: Any, analyzer: Analyzer | None, n_threads: int, memory: Memory = None
+) -> Corpus:
     """A corpus from whatever an estimator was given: texts, token lists or spaCy Docs."""
     if isinstance(documents, Corpus):
         return documents
@@ -306,11 +308,12 @@ def as_corpus(documents: Any, analyzer: Analyzer | None, n_threads: int) -> Corp
         raise TypeError(f"training used {given}, so analyse new text alike: pass Corpus.{maker}")
     if isinstance(first, Iterable) and not isinstance(first, str | bytes):
         if analyzer is None or given:
-            return Corpus.from_tokens(documents)
-        return Corpus(*encode(map(list, token_lists(documents)), analyzer, n_threads))
+            return Corpus.from_tokens(documents, memory=memory)
+        words = map(list, token_lists(documents))
+        return Corpus(*encode(words, analyzer, n_threads, Budget.of(memory)), memory=_given(memory))
     if given:
-        return Corpus.from_tokens(map(str.split, texts_of(documents)))
-    return Corpus.from_texts(documents, analyzer=analyzer, n_threads=n_threads)
+        return Corpus.from_tokens(map(str.split, texts_of(documents)), memory=memory)
+    return Corpus.from_texts(documents, analyzer=analyzer, n_threads=n_threads, memory=memory)
 
 
 def apply_mergers(corpus: Corpus, mergers: Sequence[Merger], n_threads: int) -> Corpus:

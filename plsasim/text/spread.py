@@ -4,14 +4,13 @@ import sys
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from plsasim._base.memory import resolve_memory
 from plsasim._base.parts import Parts
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, as_corpus
@@ -20,6 +19,7 @@ from plsasim.text.parts import CorpusParts, CountedLexicon
 
 HEAD_CHARACTERS = 300_000  # tell the collection's main language
 PART_CHARACTERS = 20_000_000
+UNLIMITED = 2**50  # a partition is in memory already, and a word that is rare in it may be common
 
 
 class Spooled(NamedTuple):
@@ -113,8 +113,7 @@ def _taught(analyzer: Analyzer | None, documents: Iterable[Any]) -> Analyzer | N
 
 
 def _analysed(analyzer: Analyzer | None, documents: Iterable[Any]) -> Corpus:
-    corpus = as_corpus(list(documents), analyzer, 1)
-    return replace(corpus, tokens=np.array(corpus.tokens), memory=resolve_memory(None))
+    return as_corpus(list(documents), analyzer, 1, UNLIMITED)
 
 
 def _summary(part: Corpus) -> tuple[Any, ...]:

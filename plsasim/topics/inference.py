@@ -96,7 +96,7 @@ def fold_in(
     rows.update(
         counters, phi, 1.0, own_prior=prior, offsets=offsets, emptied=emptied, n_steps=FOLD_IN_STEPS
     )
-    warn_of_emptied(np.count_nonzero(emptied), len(emptied))
+    warn_of_emptied(int(np.count_nonzero(emptied)), len(emptied))
     return normalized(counters[:, :n_topics])
 
 

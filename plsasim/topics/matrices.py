@@ -1,5 +1,6 @@
 """From a corpus to counts of words and phrases, part by part."""
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise, repeat
@@ -43,6 +44,11 @@ def choose_words(corpus: Corpus, min_count: int, n_threads: int) -> list[str]:
     """The vocabulary, or an error that says why there is none."""
     if not len(corpus):
         raise ValueError("there are no documents to train on")
+    if min_count < (lowest := corpus.lexicon.lowest_count):
+        warnings.warn(
+            f"min_count acts as {lowest}: the corpus dropped rarer words to keep within its memory",
+            stacklevel=2,
+        )
     if words := select_vocabulary(corpus, min_count, n_threads):
         return words
     if not corpus.analysis_counts.any():

@@ -277,7 +277,7 @@ class TopicModel(AppliedTopics):
         )
 
     def _read(self, X: Any, n_threads: int) -> Corpus:
-        return as_corpus(X, self.analyzer, n_threads)
+        return as_corpus(X, self.analyzer, n_threads, self.memory)
 
     def _repr_html_inner(self) -> str:
         """Notebooks show the topics; before `fit`, scikit-learn's diagram."""

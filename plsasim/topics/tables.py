@@ -17,9 +17,9 @@ Scores = NDArray[np.float32]  # a row a document: these three columns, then its 
 TOP, TOP_SHARE, KNOWN_SHARE, FIRST_TOPIC = range(4)
 
 
-def score_documents(model: TopicModel, corpus: Corpus) -> Scores:
+def score_documents(model: TopicModel, documents: Corpus | list[str]) -> Scores:
     """A document with no known term has -1 for its top topic."""
-    shares, known = model.transform_with_known_share(corpus)
+    shares, known = model.transform_with_known_share(documents)
     scores = np.empty((len(shares), FIRST_TOPIC + shares.shape[1]), np.float32)
     scores[:, TOP] = np.where(known > 0, shares.argmax(axis=1), -1)
     scores[:, TOP_SHARE], scores[:, KNOWN_SHARE] = shares.max(axis=1), known
