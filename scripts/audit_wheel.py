@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LARGEST = 15_000_000
-RUNTIME = re.compile(r"(libgomp|libomp|vcomp\d+)\b.*\.(so|dylib|dll)\b")
+RUNTIME = r"(libgomp|libomp|vcomp140)[-\w]*\.(so|dylib|dll)"
 # Every AVX instruction starts with v, or with k for AVX-512's masks; the rest came after SSE2.
 NEWER_THAN_BASELINE = re.compile(
     r"^ *[0-9a-f]+:\s+(v\w+|k\w+|andn|bzhi|lzcnt|movbe|mulx|popcnt|rorx|s[ah][lr]x)[lq]?\s", re.M
@@ -22,27 +22,30 @@ def newer_instructions(module: Path) -> set[str]:
     return set(NEWER_THAN_BASELINE.findall(listing))
 
 
+def kernel_faults(folder: Path, read_code: bool) -> Iterator[str]:
+    modules = {m.name.split(".")[0]: m for m in [*folder.glob("*.so"), *folder.glob("*.pyd")]}
+    for stub in folder.glob("[a-z]*.pyi"):
+        if not {stub.stem, f"{stub.stem}_baseline"} & modules.keys():
+            yield f"the kernel {stub.stem} is missing"
+    for name, module in modules.items():
+        content = module.read_bytes()
+        if b"_ARRAY_API" in content:
+            yield f"{name} uses NumPy's C API, which ties it to some versions of NumPy"
+        if name == "em_baseline" and not re.search(RUNTIME.encode(), content, re.I):
+            yield f"{name} is not linked to a shared OpenMP runtime"
+        if read_code and bool(found := newer_instructions(module)) != ("_avx" in name):
+            yield f"{name} has the wrong instruction set: {sorted(found) or 'the baseline'}"
+
+
 def faults(wheel: Path, unpacked: Path) -> Iterator[str]:
     if wheel.stat().st_size > LARGEST:
         yield f"it is larger than {LARGEST:,} bytes"
-    runtimes = [file.name for file in unpacked.rglob("*") if RUNTIME.match(file.name)]
+    runtimes = [file.name for file in unpacked.rglob("*") if re.match(RUNTIME, file.name, re.I)]
     if len(runtimes) != 1:
         yield f"it must bundle one OpenMP runtime, not {runtimes}"
-        return
-    kernels = unpacked / "plsasim" / "_kernels"
-    modules = {m.name.split(".")[0]: m for m in [*kernels.glob("*.so"), *kernels.glob("*.pyd")]}
-    if runtimes[0].encode() not in modules["em_baseline"].read_bytes():
-        yield f"em_baseline is not linked to {runtimes[0]}"
-    for stub in kernels.glob("[a-z]*.pyi"):
-        if not {stub.stem, f"{stub.stem}_baseline"} & modules.keys():
-            yield f"the kernel {stub.stem} is missing"
     # Elsewhere, compilers put jump tables among the code, and a listing would misread them.
-    is_read = "linux" in wheel.stem and wheel.stem.endswith("x86_64")
-    for name, module in modules.items():
-        if b"_ARRAY_API" in module.read_bytes():
-            yield f"{name} uses NumPy's C API, which ties it to some versions of NumPy"
-        if is_read and bool(found := newer_instructions(module)) != ("_avx" in name):
-            yield f"{name} has the wrong instruction set: {sorted(found) or 'the baseline'}"
+    read_code = "linux" in wheel.stem and wheel.stem.endswith("x86_64")
+    yield from kernel_faults(unpacked / "plsasim" / "_kernels", read_code)
 
 
 def main(wheels: list[str]) -> None:
