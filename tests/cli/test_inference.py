@@ -182,11 +182,12 @@ def test_a_full_disk(tmp_path, model, records, command, output, message):
 def test_a_signal(tmp_path, model, records, command, output, function, name):
     arguments = [model if word == "MODEL" else word for word in command.split()]
     before = (
-        "import os, plsasim.text.files.parquet_writing, plsasim.text.files.xlsx_writing\n"
+        "import os, time, plsasim.text.files.parquet_writing, plsasim.text.files.xlsx_writing\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         f"work, sent = {function}, []\n"
         "def signalled(*arguments):\n"
         "    if not sent:\n"
+        "        time.sleep(0.3)\n"  # or it may land inside Python's own start of a thread
         f"        sent.append(os.kill(os.getpid(), signal.{name}))\n"
         "    return work(*arguments)\n"
         f"{function} = signalled"

@@ -86,7 +86,7 @@ class _Conduit(RawIOBase):
     def write(self, data: Any) -> int:
         try:
             self._file.write(data)
-        except OSError as error:
+        except (OSError, ValueError) as error:  # after Ctrl-C, the file may be closed already
             self.stop(error)
         return len(data)
 
