@@ -38,6 +38,7 @@ class StoredParameters(Storable):
     def _from_parameters(cls: type[P], parameters: State) -> P:
         expect(isinstance(parameters, dict), "parameters")
         values = {n: dict(v["items"]) if isinstance(v, dict) else v for n, v in parameters.items()}
+        values = {name: value for name, value in values.items() if name not in _OF_THE_MACHINE}
         for name, default in cls._defaults().items():
             if isinstance(default, tuple) and values.get(name) == list(default):
                 values[name] = default  # JSON has no tuples

@@ -23,7 +23,7 @@ FORMAT_VERSION = 2
 # the file can neither crash a service nor change what was checked.
 MAPPED_FROM = 256 << 20
 BULK_MAPPED_FROM = 4 << 20
-_BULK = b'{"$kind":"Corpus"', b'{"$kind":"WordVectors"'
+_BULK = b'{"$kind":"Corpus"', b'{"$kind":"WordVectors"', b'{"$kind":"Checkpoint"'
 
 # The only classes that a file can name.
 _KINDS = {
@@ -145,7 +145,7 @@ def load(
         A model that was made with one needs the same one again.
     mmap : bool or None
         Whether to memory-map the arrays of a file given by its path, which must then never be
-        written into. None maps those from 4 MB in a corpus or word vectors, and else from 256 MB.
+        written into. None maps those from 4 MB in a corpus or word vectors, and 256 MB in a model.
     """
     mmap = None if mmap is None else check_flag("mmap", mmap)
     file, name = _open(path)
@@ -277,7 +277,6 @@ def _decode(arrays: dict[str, NDArray[Any]]) -> Storable:
             kind = getattr(import_module(_KINDS[value["$kind"]]), value["$kind"])
             expect(isinstance(value["state"], dict), "state")
             return kind._restore(value["state"])
-        value.pop("n_threads", None)  # the machine's to choose, and never saved
         return value
 
     manifest = arrays.pop("manifest").tobytes().decode("utf-8", "surrogatepass")

@@ -1,10 +1,12 @@
 """Files that earlier releases wrote, named by type and format version. Never rewrite one."""
 
+import re
 from pathlib import Path
 
 import pytest
 
 import plsasim as ps
+from plsasim._base.storage import _KINDS, FORMAT_VERSION
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -12,6 +14,11 @@ RELEASED = Path(__file__).with_name("released")
 @pytest.mark.parametrize("name", sorted(path.name for path in RELEASED.iterdir()))
 def test_every_released_file_opens(name):
     assert type(ps.load(RELEASED / name)).__name__.lower() == name.partition("-")[0]
+
+
+def test_every_saved_type_is_in_a_file_of_the_present_format():
+    content = b"".join(path.read_bytes() for path in RELEASED.glob(f"*-{FORMAT_VERSION}.plsasim"))
+    assert {kind.decode() for kind in re.findall(rb'"\$kind":"(\w+)"', content)} == set(_KINDS)
 
 
 def test_a_released_corpus_keeps_its_terms_columns_and_options():

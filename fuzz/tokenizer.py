@@ -1,0 +1,61 @@
+"""Raw text, through markup, mail, tokens and taggers. An input's last byte chooses the options."""
+
+from array import array
+from collections.abc import Iterator
+
+import atheris
+
+from fuzz.harness import fuzz, tally
+
+with atheris.instrument_imports(include=["plsasim.text.markup", "plsasim.text.mail"]):
+    from plsasim.text.mail import strip_replies
+    from plsasim.text.markup import strip_markup
+
+import plsasim as ps
+from plsasim._kernels.tokenizer import Tokenizer, is_word
+from plsasim.matching.intent import GRAMS
+from tests.samples import RUSSIAN_THEMES, THEMES
+from tests.text import test_mail, test_tokenizer
+
+LANGUAGES = ("auto", "en", "ru", "de")
+
+
+def check(data: bytes) -> None:
+    choice = sum(data[-1:])
+    try:
+        text = data[:-1].decode("utf-8", "surrogatepass")
+    except UnicodeDecodeError:
+        text = data[:-1].decode("utf-8", "ignore")
+    tokenizer, tokens = Tokenizer(), array("i")
+    tokenizer.split(text, tokens)
+    forms = [tokenizer.forms[token] for token in tokens]
+    assert min(tokens, default=0) >= 0
+    if text.isascii() and max(map(len, forms), default=0) < 256:
+        assert "".join(forms).replace("\n", "") == "".join(c for c in text if " " < c < "\x7f")
+    # What lies after the text in the tokenizer's buffers, where no sanitizer looks, is not read.
+    tokenizer.split("/" * len(text) + "//a@a.a" * (choice >> 7) + "a", array("i"))
+    tokenizer.split(text, again := array("i"))
+    assert again == tokens
+    list(map(is_word, tokenizer.forms))
+    strip_markup(strip_replies(text))
+    GRAMS.reader().count([text])
+    if choice & 4:
+        tally["tagged"] += 1
+        words = text.split(" ")
+        assert len(ps.analyze(words, LANGUAGES[choice & 3])) == len(words)
+        assert len(ps.Corpus.from_texts([text, text[::-1]], LANGUAGES[choice & 3])) == 2
+
+
+def seeds() -> Iterator[bytes]:
+    """The sample sentences, and the strings in the tests' modules and cases."""
+    texts = [lines[0] for lines in (THEMES | RUSSIAN_THEMES).values()]
+    for value in [*vars(test_tokenizer).values(), *vars(test_mail).values()]:
+        cases = [case for mark in getattr(value, "pytestmark", ()) for case in mark.args[-1]]
+        firsts = (case[0] if isinstance(case, tuple) else case for case in cases)
+        texts += (text for text in firsts if isinstance(text, str))
+    for number, text in enumerate(texts):
+        yield text.encode("utf-8", "surrogatepass") + bytes([number % 8])
+
+
+if __name__ == "__main__":
+    fuzz(check, seeds(), "-max_len=1024")
