@@ -1,7 +1,7 @@
 """Occurrences of phrases, and the analyses that stand for them once they are merged."""
 
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from plsasim._kernels.merging import SpellingNumbers, are_nominative, replace_sp
 from plsasim._kernels.numbering import look_up, number_strings
 from plsasim.phrases.batches import Batch, batches, map_ahead
 from plsasim.text.budget import Budget
-from plsasim.text.corpus import Corpus, Merger
+from plsasim.text.corpus import Corpus, Merger, apply_mergers
 from plsasim.text.display import written_forms
 from plsasim.text.language import NOMINATIVE, TAG_IDS, TAGS, Readings
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
@@ -82,6 +82,29 @@ class SpanMerger(Merger):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(self._state().values())
+
+
+def merged_terms(
+    corpus: Corpus, mergers: Sequence[Merger]
+) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int32], list[str]]:
+    """The tokens, offsets, kept term ids and terms that `apply_mergers` gives a small corpus.
+
+    The last merger's phrases are not spelt out, which is half of its work. A term may repeat.
+    """
+    last = mergers[-1] if len(mergers) > len(corpus.mergers) and len(corpus.tokens) else None
+    corpus = apply_mergers(corpus, mergers[:-1] if isinstance(last, SpanMerger) else mergers, 1)
+    lexicon, offsets = corpus.lexicon, corpus.offsets
+    if not isinstance(last, SpanMerger):
+        return corpus.tokens, offsets, lexicon.kept_term_ids, lexicon.terms
+    searched, positions, lengths, phrases = last.finder(lexicon)(Batch(corpus.tokens, offsets, 0))
+    added, tokens = np.arange(len(phrases), dtype=np.int32), np.empty(len(searched), np.int32)
+    ends = replace_spans(searched, offsets, positions, lengths, added + len(lexicon), tokens)
+    return (
+        tokens[: ends[-1]],
+        np.concatenate([offsets[:1], ends]),
+        np.concatenate([lexicon.kept_term_ids, added + len(lexicon.terms)]),
+        [*lexicon.terms, *map(last.terms.__getitem__, phrases.tolist())],
+    )
 
 
 class Spellings:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.threads import resolve_threads
 from plsasim._kernels.cells import count_sorted
+from plsasim.phrases.spans import merged_terms
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.text.inputs import is_dask
@@ -36,11 +37,10 @@ class AppliedTopics(ReadableTopics):
             return transform_lazily(self, X)
         if is_matrix(X):
             return self._shares(self._counts(X)[0])[0]
-        corpus, columns = self._merged_corpus(X), self.topics_.columns
+        corpus, columns = self._analysed(X), self.topics_.columns
         if len(corpus.tokens) > FEW_TOKENS:
-            return self._shares(count_terms(corpus, columns, resolve_threads(self.n_threads)))[0]
-        terms = corpus.lexicon.kept_term_ids, corpus.lexicon.terms, columns
-        arrays = count_sorted(corpus.tokens, corpus.offsets, *terms)
+            return self._shares(self._count_terms(corpus)[0])[0]
+        arrays = count_sorted(*merged_terms(corpus, self.mergers_), columns)
         return self._shares(Cells(*arrays, (len(corpus), len(columns))))[0]
 
     def known_share(self, X: Any) -> NDArray[np.float64]:
@@ -90,24 +90,27 @@ class AppliedTopics(ReadableTopics):
                     f"{len(topics.terms)} features as input: a column for each of its terms_"
                 )
             return counts, None
-        corpus, n_threads = self._merged_corpus(X), resolve_threads(self.n_threads)
-        return count_terms(corpus, topics.columns, n_threads), corpus.lengths()
+        return self._count_terms(self._analysed(X))
 
-    def _merged_corpus(self, X: Any) -> Corpus:
+    def _count_terms(self, corpus: Corpus) -> tuple["csr_matrix", NDArray[Any]]:
+        n_threads = resolve_threads(self.n_threads)
+        corpus = apply_mergers(corpus, self.mergers_, n_threads)
+        return count_terms(corpus, self.topics_.columns, n_threads), corpus.lengths()
+
+    def _analysed(self, X: Any) -> Corpus:
         if self.analyzer_ is None:
             raise TypeError(
                 "this model was trained on counts with unnamed columns, so it cannot read text: "
                 "pass counts, or train with fit(counts, terms=...)"
             )
-        n_threads = resolve_threads(self.n_threads)
-        corpus = as_corpus(X, self.analyzer_, n_threads)
+        corpus = as_corpus(X, self.analyzer_, resolve_threads(self.n_threads))
         if _term_options(corpus.analyzer) != _term_options(self.analyzer_):
             warnings.warn(
                 "this Corpus is lemmatised or stemmed otherwise than the training text, so terms "
                 "will be missed: make it with analyzer=model.analyzer_",
                 stacklevel=4,
             )
-        return apply_mergers(corpus, self.mergers_, n_threads)
+        return corpus
 
     def _known_share(
         self, counts: "csr_matrix", lengths: NDArray[Any] | None

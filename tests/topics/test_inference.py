@@ -75,10 +75,20 @@ def test_a_few_documents_are_counted_as_a_matrix_is(documents):
     np.testing.assert_equal(found, (matrix.data, matrix.indices, matrix.indptr))
 
 
-@pytest.mark.parametrize("options", [{}, {"algorithm": "plsa"}, {"algorithm": "wntm"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"algorithm": "plsa", "phrases": None},
+        {"algorithm": "wntm", "phrases": "iter"},
+        {"phraser": ps.Phraser(threshold=1), "seeds": {"peace": ["peace treaty"]}},
+        {"phraser": ps.Phraser("significance", window=3, threshold=0.05)},
+    ],
+)
 def test_one_text_few_texts_and_many_get_the_same_bits(options, monkeypatch):
     texts = ["", "emu", " ".join(themed_texts(per_theme=3)), *themed_texts(per_theme=2)]
     model = ps.TopicModel(19, max_iter=5, **options).fit(themed_texts())
     alone, few = np.vstack([model.transform([text]) for text in texts]), model.transform(texts)
     monkeypatch.setattr("plsasim.topics.applying.FEW_TOKENS", 0)
     np.testing.assert_equal([alone, few], [model.transform(texts)] * 2)
+    assert any(" " in term for term in model.terms_) == (model.phrases is not None)
