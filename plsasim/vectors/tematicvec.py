@@ -346,6 +346,7 @@ class TematicVec(Transformer, TextEstimator):
     def _restore(cls, state: State) -> "TematicVec":
         model = super()._restore(state)
         model.seeds = saved_paths(model.seeds)
+        expect(isinstance(model.topic_model, TopicModel | None), "topic_model")
         if "topic_parameters" in state:
             model.topic_model = TopicModel._from_parameters(state["topic_parameters"])
         elif isinstance(state.get("rule"), ModelRule):

@@ -321,6 +321,7 @@ def updated(*names, **values):
         ("wordvectors", updated(n_documents=2**63 - 1)),
         ("adagram", filled(1e-300, "senses", "priors")),
         ("adagram", filled(1e-300, "senses", "kept")),
+        ("tematicvec", lambda state, _: state["parameters"].update(topic_model=0.5)),
         ("paraphraseindex", updated(texts=[], ids=None)),
         ("paraphraseindex", filled(1e38, "model", "method", "linear", "weights")),
         ("paraphrasemodel", updated(encoder_dim="x")),
