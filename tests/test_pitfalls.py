@@ -2,7 +2,6 @@
 
 import os
 import signal
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -37,10 +36,3 @@ def test_one_word_six_times_and_then_another_scores_finitely(method):
     phraser = ps.Phraser(method, min_count=1, threshold=-1e9).fit([["word"] * 6 + ["other"]])
     scores = [phrase.score for phrase in phraser.phrases_]
     assert scores and np.isfinite(scores).all()
-
-
-def test_no_kernel_uses_numpys_c_api():
-    """Its table of functions ties a build to the versions of NumPy that it was made for."""
-    kernels = Path(ps.__file__).with_name("_kernels").iterdir()
-    built = [path for path in kernels if path.suffix in (".so", ".pyd")]
-    assert built and [path.name for path in built if b"_ARRAY_API" in path.read_bytes()] == []

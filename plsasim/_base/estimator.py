@@ -146,7 +146,8 @@ class Classifier(Estimator):
 class Transformer(Estimator):
     """Its `transform` and `fit_transform` return an array, which becomes a table on request."""
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
         for name in vars(cls).keys() & {"transform", "fit_transform"}:
             setattr(cls, name, _with_tables(getattr(cls, name)))
 

@@ -46,7 +46,8 @@ class StoredParameters(Storable):
 
     @classmethod
     def _defaults(cls) -> dict[str, Any]:
-        return {name: entry.default for name, entry in inspect.signature(cls).parameters.items()}
+        entries = inspect.signature(cls).parameters.values()
+        return {entry.name: entry.default for entry in entries if entry.kind != entry.VAR_KEYWORD}
 
 
 def _as_data(value: Any) -> Any:

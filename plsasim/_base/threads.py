@@ -34,13 +34,13 @@ def resolve_threads(n_threads: int | None) -> int:
 @cache
 def cpu_quota(root: str = "/") -> int:
     """The cores' worth of time that a container or a service may use, rounded up."""
-    folders = set()
+    top = Path(root, "sys/fs/cgroup")
+    folders = {top, top / "cpu"}
     with suppress(OSError, ValueError):
         for line in Path(root, "proc/self/cgroup").read_text("utf-8").splitlines():
             _, controllers, group = line.split(":", 2)
             if not controllers or "cpu" in controllers.split(","):
-                mount = Path(root, "sys/fs/cgroup", "cpu" if controllers else "")
-                own = Path(group.lstrip("/"))
+                mount, own = top / "cpu" if controllers else top, Path(group.lstrip("/"))
                 folders |= {mount / part for part in (own, *own.parents)}
     quotas = [MAX_THREADS]
     for folder in folders:

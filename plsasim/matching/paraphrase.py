@@ -86,6 +86,10 @@ class ParaphraseModel(Classifier):
         Of the training pairs at that threshold, each scored without its fold.
     """
 
+    classes_: NDArray[Any]
+    positive_: Label
+    threshold_: float
+
     def __init__(
         self,
         method: str = "stack",
