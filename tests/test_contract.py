@@ -41,6 +41,14 @@ def cases(condition=lambda case: True):
     )
 
 
+@pytest.fixture(scope="module", autouse=True)
+def few_trees():
+    """They are most of the time of a small ParaphraseModel's fit."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("plsasim.matching.boosting.MAX_ROUNDS", 1)
+        yield
+
+
 @pytest.fixture(scope="module")
 def case(request):
     return CASES[request.param]
@@ -201,6 +209,7 @@ def test_random_state_is_a_number_a_generator_or_none(case, expected, tmp_path):
         trained("seven")
 
 
+@pytest.mark.filterwarnings("ignore:on held-out pairs")  # half of the few pairs teach little
 @cases(lambda case: case.kind != "AdaGram")
 def test_a_grid_search_over_a_pipeline(case):
     steps = [("step", case.make())]
