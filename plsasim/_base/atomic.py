@@ -6,7 +6,7 @@ import secrets
 import shutil
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
@@ -62,10 +62,11 @@ def tidy_ending() -> Iterator[None]:
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path to write. It becomes `path` only if the block succeeds."""
     target = check_destination(path)
-    temporary = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
-    with tidy_ending():
+    named = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
+    with tidy_ending(), ExitStack() as stack:
         try:
-            temporary.touch(exist_ok=False)
+            if not (temporary := _nameless_file(target.parent, stack)):
+                (temporary := named).touch(exist_ok=False)
             usual_mode = temporary.stat().st_mode
             if target.exists():
                 shutil.copymode(target, temporary)
@@ -74,10 +75,33 @@ def replacing(path: PathLike) -> Iterator[Path]:
                 os.fsync(file.fileno())
             # Some writers replace the file, and its permissions with it.
             temporary.chmod(target.stat().st_mode if target.exists() else usual_mode)
-            temporary.replace(target)
+            if temporary != named:
+                _give_name(temporary, named)
+            named.replace(target)
         except OSError as error:
             if error.errno not in _NO_ROOM or error.strerror != os.strerror(error.errno or 0):
                 raise
             raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from error
         finally:
-            temporary.unlink(missing_ok=True)
+            named.unlink(missing_ok=True)
+
+
+def _nameless_file(folder: Path, stack: ExitStack) -> Path | None:
+    """Where Linux and the file system allow it, a file that not even SIGKILL leaves behind."""
+    with suppress(AttributeError, OSError):
+        descriptor = os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666)
+        stack.callback(os.close, descriptor)
+        path = Path("/proc/self/fd", str(descriptor))
+        path.open("rb+").close()
+        return path
+    return None
+
+
+def _give_name(nameless: Path, name: Path) -> None:
+    try:
+        # With a descriptor, which an absolute path ignores, every Python version follows the link.
+        os.link(nameless, name, src_dir_fd=int(nameless.name))
+    except OSError:  # a sandbox may forbid links
+        shutil.copy(nameless, name)
+        with name.open("rb") as file:
+            os.fsync(file.fileno())
