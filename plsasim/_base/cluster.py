@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -28,6 +29,8 @@ CONNECT_TIMEOUT = 10  # seconds
 PROBE_TIMEOUT = 2
 WAIT_FOR_A_WORKER = 120
 _HEARTBEAT = 0.5  # seconds between looks at whether a busy host is still there
+_LOOK_FOR_WORKERS = 10  # seconds between looks at whether any is left
+_TIMEOUTS = TimeoutError, asyncio.TimeoutError  # two classes before Python 3.11
 
 
 class HostLost(ConnectionError):
@@ -35,13 +38,33 @@ class HostLost(ConnectionError):
         return "Dask workers keep being lost: see their logs, and whether they have enough memory"
 
 
-def connect(address: str) -> "distributed.Client":
+@contextmanager
+def connect(address: str) -> Iterator["distributed.Client"]:
     try:
-        return distributed.Client(address, timeout=CONNECT_TIMEOUT)
+        client = distributed.Client(address, timeout=CONNECT_TIMEOUT)
     except OSError as error:
         raise ConnectionError(
             f"there is no Dask scheduler at {address}: start one with `dask scheduler`"
         ) from error
+    except ValueError as error:
+        raise ValueError(
+            f"a scheduler's address is like tcp://10.0.0.1:8786, not {address!r} ({error})"
+        ) from error
+    with client, naming_losses(client):
+        yield client
+
+
+@contextmanager
+def naming_losses(client: "distributed.Client") -> Iterator[None]:
+    """Dask reports a loss in many ways, by whichever call meets it first."""
+    try:
+        yield
+    except Exception as error:
+        if client.status != "running":
+            raise ConnectionError("lost the connection to the Dask scheduler") from error
+        if isinstance(error, CancelledError | distributed.KilledWorker):
+            raise HostLost from error
+        raise
 
 
 def current_client() -> "distributed.Client | None":
@@ -52,13 +75,15 @@ def current_client() -> "distributed.Client | None":
 
 
 def worker_addresses(client: "distributed.Client") -> list[str]:
-    try:
-        client.wait_for_workers(1, timeout=WAIT_FOR_A_WORKER)
-    except (TimeoutError, asyncio.TimeoutError) as error:
-        raise ConnectionError(
-            "the Dask cluster has no workers: start one with `dask worker`"
-        ) from error
-    return sorted(client.nthreads())
+    while not (workers := sorted(client.nthreads())):
+        warnings.warn(f"waiting up to {WAIT_FOR_A_WORKER} s for a Dask worker", stacklevel=2)
+        try:
+            client.wait_for_workers(1, timeout=WAIT_FOR_A_WORKER)
+        except _TIMEOUTS as error:
+            raise ConnectionError(
+                "the Dask cluster has no workers: start one with `dask worker`"
+            ) from error
+    return workers
 
 
 def smallest_worker(client: "distributed.Client") -> tuple[int, int]:
@@ -77,10 +102,10 @@ def talking_directly(client: "distributed.Client") -> Iterator[None]:
         comm = await distributed.comm.connect(worker, PROBE_TIMEOUT, **client.connection_args)
         await comm.close()
 
-    chosen = client.direct_to_workers
+    chosen, workers = client.direct_to_workers, worker_addresses(client)
     if chosen is None:
         with suppress(OSError):
-            for worker in worker_addresses(client):
+            for worker in workers:
                 client.sync(reach, worker)
             client.direct_to_workers = True
     try:
@@ -106,7 +131,9 @@ class WorkerParts(Parts[T]):
         self.client, self.futures, self._n_hosts = client, futures, n_hosts
 
     @classmethod
-    def spread(cls, client: "distributed.Client", partitions: Sequence[Any]) -> "WorkerParts[Any]":
+    def spread(
+        cls, client: "distributed.Client", partitions: Sequence[Any], n_hosts: int
+    ) -> "WorkerParts[Any]":
         """Compute Dask's delayed partitions, with neighbours on one worker where that is free."""
         workers, futures = worker_addresses(client), list[Any]()
         for worker, chosen in zip(
@@ -116,25 +143,27 @@ class WorkerParts(Parts[T]):
             futures += (
                 client.compute(own, workers=[worker], allow_other_workers=True) if own else []
             )
-        return cls(client, futures, len(workers))
+        return cls(client, futures, n_hosts)
 
     @classmethod
-    def sent(cls, client: "distributed.Client", parts: Parts[Any]) -> "WorkerParts[Any]":
+    def sent(
+        cls, client: "distributed.Client", parts: Parts[Any], n_hosts: int
+    ) -> "WorkerParts[Any]":
         """Copies of this machine's parts. If one is lost, all have to be sent again."""
         workers, futures = worker_addresses(client), []
         for number, part in enumerate(parts):
             worker = workers[number * len(workers) // len(parts)]
             try:
                 futures += client.scatter([part], workers=[worker], hash=False, timeout=5)
-            except OSError as error:
+            except (OSError, *_TIMEOUTS) as error:
                 raise CancelledError(f"lost {worker}") from error
-        return cls(client, futures, len(workers))
+        return cls(client, futures, n_hosts)
 
     def __len__(self) -> int:
         return len(self.futures)
 
     def __iter__(self) -> Iterator[T]:
-        return (future.result() for future in self.futures)
+        return map(_result, self.futures)
 
     def only(self, number: int) -> "WorkerParts[T]":
         return WorkerParts(self.client, [self.futures[number]], 1)
@@ -142,7 +171,7 @@ class WorkerParts(Parts[T]):
     def map(self, work: Callable[..., R], *each: Iterable[Any]) -> Iterator[R]:
         waiting = deque(self.derive(work, *each).futures)
         while waiting:
-            yield waiting.popleft().result()
+            yield _result(waiting.popleft())
 
     def derive(
         self, work: Callable[..., R], *each: Iterable[Any], memory: int | None = None
@@ -190,7 +219,17 @@ class WorkQueue(Generic[T, R]):
     def results(self, *, all_of_them: bool) -> Iterator[R]:
         """In order: the oldest while too many are out."""
         while len(self._waiting) > (0 if all_of_them else self._depth):
-            yield self._waiting.popleft().result()
+            yield _result(self._waiting.popleft())
+
+
+def _result(future: Any) -> Any:
+    """Dask would wait for ever once the last worker has gone."""
+    while not future.done():
+        try:
+            distributed.wait(future, _LOOK_FOR_WORKERS)
+        except _TIMEOUTS:
+            worker_addresses(future.client)
+    return future.result()
 
 
 def _any_size() -> Any:
@@ -235,7 +274,7 @@ class _Host:
 class _WorkerHosts(Hosts):
     def __init__(self, futures: dict[int, Any]) -> None:
         self.local, self.firsts, self._futures = None, list(futures), list(futures.values())
-        self._actors = [future.result() for future in self._futures]
+        self._actors = list(map(_result, self._futures))
         self._n_calls = [0] * len(futures)
 
     def call(self, method: str, *arguments: Any, only: int | None = None) -> Iterator[Any]:
@@ -250,13 +289,17 @@ class _WorkerHosts(Hosts):
         return (self._answer(*calls.popleft()) for _ in range(len(calls)))
 
     def close(self) -> None:
+        # Dask's calls leave reference cycles, which would keep the hosts until the next collection.
+        for future in self._futures:
+            if future.client.status == "running":
+                future.cancel()
         self._actors, self._futures = [], []
 
     def _answer(self, host: int, call: Any) -> Any:
         while self._futures[host].status == "finished":
             try:
                 value, error = call.result(timeout=_HEARTBEAT).value
-            except (TimeoutError, asyncio.TimeoutError):
+            except _TIMEOUTS:
                 continue
             except Exception as cause:  # Dask's own: the host's come back as values
                 raise HostLost from cause

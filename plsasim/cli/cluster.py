@@ -9,6 +9,7 @@ from plsasim._base.cluster import connect, worker_addresses
 from plsasim.cli.options import FileOptions
 from plsasim.cli.printing import remark
 from plsasim.cli.steering import SteeringOptions
+from plsasim.text.budget import Budget
 from plsasim.text.files import Columns, read_documents
 from plsasim.text.spread import Spooled
 from plsasim.topics.checkpoints import Checkpoints
@@ -25,7 +26,8 @@ def fit_on_cluster(
 ) -> Corpus | None:
     """A report needs the corpus on this machine too."""
     with connect(address) as client:
-        n_workers, columns = len(worker_addresses(client)), Columns()
+        n_workers = len(worker_addresses(client))
+        columns = Columns(Budget.of(reading.memory).columns)
         texts = Spooled.of(read_documents(files, columns=columns, **reading.keywords()), n_workers)
         remark(f"Read {texts.n_documents:,} documents for {n_workers} workers.")
         labels = steering.labels_of(columns, texts.n_documents, model.n_topics)

@@ -19,6 +19,7 @@ def each_document(documents: Any, name: str = "texts", shape: str = _TEXTS) -> I
             "Put one document in a list; read a file with Corpus.read(path)"
         )
     is_table = hasattr(documents, "columns") and not hasattr(documents, "lexicon")
+    is_table = is_table and getattr(documents, "ndim", 2) != 1  # Dask's columns have `columns` too
     if isinstance(documents, Mapping) or is_table:
         kind = "its values" if isinstance(documents, Mapping) else "its text column"
         raise TypeError(f"{name} must be {shape}, not a {type(documents).__name__}: pass {kind}")

@@ -62,6 +62,8 @@ def partitions(documents: Any) -> list[Any]:
             "X must be a Dask bag of texts or one column of a dataframe, such as frame['text'], "
             f"not a {type(documents).__name__}"
         )
+    if not hasattr(documents, "ndim"):  # a bag's partition may be a generator, good for one reading
+        documents = documents.map_partitions(list)
     return list(documents.to_delayed())
 
 

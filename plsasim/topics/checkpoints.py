@@ -4,6 +4,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -47,9 +48,15 @@ class Checkpoints:
         self.path: Path | None = None if path is None else check_destination(path)
         self._every = check_number("checkpoint_every", every, 0)
         self._names: list[str] = []
-        self._n_problems = 0
+        self._n_problems, self._remembers = 0, path is not None
         self._saved_at = time.monotonic()
-        self._record = replace(self._read() or Checkpoint(0, [], {}), progress=None)
+        saved = self._read() or Checkpoint(0, [], {})
+        # Copies, since Windows can neither replace nor delete a file that is mapped.
+        self._record = Checkpoint(saved.seed, saved.fingerprints, deepcopy(saved.finished))
+
+    def remember_stages(self) -> None:
+        """Even with no `path`, for a fit that may have to `begin` again."""
+        self._remembers = True
 
     def begin(self, seed: int, *, is_random: bool) -> int:
         """The fit's seed. One that was drawn at random is the stopped fit's."""
@@ -60,13 +67,11 @@ class Checkpoints:
 
     def solve(self, fingerprint: Callable[[], str], work: Callable[[], State]) -> State:
         """A stage at the top, which has to be the problem that the stopped fit had there."""
-        if self.path is None:
-            return work()
         known, number = self._record.fingerprints, self._n_problems
         self._n_problems += 1
-        if number == len(known):
+        if self.path and number == len(known):
             known.append(fingerprint())
-        elif known[number] != fingerprint():
+        elif self.path and known[number] != fingerprint():
             raise ValueError(
                 f"{self.path} is the checkpoint of a fit with other documents or settings: "
                 "repeat those, delete the file, or name another"
@@ -75,7 +80,7 @@ class Checkpoints:
 
     def stage(self, name: str, work: Callable[[], State]) -> State:
         """`work()`, or its result if the stopped fit had got that far."""
-        if self.path is None:
+        if not self._remembers:
             return work()
         with self._within(name) as path:
             if path not in self._record.finished:
@@ -107,14 +112,14 @@ class Checkpoints:
             self._saved_at = time.monotonic()
 
     def discard(self) -> None:
-        self._record = Checkpoint(0, [], {})  # Windows cannot delete a file that is mapped
+        self._record = Checkpoint(0, [], {})
         if self.path:
             self.path.unlink(missing_ok=True)
 
     def _read(self) -> Checkpoint | None:
         if not (self.path and self.path.exists()):
             return None
-        saved: Any = load(self.path)
+        saved: Any = load(self.path, mmap=True)  # the documents' counters may not fit in memory
         if not isinstance(saved, Checkpoint):
             raise ValueError(
                 f"{self.path} holds a {type(saved).__name__}, which checkpoints would overwrite: "

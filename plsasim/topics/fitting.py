@@ -46,6 +46,7 @@ class Fit:
         if self.terms is not None:
             raise ValueError("terms names the columns of a matrix of counts, and X is not one")
         if isinstance(X, Spooled) or (is_dask(X) and has_cluster()):
+            self.checkpoints.remember_stages()
             return train_on_cluster(self.model, X, self.settings, self._on_corpus)
         settings = self.settings
         corpus = self.model._read(one_by_one(X) if is_dask(X) else X, settings.n_threads)

@@ -35,6 +35,7 @@ def train_on_cluster(
         )
     client = cluster.current_client()
     assert client is not None
+    n_hosts = len(cluster.worker_addresses(client))
     n_threads, limit = cluster.smallest_worker(client)
     if model.n_threads is None:
         settings = replace(settings, n_threads=resolve_threads(n_threads))
@@ -43,14 +44,14 @@ def train_on_cluster(
 
     def attempt() -> Trained:
         if isinstance(X, Spooled):
-            texts = cluster.WorkerParts.sent(client, X.parts)
+            texts = cluster.WorkerParts.sent(client, X.parts, n_hosts)
         else:
-            texts = cluster.WorkerParts.spread(client, partitions(X))
+            texts = cluster.WorkerParts.spread(client, partitions(X), n_hosts)
         corpus = spread_corpus(texts, model.analyzer, settings.memory)
         del texts
         return train(corpus, settings)
 
-    with cluster.talking_directly(client):
+    with cluster.naming_losses(client), cluster.talking_directly(client):
         return cluster.persevere(attempt)
 
 

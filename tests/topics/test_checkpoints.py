@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import plsasim as ps
+from plsasim._base.pages import mapped_file
 from plsasim.topics import stages
 from plsasim.topics.checkpoints import Checkpoint
 from plsasim.topics.engine import Engine
@@ -64,6 +65,16 @@ def test_a_fit_resumes_after_its_sample(tmp_path, monkeypatch):
     run(resumed, COUNTS, path, monkeypatch, run(whole, COUNTS, path, monkeypatch) - 6)
     assert run(resumed, COUNTS, path, monkeypatch) == 6
     np.testing.assert_array_equal(resumed.components_, whole.components_)
+
+
+def test_the_documents_counters_are_resumed_from_the_disk(tmp_path, monkeypatch):
+    model, path, mapped = ps.TopicModel(5, max_iter=5), tmp_path / "c", []
+    run(model, COUNTS, path, monkeypatch, 3)
+    monkeypatch.setattr(
+        Engine, "restore", lambda _, state: mapped.append(bool(mapped_file(state["documents"])))
+    )
+    run(model, COUNTS, path, monkeypatch)
+    assert mapped == [True]
 
 
 def test_a_random_seed_is_the_stopped_fits(tmp_path, monkeypatch):

@@ -1,18 +1,23 @@
 """On a real cluster: a scheduler and two worker processes on loopback."""
 
+import gc
 import subprocess
 import sys
+import time
+from concurrent.futures import CancelledError
 
 import numpy as np
 import pytest
 
 import plsasim as ps
+from plsasim.text.spread import Spooled
 from plsasim.topics.engine import Engine
 from plsasim.topics.problem import Problem
 from tests.samples import themed_texts, worst_match
 from tests.topics.test_checkpoints import run
 
 distributed = pytest.importorskip("distributed")
+dask = pytest.importorskip("dask")
 dask_bag = pytest.importorskip("dask.bag")
 
 TEXTS = [*themed_texts(per_theme=60), "", "Курс рубля вырос, и банк снизил ставку."]
@@ -23,7 +28,12 @@ SHORT = {"max_iter": 10, "tol": 0}
 @pytest.fixture(scope="module")
 def cluster():
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 100}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
+    # No fixed port, and no task moved or worker paused because the machine is busy.
+    options |= {"scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}, "memory_limit": None}
+    with (
+        dask.config.set({"distributed.scheduler.work-stealing": False}),
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as running,
+    ):
         yield running
 
 
@@ -48,9 +58,12 @@ def assert_alike(one, other):
 def kill_a_worker(client):
     import psutil
 
-    address, pid = min(client.run(lambda: __import__("os").getpid()).items())
-    psutil.Process(pid).kill()
-    return address
+    psutil.Process(pid := min(worker_pids(client))).kill()
+    return pid
+
+
+def worker_pids(client):
+    return client.run(lambda: __import__("os").getpid()).values()
 
 
 @pytest.mark.parametrize(
@@ -80,6 +93,7 @@ def test_a_default_fit_on_a_column_finds_the_local_topics(client):
     assert spread.perplexity(TEXTS) == pytest.approx(local.perplexity(TEXTS), rel=0.005)
     shares = spread.transform(frame["text"]).compute()
     np.testing.assert_array_equal(shares, spread.transform([None, *TEXTS]))
+    assert spread.perplexity(frame["text"]) == spread.perplexity([None, *TEXTS])
     with pytest.raises(TypeError, match="one column of a dataframe"):
         spread.fit(frame)
 
@@ -113,8 +127,57 @@ def test_killing_a_worker_changes_nothing(client, monkeypatch, moment):
 
     monkeypatch.setattr(owner, name, dying)
     shaken = ps.TopicModel(5, **SHORT).fit(bag())
-    assert killed[0] not in client.nthreads()
+    assert killed[0] not in worker_pids(client)
     np.testing.assert_array_equal(shaken.components_, calm.components_)
+
+
+def test_sent_texts_that_are_lost_cost_one_stage_and_change_nothing(client, monkeypatch):
+    from plsasim._base import cluster
+
+    calm, shaken = (ps.TopicModel(5, phrases="iter", **SHORT) for _ in range(2))
+    calm.fit(Spooled.of(TEXTS, 2))
+    made, iterate, survivors = [], Engine.iterate, sorted(client.nthreads())[:1]
+
+    def losing(engine, *arguments, **options):
+        made.append(engine.iteration)
+        if len(made) == 14:
+            monkeypatch.setattr(cluster, "worker_addresses", lambda _: survivors)
+            raise CancelledError
+        iterate(engine, *arguments, **options)
+
+    monkeypatch.setattr(Engine, "iterate", losing)
+    shaken.fit(Spooled.of(TEXTS, 2))
+    assert made == [*range(10), *range(4), *range(10)]
+    np.testing.assert_array_equal(shaken.components_, calm.components_)
+
+
+def test_workers_are_freed_without_a_garbage_collection(client):
+    gc.disable()
+    try:
+        ps.TopicModel(3, **SHORT).fit(bag())
+        deadline = time.monotonic() + 120
+        while any(client.run(lambda dask_worker: len(dask_worker.state.actors)).values()):
+            assert time.monotonic() < deadline
+    finally:
+        gc.enable()
+
+
+def test_partitions_that_are_generators_are_read_whole(client):
+    lazy = bag().map_partitions(lambda texts: (text for text in texts))
+    assert_alike(ps.TopicModel(3, **SHORT).fit(lazy), ps.TopicModel(3, **SHORT).fit(TEXTS))
+
+
+def test_losses_are_named(client):
+    from plsasim._base.cluster import connect
+
+    with pytest.raises(ConnectionError, match="keep being lost"), connect(client.scheduler.address):
+        raise CancelledError
+    with (
+        pytest.raises(ConnectionError, match="to the Dask scheduler"),
+        connect(client.scheduler.address) as other,
+    ):
+        other.close()
+        other.submit(int)
 
 
 def test_a_cluster_resumes_from_a_checkpoint(client, monkeypatch, tmp_path):
