@@ -3,8 +3,9 @@
 import inspect
 import os
 import re
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, is_dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -81,6 +82,9 @@ class FileOptions:
         keep_text: bool = False,
         on_disk: bool = False,
     ) -> "Corpus":
+        """Analyse the files, or open a saved corpus."""
+        if saved := saved_file(files):
+            return self._open(saved, analyzer, keep_text)
         return ps.Corpus.read(
             files,
             **self.keywords(),
@@ -91,6 +95,20 @@ class FileOptions:
             on_disk=on_disk,
         )
 
+    def _open(self, path: str, analyzer: "Analyzer | None", keep_text: bool) -> "Corpus":
+        from plsasim._base.memory import resolve_memory
+
+        corpus = ps.load(path)
+        if not isinstance(corpus, ps.Corpus):
+            raise ValueError(f"{path} holds a {type(corpus).__name__}, not documents")
+        if keep_text:
+            raise ValueError(
+                f"{path} is a saved corpus, and this needs the texts: give their files"
+            )
+        if analyzer not in (None, ps.Analyzer(), corpus.analyzer):
+            warnings.warn(f"{path} keeps the text options that it was saved with", stacklevel=2)
+        return replace(corpus, memory=resolve_memory(self.memory))
+
     def read_texts(self, files: list[str]) -> tuple[list[str], "Columns"]:
         """The raw texts, and all their columns."""
         from plsasim.text.files import Columns, read_documents
@@ -100,6 +118,20 @@ class FileOptions:
         return texts, columns
 
 
+def saved_file(files: list[str]) -> str | None:
+    """The input, if plsasim saved it."""
+    for name in files:
+        if os.path.isfile(path := os.path.expanduser(name)):  # noqa: PTH111, PTH113
+            with Path(path).open("rb") as file:
+                is_saved = file.read(8 + len(_SAVED))[8:] == _SAVED
+            if is_saved and len(files) > 1:
+                raise ValueError(f"{name} was saved by plsasim: a corpus must be the only input")
+            if is_saved:
+                return name
+    return None
+
+
+_SAVED = b'{"__metadata__":{"plsasim"'  # after the header's length
 _FILE_NAME = re.compile(r"[^,]*([/\\][^,]*|\.(txt|csv|tsv|lst|json|xlsx))", re.IGNORECASE)
 _WORDS = "separated by commas, or a file with one a line."
 

@@ -18,6 +18,7 @@ from plsasim.cli.options import (
     NoExcerpts,
     TextOptions,
     or_none,
+    saved_file,
     with_option_groups,
     word_list,
 )
@@ -86,6 +87,9 @@ def fit(
         Path | None, Option(help="Save progress here; the same command resumes from it.")
     ] = None,
     checkpoint_every: Annotated[float, Option(help="Seconds between checkpoints.")] = 60,
+    save_corpus: Annotated[
+        Path | None, Option(help="Save the analysed text here, to give later in place of FILE.")
+    ] = None,
     scheduler: Scheduler = None,
     reading: FileOptions,
     text: TextOptions,
@@ -97,7 +101,12 @@ def fit(
 
     start = time.monotonic()
     inputs = [*files, str(steering.seeds)] if steering.seeds else files
-    _check_outputs({"--output": output, "--report": report, "--checkpoint": checkpoint}, inputs)
+    outputs = {"--output": output, "--report": report, "--checkpoint": checkpoint}
+    _check_outputs(outputs | {"--save-corpus": save_corpus}, inputs)
+    if scheduler and (save_corpus or saved_file(files)):
+        raise ValueError(
+            "a cluster analyses raw text, so --scheduler cannot go with a saved corpus"
+        )
     model = training.model(topics, reading.threads, memory=reading.memory, **steering.parameters())
     checkpoints = Checkpoints(checkpoint, checkpoint_every)
     if checkpoint and checkpoint.exists():
@@ -114,6 +123,8 @@ def fit(
         corpus = reading.read(files, text.analyzer())
         if len(corpus):
             remark(f"Read {describe(corpus)}.")
+        if save_corpus:
+            corpus.save(save_corpus)
         labels = steering.labels_of(corpus.columns, len(corpus), topics)
         model.fit(corpus, labels, checkpoint=checkpoints)
     if output:

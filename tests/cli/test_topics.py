@@ -38,6 +38,24 @@ def test_fit_prints_and_saves_what_the_api_finds(plsasim, printed):
     assert plsasim("topics", "model") == printed
 
 
+def test_a_saved_corpus_stands_for_its_files(plsasim, printed):
+    assert plsasim("fit", "in.jsonl", "-t", 3, "--save-corpus", "saved") == printed
+    assert plsasim("fit", "saved", "-t", 3, "--memory", "300MB") == printed
+    for command in ["phrases"], ["evaluate", "model", "--seeds", 0]:
+        assert plsasim(*command, "saved") == plsasim(*command, "in.jsonl")
+    with pytest.warns(UserWarning, match="keeps the text options"):
+        plsasim("phrases", "saved", "--stop-words", "bank")
+    assert "the only input" in plsasim("fit", "saved", "in.jsonl", fails=True)
+    assert "holds a TopicModel" in plsasim("fit", "model", fails=True)
+    assert "raw text" in plsasim("fit", "saved", "--scheduler", "nowhere", fails=True)
+
+
+def test_a_scheduler_without_dask(plsasim, printed, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "plsasim._base.cluster", raising=False)
+    assert "[dask]" in plsasim("infer", "model", "in.jsonl", "--scheduler", "nowhere", fails=True)
+
+
 def test_topics_as_json(plsasim, printed):
     topics = json.loads(plsasim("topics", "model", "--json", "--top", 4))
     assert [topic["topic"] for topic in topics] == [0, 1, 2]
