@@ -107,7 +107,7 @@ def _run() -> int:
         except OSError:  # or Python would try again as it exits, and complain
             _drop_output()
         _fail(error.strerror if error.strerror and not error.filename else str(error))
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, ImportError) as error:
         _fail(str(error))
     except Exception as error:
         # Typer's usage errors, whose class comes from Click or from its own copy of it.
