@@ -20,6 +20,7 @@ from plsasim.cli import (
     phrases,
     report,
     topics,
+    update,
     vectors,
 )
 
@@ -35,6 +36,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     topics.fit,
+    update.update,
     topics.topics,
     inference.infer,
     report.report,

@@ -1,6 +1,6 @@
 """Choosing the terms that a model trains on, and counting them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from itertools import repeat
 from typing import TYPE_CHECKING
@@ -32,7 +32,7 @@ def select_vocabulary(corpus: "Corpus", min_count: int, n_threads: int) -> list[
     """The terms that pass `min_count` and the analyzer's limits, commonest first."""
     analyzer, lexicon, totals = corpus.analyzer, corpus.lexicon, corpus.term_counts
     passing = totals >= min_count
-    fewest = _in_documents(analyzer.min_df, len(corpus))
+    fewest = in_documents(analyzer.min_df, len(corpus))
     if fewest > 1 or analyzer.max_df != 1.0 or isinstance(analyzer.max_df, int):
         split, documents, lengths = in_parts(corpus), np.zeros_like(totals), []
         found = split.parts.map(partial(_spread, n_threads))
@@ -41,7 +41,7 @@ def select_vocabulary(corpus: "Corpus", min_count: int, n_threads: int) -> list[
             lengths.append(own_lengths)
         passing &= documents >= fewest
         if not isinstance(analyzer.max_df, str):
-            passing &= documents <= _in_documents(analyzer.max_df, len(corpus))
+            passing &= documents <= in_documents(analyzer.max_df, len(corpus))
         elif len(corpus) >= FEWEST_DOCUMENTS:
             ubiquitous = _ubiquitous(totals, documents, np.concatenate(lengths))
             if len(ubiquitous) <= MOST_OF_VOCABULARY * passing.sum():
@@ -50,6 +50,16 @@ def select_vocabulary(corpus: "Corpus", min_count: int, n_threads: int) -> list[
         listed = np.fromiter(map(analyzer.protected.__contains__, fold(words)), bool)
         passing[lexicon.term_ids[listed]] = True
     return by_frequency(lexicon, totals, np.flatnonzero(passing & (totals > 0)))
+
+
+def too_common(corpus: "Corpus", chosen: Collection[str], min_count: int) -> list[str]:
+    """The terms that `max_df` has kept out of `chosen`, going by their counts."""
+    limit, terms = corpus.analyzer.max_df, corpus.lexicon.terms
+    most = in_documents(UBIQUITOUS_SHARE if isinstance(limit, str) else limit, len(corpus))
+    if most >= len(corpus) or (isinstance(limit, str) and len(corpus) < FEWEST_DOCUMENTS):
+        return []
+    frequent = np.flatnonzero(corpus.term_counts > max(most, min_count - 1)).tolist()
+    return sorted({terms[term] for term in frequent}.difference(chosen))
 
 
 def by_frequency(
@@ -93,5 +103,5 @@ def count_terms(corpus: "Corpus", columns: Mapping[str, int], n_threads: int) ->
     return matrix
 
 
-def _in_documents(limit: int | float, n_documents: int) -> float:
+def in_documents(limit: int | float, n_documents: int) -> float:
     return limit if isinstance(limit, int) else round(limit * n_documents, 6)

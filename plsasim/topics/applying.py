@@ -31,6 +31,7 @@ class AppliedTopics(ReadableTopics):
 
         A Dask bag or column gives a Dask array.
         """
+        self = self._snapshot()
         if is_dask(X):
             from plsasim.topics.on_cluster import transform_lazily
 
@@ -49,12 +50,14 @@ class AppliedTopics(ReadableTopics):
         Even topic shares mean "a bit of everything" when this is high, and "no idea" when low.
         A term that no topic has, and what goes to hidden topics, do not count as known.
         """
+        self = self._snapshot()
         if self.curation_.hidden:
             return self.transform_with_known_share(X)[1]
         return self._known_share(*self._counts(X))
 
     def transform_with_known_share(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """`transform` and `known_share`, reading and analysing X once."""
+        self = self._snapshot()
         counts, lengths = self._counts(X)
         shares, shown = self._shares(counts)
         return shares, self._known_share(counts, lengths) * shown
@@ -64,6 +67,7 @@ class AppliedTopics(ReadableTopics):
 
         It is per term, so it compares only models with the same vocabulary.
         """
+        self = self._snapshot()
         counts, topics = self._counts(X)[0], self.curation_.all_topics
         n_threads = resolve_threads(self.n_threads)
         return complete_documents(counts, topics.phi, topics.n_topics, n_threads).perplexity
@@ -104,7 +108,7 @@ class AppliedTopics(ReadableTopics):
                 "pass counts, or train with fit(counts, terms=...)"
             )
         corpus = as_corpus(X, self.analyzer_, resolve_threads(self.n_threads))
-        if _term_options(corpus.analyzer) != _term_options(self.analyzer_):
+        if term_options(corpus.analyzer) != term_options(self.analyzer_):
             warnings.warn(
                 "this Corpus is lemmatised or stemmed otherwise than the training text, so terms "
                 "will be missed: make it with analyzer=model.analyzer_",
@@ -119,5 +123,5 @@ class AppliedTopics(ReadableTopics):
         return (known > 0).astype(float) if lengths is None else known / np.maximum(lengths, 1)
 
 
-def _term_options(analyzer: Analyzer) -> tuple[Any, ...]:
+def term_options(analyzer: Analyzer) -> tuple[Any, ...]:
     return analyzer.lemmatize, None if analyzer.stemmer == "auto" else analyzer.stemmer

@@ -90,12 +90,14 @@ class Topics(Storable):
         n_terms = len(stored_strings(state, "terms"))
         stored_strings(state, "written", n_terms)
         n_topics = len(stored_array(state, "sizes", np.float64, below=1.01))
-        expect(n_terms and n_topics, "size")
+        expect(abs(state["sizes"].sum() - 1) < 0.01, "size")
         stored_array(state, "phi", np.float32, (n_terms, padded(n_topics)), below=1.01)
         stored_array(state, "term_counts", np.float64, (n_terms,), below=np.inf)
         state["endings"] = [(int(column), str(term)) for column, term in state["endings"]]
         expect(all(0 <= column < n_terms for column, _ in state["endings"]), "endings")
-        return cls(**state)
+        topics = cls(**state)
+        expect(len(topics.columns) == n_terms, "terms: some are repeated")
+        return topics
 
 
 def without_repeats(ranking: list[int], terms: list[str], n: int) -> list[int]:

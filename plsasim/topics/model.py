@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 MAX_TOPICS = 100_000
 LDA_ALPHA = 0.02
 LDA_BETA = 0.02
+HALF_LIFE_A_TOPIC = 500  # documents
 
 
 class TopicModel(AppliedTopics):
@@ -77,6 +78,11 @@ class TopicModel(AppliedTopics):
     max_iter, tol
         Training stops when the log-likelihood changes by less than `tol`, relatively, in an
         iteration, or after `max_iter`.
+    half_life : float, "auto" or None
+        For `partial_fit`: the documents after which earlier ones count half. "auto" is 500 for
+        each topic, and None never forgets.
+    max_waiting : int
+        For `partial_fit`: how many rare words and pairs keep their counts between batches.
     n_threads : int
         None means the cores that the process may use. It never changes the result.
     memory : bytes, or a size such as "2GB"
@@ -122,6 +128,8 @@ class TopicModel(AppliedTopics):
         contrast: float | None = None,
         max_iter: int = 200,
         tol: float = 1e-4,
+        half_life: float | str | None = "auto",
+        max_waiting: int = 300_000,
         n_threads: int | None = None,
         memory: Memory = None,
         random_state: RandomState = 0,
@@ -149,6 +157,8 @@ class TopicModel(AppliedTopics):
         self.contrast = contrast
         self.max_iter = max_iter
         self.tol = tol
+        self.half_life = half_life
+        self.max_waiting = max_waiting
         self.n_threads = n_threads
         self.memory = memory
         self.random_state = random_state
@@ -186,6 +196,25 @@ class TopicModel(AppliedTopics):
         checkpoints = Checkpoints(checkpoint, checkpoint_every)
         self.trained_ = Fit(self, y, terms, columns, start, checkpoints).on(X)
         checkpoints.discard()
+        return self
+
+    def partial_fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        terms: Iterable[str] | None = None,
+        columns: Mapping[str, Any] | None = None,
+    ) -> "TopicModel":
+        """Learn from one more batch, given as to `fit`, on a fresh, trained or loaded model.
+
+        New words and phrases get new columns, and topics keep their numbers and their curation.
+        If this fails, the model is as it was.
+        """
+        from plsasim.topics.online import Update
+
+        if trained := Update(self).on(X, y, terms, columns):
+            self.trained_ = trained
         return self
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> NDArray[np.float64]:
@@ -236,6 +265,7 @@ class TopicModel(AppliedTopics):
                 f"{n_named} seed lists need n_topics of {n_named + n_background} or more"
             )
         check_modalities(self.modalities)
+        self._forgetting()
         regularizers = check_regularizers(self.regularizers, n_topics, n_background)
         passes = self.document_passes
         alpha = LDA_ALPHA * is_lda if self.alpha is None else self.alpha
@@ -275,6 +305,15 @@ class TopicModel(AppliedTopics):
             check_integer("n_rounds", self.n_rounds, 0),
             check_integer("min_count", self.min_count, 1),
         )
+
+    def _forgetting(self) -> tuple[float | None, int]:
+        """`half_life` in documents, and `max_waiting`."""
+        half_life = self.half_life
+        if isinstance(half_life, str):
+            check_choice("half_life, if not a number of documents,", half_life, ("auto", None))
+            half_life = HALF_LIFE_A_TOPIC * self.n_topics
+        half_life = None if half_life is None else check_number("half_life", half_life, 1)
+        return half_life, check_integer("max_waiting", self.max_waiting, 0)
 
     def _read(self, X: Any, n_threads: int) -> Corpus:
         return as_corpus(X, self.analyzer, n_threads, self.memory)

@@ -27,6 +27,7 @@ class ReadableTopics(Transformer):
 
         With `distinct`, near-repeats give way: a phrase stands in for the words in it.
         """
+        self = self._snapshot()
         written = self.topics_.written
         return [[written[c] for c in row] for row in self.top_columns(n, distinct=distinct)]
 
@@ -134,6 +135,12 @@ class ReadableTopics(Transformer):
     def _curated(self: M, curation: Curation) -> M:
         self.trained_ = replace(self.trained_, curation=curation)
         return self
+
+    def _snapshot(self: M) -> M:
+        """A twin that keeps these topics while another thread trains or curates the model."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def _trained(self) -> Trained:
         self._check_fitted("trained_")

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
-from plsasim._base.checks import check_integer
+from plsasim._base.checks import check_integer, check_number
 from plsasim._base.storage import State, Storable, expect, stored, stored_array, stored_strings
 from plsasim.phrases.collocations import Phrase
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Merger, stored_mergers
 from plsasim.topics.curation import Curation
 from plsasim.topics.inference import Inference
+from plsasim.topics.online_state import LARGEST_TOTAL, Stream
 
 
 class ModalityTopics(NamedTuple):
@@ -34,6 +35,11 @@ class Trained(Storable):
     analyzer: Analyzer | None = None
     labelled: bool = False
     n_given_mergers: int = 0  # the first of `mergers`, which came with the training corpus
+    # For `partial_fit`. Older files have none of these.
+    n_documents: int = 0
+    n_counted: float = 0.0  # the tokens that `fit` gave to EM, with what SIM and WNTM add
+    too_common: list[str] = field(default_factory=list)
+    stream: Stream | None = None
 
     @cached_property
     def known_terms(self) -> NDArray[np.float64]:
@@ -65,16 +71,24 @@ class Trained(Storable):
                 entry, "components", np.float64, (n_topics, len(values)), 1.01
             )
             modalities[str(entry["name"])] = ModalityTopics(values, components)
+        state = {"n_documents": 0, "n_counted": 0, "too_common": [], "stream": None, **state}
+        n_terms, stream = len(curation.trained.terms), state["stream"]
+        if stream is not None or not n_terms:  # only a feed can begin without terms
+            expect(stored(state, "stream", Stream).fits(n_terms, n_topics, len(modalities)), "size")
         return cls(
             curation,
             inference,
             stored_mergers(state),
             modalities,
             {int(topic): str(name) for topic, name in state["names"]},
-            int(state["n_iter"]),
+            check_integer("n_iter", state["n_iter"], 0),
             [(int(iteration), float(value)) for iteration, value in state["history"]],
             [[Phrase.from_tuple(row) for row in added] for added in state["rounds"]],
             state["analyzer"],
             bool(state["labelled"]),
             check_integer("n_given_mergers", state["n_given_mergers"], 0, len(state["mergers"])),
+            check_integer("n_documents", state["n_documents"], 0),
+            check_number("n_counted", state["n_counted"], 0, LARGEST_TOTAL),
+            stored_strings(state, "too_common"),
+            stream,
         )

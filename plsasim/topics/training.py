@@ -17,6 +17,7 @@ from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.similarity import term_components
 from plsasim.phrases.written import parse_phrases
 from plsasim.text.corpus import Corpus, Merger
+from plsasim.text.vocabulary import too_common
 from plsasim.topics.checkpoints import Checkpoints
 from plsasim.topics.curation import Curation
 from plsasim.topics.fitted import Topics
@@ -72,17 +73,21 @@ def train_on_counts(
         raise ValueError("seeds need named columns: pass fit(counts, terms=...)")
     if terms is None:
         terms = list(map(str, range(n_terms)))
-    elif not len(terms) == len(set(terms)) == n_terms:
-        raise ValueError(
-            f"terms must name each of the {n_terms} columns once, "
-            f"but it has {len(terms)} entries, {len(set(terms))} of them distinct"
-        )
+    check_column_names(terms, n_terms)
     known = set(terms) if knowledge.seeds else set()
     lowered = {s: s.lower() for seeds in knowledge.seeds.values() for s in seeds if s not in known}
     network = network_of_counts(counts) if settings.algorithm == "wntm" else None
     totals = np.bincount(counts.indices, counts.data, n_terms).astype(float)
     matrix = TermMatrix(Parts([counts]), [n_documents], terms, terms, totals, network=network)
     return _train(matrix, settings, replace(knowledge, seed_terms=lowered), checkpoints)
+
+
+def check_column_names(terms: list[str], n_columns: int) -> None:
+    if not len(terms) == len(set(terms)) == n_columns:
+        raise ValueError(
+            f"terms must name each of the {n_columns} columns once, "
+            f"but it has {len(terms)} entries, {len(set(terms))} of them distinct"
+        )
 
 
 def train_on_corpus(
@@ -103,7 +108,8 @@ def train_on_corpus(
     else:
         mergers = _choose_phrases(corpus, phrases, settings.n_threads)
         trained = trainer.train(mergers, phrases.mode == "sim")
-    return replace(trained, n_given_mergers=len(corpus.mergers))
+    common = too_common(corpus, trainer.words, phrases.min_count)
+    return replace(trained, n_given_mergers=len(corpus.mergers), too_common=common)
 
 
 class _CorpusTrainer:
@@ -119,13 +125,9 @@ class _CorpusTrainer:
         self.corpus, self.settings, self.phrases = corpus, settings, phrases
         self.words = choose_words(corpus, phrases.min_count, settings.n_threads)
         # Seeds are terms however rare or common they are, and seed phrases are merged first.
-        written = sorted({seed for seeds in knowledge.seeds.values() for seed in seeds})
-        parsed = parse_phrases(written, corpus)
-        terms = list(map(" ".join, parsed))
-        self.words += [term for term in terms if term in corpus.lexicon.term_numbers]
-        longer = sorted({phrase for phrase in parsed if len(phrase) > 1})
-        self.seed_phrases = (PhraseSet(longer, by_pattern=False),) if longer else ()
-        self.knowledge = replace(knowledge, seed_terms=dict(zip(written, terms, strict=True)))
+        terms, self.seed_phrases = parse_seeds(knowledge.seeds, corpus)
+        self.words += [term for term in terms.values() if term in corpus.lexicon.term_numbers]
+        self.knowledge = replace(knowledge, seed_terms=terms)
 
     def train(
         self, mergers: tuple[Merger, ...], sim: bool, among: Collection[str] | None = None
@@ -135,12 +137,7 @@ class _CorpusTrainer:
         mergers = (*self.seed_phrases, *mergers)
         matrix = term_matrix(self.corpus, self.words, mergers, self.settings, bigrams=is_own)
         if sim:
-            components = term_components(matrix.terms, phrases.sim_stemmer, self.corpus.language)
-            if among is not None:
-                components = [
-                    c if t in among else () for t, c in zip(matrix.terms, components, strict=True)
-                ]
-            similar = Similar(components, phrases.sim_weight)
+            similar = similar_terms(matrix.terms, phrases, self.corpus.language, among)
         return _train(matrix, self.settings, self.knowledge, self.checkpoints, similar)
 
     def train_in_rounds(self) -> Trained:
@@ -164,6 +161,24 @@ class _CorpusTrainer:
             related = {" ".join(pair) for pair in found}.union(*word_lists)
             trained = self.train((merger,), sim=True, among=related)
         return replace(trained, rounds=rounds)
+
+
+def parse_seeds(seeds: Seeds, corpus: Corpus) -> tuple[dict[str, str], tuple[Merger, ...]]:
+    """Each seed's term, and what merges those of several words."""
+    written = sorted({seed for own in seeds.values() for seed in own})
+    parsed = parse_phrases(written, corpus)
+    longer = sorted({phrase for phrase in parsed if len(phrase) > 1})
+    mergers = (PhraseSet(longer, by_pattern=False),) if longer else ()
+    return dict(zip(written, map(" ".join, parsed), strict=True)), mergers
+
+
+def similar_terms(
+    terms: list[str], phrases: PhraseSettings, language: str, among: Collection[str] | None
+) -> Similar:
+    components = term_components(terms, phrases.sim_stemmer, language)
+    if among is not None:
+        components = [c if t in among else () for t, c in zip(terms, components, strict=True)]
+    return Similar(components, phrases.sim_weight)
 
 
 def _choose_phrases(corpus: Corpus, phrases: PhraseSettings, n_threads: int) -> tuple[Merger, ...]:
@@ -216,10 +231,7 @@ def _train(
         matrix.term_counts,
         matrix.endings,
     )
-    n_subjects = settings.n_topics - settings.n_background
-    given_names = dict(enumerate(names))
-    for topic in range(n_subjects, settings.n_topics):
-        given_names[topic] = f"background {topic - n_subjects + 1}"
+    given_names = dict(enumerate(names)) | background_names(settings)
     return Trained(
         Curation(topics, given_names),
         _inference(settings, solution.n_iter, solution.theta, problem),
@@ -234,16 +246,27 @@ def _train(
         solution.n_iter,
         solution.history,
         labelled=labels is not None,
+        n_documents=sum(matrix.part_sizes),
+        n_counted=float(problem.census.lengths.sum()),
     )
+
+
+def background_names(settings: Settings) -> dict[int, str]:
+    first = settings.n_topics - settings.n_background
+    return {first + i: f"background {i + 1}" for i in range(settings.n_background)}
 
 
 def _inference(
     settings: Settings, n_iter: int, theta: NDArray[np.float64] | None, problem: Problem
 ) -> Inference:
+    if theta is None:
+        return inference_of(settings, n_iter)
+    has_neighbours = problem.census.lengths[:, None] > 0
+    return Inference(settings.alpha, term_topics=(theta * has_neighbours).astype(np.float32))
+
+
+def inference_of(settings: Settings, n_iter: int) -> Inference:
     """New documents get the built-in regularisers that were in force when training ended."""
-    if theta is not None:
-        has_neighbours = problem.census.lengths[:, None] > 0
-        return Inference(settings.alpha, term_topics=(theta * has_neighbours).astype(np.float32))
     rule = np.zeros((2, settings.n_topics), np.float32)
     for regularizer in settings.regularizers:
         if isinstance(regularizer, Smooth):

@@ -1,0 +1,53 @@
+"""The command that teaches a saved topic model more documents."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from plsasim.cli.options import FileOptions, Files, ModelFile, with_option_groups
+from plsasim.cli.printing import describe, print_topics, remark
+from plsasim.cli.topics import check_output, load_model, read_for
+
+
+@with_option_groups
+def update(
+    model_file: ModelFile,
+    files: Files,
+    *,
+    output: Annotated[Path, Option("--output", "-o", help="Save here; it may be MODEL itself.")],
+    half_life: Annotated[
+        str | None,
+        Option(help="Documents after which earlier ones count half, auto or none. It is saved."),
+    ] = None,
+    labels: Annotated[str | None, Option(help="A column whose values get a topic each.")] = None,
+    reading: FileOptions,
+) -> None:
+    """Train a saved model on more documents. Topics keep their numbers, and new terms join."""
+    from plsasim.topics.guidance import find_column
+
+    check_output(output, files)
+    model = load_model(model_file).set_params(n_threads=reading.threads, memory=reading.memory)
+    if half_life is not None:
+        model.set_params(half_life=_half_life(half_life.lower()))
+    model.check_parameters()
+    if model.analyzer_ is None or model.analyzer_.given:
+        raise ValueError(
+            "this model was trained on tokens or counts prepared outside plsasim, "
+            "so prepare new text alike and call model.partial_fit from Python"
+        )
+    corpus, n_terms = read_for(model, files, reading), len(model.terms_)
+    remark(f"Read {describe(corpus)}." if len(corpus) else "There are no new documents.")
+    model.partial_fit(corpus, None if labels is None else find_column(corpus.columns, labels))
+    model.save(output)
+    print_topics(model)
+    new = sorted(range(n_terms, len(model.terms_)), key=lambda c: -model.topics_.term_counts[c])
+    examples = ", ".join(model.written_terms_[column] for column in new[:8])
+    remark(f"New terms: {len(new):,}{f', such as {examples}' if new else ''}. Saved to {output}.")
+
+
+def _half_life(text: str) -> float | str | None:
+    try:
+        return {"auto": "auto", "none": None}[text] if text in ("auto", "none") else float(text)
+    except ValueError:
+        raise ValueError(f"--half-life takes a number, auto or none, not {text!r}") from None

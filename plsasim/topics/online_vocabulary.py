@@ -1,0 +1,70 @@
+"""A vocabulary that grows: old terms keep their columns, and get the commoner spelling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim.topics.fitted import Topics
+from plsasim.topics.matrices import TermMatrix
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    terms: list[str]
+    written: list[str]
+    term_counts: NDArray[np.float64]
+    endings: Sequence[tuple[int, str]]
+    spelling_leads: NDArray[np.float64]
+    columns: dict[str, int]
+
+    @classmethod
+    def of(cls, topics: Topics, spelling_leads: NDArray[np.float64]) -> "Vocabulary":
+        own = topics.terms, topics.written, topics.term_counts, topics.endings
+        return cls(*own, spelling_leads, topics.columns)
+
+    def with_terms(self, terms: Sequence[str]) -> tuple["Vocabulary", NDArray[np.intp]]:
+        """The vocabulary with any of these distinct terms that it lacked, and their columns."""
+        columns = np.fromiter(map(self.columns.get, terms, repeat(-1)), np.intp, len(terms))
+        if not len(places := np.flatnonzero(columns < 0)):
+            return self, columns
+        new = [terms[place] for place in places.tolist()]
+        columns[places] = numbers = range(len(self.terms), len(self.terms) + len(new))
+        return Vocabulary(
+            self.terms + new,
+            self.written + new,
+            np.pad(self.term_counts, (0, len(new))),
+            self.endings,
+            np.pad(self.spelling_leads, (0, len(new))),
+            self.columns | dict(zip(new, numbers, strict=True)),
+        ), columns
+
+    def with_counts(self, matrix: TermMatrix, columns: NDArray[np.intp]) -> "Vocabulary":
+        counts = self.term_counts.copy()
+        counts[columns] += matrix.term_counts
+        return replace(self, term_counts=counts)
+
+    def with_spellings(self, matrix: TermMatrix, columns: NDArray[np.intp]) -> "Vocabulary":
+        """Boyer and Moore's majority vote, in which a batch's spelling gets all of its uses."""
+        written, endings, found = list(self.written), dict(self.endings), dict(matrix.endings)
+        leads, uses = self.spelling_leads.copy(), matrix.term_counts
+        held = map(written.__getitem__, columns.tolist())
+        agrees = np.fromiter(map(str.__eq__, held, matrix.written), bool, len(columns))
+        for place in np.flatnonzero(~agrees).tolist():
+            column, spelling = int(columns[place]), matrix.written[place]
+            # A batch may be too small to show that a word usually ends a phrase.
+            if column in endings and place not in found:
+                agrees[place] = written[column].rpartition(" ")[0] == spelling
+            if not agrees[place] and uses[place] > leads[column]:
+                written[column] = spelling
+                endings.pop(column, None)
+                endings |= {column: found[place]} if place in found else {}
+        leads[columns] = abs(leads[columns] + np.where(agrees, uses, -uses))
+        return replace(self, written=written, endings=sorted(endings.items()), spelling_leads=leads)
+
+    def topics(self, phi: NDArray[np.float32], sizes: NDArray[np.float64]) -> Topics:
+        topics = Topics(phi, sizes, self.terms, self.written, self.term_counts, self.endings)
+        vars(topics)["columns"] = self.columns  # or each batch would build it anew
+        return topics
