@@ -13,7 +13,8 @@ from pathlib import Path
 
 import atheris
 
-FLAGS = "-timeout=60 -malloc_limit_mb=512 -rss_limit_mb=4096 -detect_leaks=0 -print_funcs=0"
+LIMITS = "-timeout=60", "-malloc_limit_mb=512", "-rss_limit_mb=4096"
+FLAGS = *LIMITS, "-len_control=0", "-detect_leaks=0", "-print_funcs=0"
 
 tally: Counter[str] = Counter()
 
@@ -59,6 +60,6 @@ def fuzz(check: Callable[[bytes], None], seeds: Iterable[bytes], *flags: str) ->
             print(f"{len(places)} findings in {rest[0]} s: {dict(tally)}", flush=True)
             os._exit(bool(places))
 
-    arguments = [sys.argv[0], str(inputs), f"-artifact_prefix={folder}/", *FLAGS.split(), *flags]
+    arguments = [sys.argv[0], str(inputs), f"-artifact_prefix={folder}/", *FLAGS, *flags]
     atheris.Setup(arguments, guarded)
     atheris.Fuzz()

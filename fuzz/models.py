@@ -53,6 +53,7 @@ USES: dict[str, list[Use]] = {
         lambda m: (m.top_terms(), m.topic_names_, m.modalities_, m.transform(TEXTS)),
         lambda m: (m.sample(2, 5), m.perplexity(TEXTS)),
         lambda m: m.reset_topics().merge_topics([0, 1]).transform(TEXTS),
+        lambda m: m.partial_fit(TEXTS).transform(TEXTS),
         lambda m: ps.write_report(m, TEXTS, PAGE),
     ],
     "WordVectors": [
@@ -132,9 +133,4 @@ if __name__ == "__main__":
         fit(stop=2)
     SEEDS.append(CHECKPOINT.read_bytes())
     sys.addaudithook(watch)
-    fuzz(
-        check,
-        [bytes([number] * 5) for number in range(len(SEEDS))],
-        "-max_len=17",
-        "-len_control=0",
-    )
+    fuzz(check, [bytes([number] * 5) for number in range(len(SEEDS))], "-max_len=17")

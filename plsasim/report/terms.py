@@ -110,4 +110,4 @@ def _pool(topics: Topics, row: int, shown: list[int]) -> NDArray[np.intp]:
     depth = POOL
     while not set(shown).issubset(ranking := topics.ranking(row, depth)):
         depth *= 2
-    return np.array(topics.telling(row, ranking) or shown)
+    return np.array(topics.telling(row, ranking) or shown, np.intp)

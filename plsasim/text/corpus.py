@@ -31,6 +31,7 @@ from plsasim.text.inputs import (
     token_lists,
 )
 from plsasim.text.lexicon import Lexicon
+from plsasim.text.neutral import resolve_code
 from plsasim.text.ragged import Batches, select_rows
 from plsasim.text.vocabulary import count_terms, select_vocabulary
 
@@ -279,7 +280,10 @@ class Corpus(Storable):
             lexicon,
             tokens,
             offsets,
-            dict(state["languages"]),
+            {
+                resolve_code(code): check_integer(code, n, 0)
+                for code, n in state["languages"].items()
+            },
             columns,
             stored_mergers(state),
         )

@@ -13,6 +13,7 @@ from plsasim._base.checks import check_integer, check_strings
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
 from plsasim._kernels.numbering import number_strings, renumber, shared, take
 from plsasim.text.language import TAGS, Readings, fold
+from plsasim.text.neutral.codes import CODES
 
 Grammar = tuple[str, tuple[str, ...]]  # a language's code and its phrase patterns
 
@@ -80,12 +81,13 @@ class Lexicon(Storable):
         size = len(stored_strings(state, "forms"))
         stored_strings(state, "lemmas", size)
         grammars = [(code, check_strings("patterns", rules)) for code, rules in state["grammars"]]
-        expect(all(isinstance(code, str) for code, _ in grammars), "languages")
+        expect(all(code in CODES for code, _ in grammars), "languages")
         limits = {
             "tags": len(TAGS),
             "grammar_ids": len(grammars),
             "term_ids": len(stored_strings(state, "terms")),
         }
+        expect(len(set(state["terms"])) == limits["term_ids"], "terms: some are repeated")
         for name, dtype in _ARRAYS.items():
             stored_array(state, name, dtype, (size,), limits.get(name))
         state["grammars"] = grammars

@@ -38,9 +38,12 @@ class Curation(Storable):
         if not self.barred:
             return self.trained
         phi = copied(self.trained.phi)
+        columns_of: dict[int, list[int]] = {}
+        for host, column in self.barred:
+            columns_of.setdefault(host, []).append(column)
         for topic in range(self.trained.n_topics):
             host = self.merged_into.get(topic, topic)
-            if columns := [column for barred, column in self.barred if barred == host]:
+            if columns := columns_of.get(host):
                 phi[columns, topic] = 0
                 if not (total := phi[:, topic].sum(dtype=np.float64)):
                     raise ValueError(f"that would leave topic {host} with no term")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from plsasim._base.checks import check_integer, check_number
 from plsasim._base.progress import progress
 from plsasim._base.storage import State, stored_array
 from plsasim.topics import priors
@@ -62,9 +63,12 @@ class _Course:
 
     def restore(self, state: State) -> None:
         self.engine.restore(state)
-        self.end = min(int(state["end"]), self.end)
+        self.end = check_integer("end", state["end"], self.engine.iteration + 1, self.end)
         self.earlier[:] = stored_array(state, "earlier", np.float32, self.earlier.shape)
-        self.history = [(int(iteration), float(score)) for iteration, score in state["history"]]
+        self.history = [
+            (check_integer("iteration", iteration, 0), check_number("score", score, -700))
+            for iteration, score in state["history"]
+        ]
 
 
 def _run(engine: Engine, checkpoints: Checkpoints) -> Solution:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from plsasim._base.caching import cached_property
+from plsasim._base.checks import check_integer, check_number
 from plsasim._base.memory import machine_memory
 from plsasim._base.pages import give_back
 from plsasim._base.scratch import ScratchFile
@@ -176,17 +177,18 @@ class Engine:
 
     def restore(self, state: State) -> None:
         by_topic, shape = self.alpha.shape, (len(self.lengths), padded(len(self.alpha)))
-        self.iteration = int(state["iteration"])
-        self.alpha = stored_array(state, "alpha", np.float64, by_topic).copy()
-        documents = stored_array(state, "documents", np.float32, shape)
+        self.iteration = check_integer("iteration", state["iteration"], 0, self.settings.max_iter)
+        self.alpha = stored_array(state, "alpha", np.float64, by_topic, 1e30).copy()
+        documents = stored_array(state, "documents", np.float32, shape, np.inf)
         for host, start, end in self._runs_of_documents():
             next(self.hosts.call("set_counters", start, documents[start:end], only=host))
             give_back(documents)
         expect(len(state["terms"]) == 1 + len(self.others), "number of modalities")
         for each, saved in zip((self.text, *self.others), state["terms"], strict=True):
-            each.counters[:] = stored_array(saved, "counters", np.float32, each.counters.shape)
-            each.totals = stored_array(saved, "totals", np.float64, by_topic).copy()
-            each.beta = float(saved["beta"])
+            shape = each.counters.shape
+            each.counters[:] = stored_array(saved, "counters", np.float32, shape, np.inf)
+            each.totals = stored_array(saved, "totals", np.float64, by_topic, np.inf).copy()
+            each.beta = check_number("beta", saved["beta"], 0, 1e30)
 
     def _runs_of_documents(self) -> Iterator[tuple[int, int, int]]:
         starts, step = self.problem.census.starts, max(CELLS_AT_ONCE // len(self.alpha), 1)

@@ -307,6 +307,14 @@ def filled(value, *names):
     return change
 
 
+def repeated_term(*names):
+    def change(state, _):
+        terms = part(state, *names)["terms"]
+        terms[0] = terms[1]
+
+    return change
+
+
 def updated(*names, **values):
     return lambda state, _: part(state, *names).update(values)
 
@@ -316,6 +324,11 @@ def updated(*names, **values):
     [
         ("corpus", filled(2, "lexicon", "kept")),
         ("corpus", lambda state, _: state.update(spare=state["tokens"])),
+        ("corpus", updated(languages={"../en": 2})),
+        ("corpus", updated("lexicon", grammars=[["../en", []], ["ru", []]])),
+        ("corpus", repeated_term("lexicon")),
+        ("topicmodel", repeated_term("trained", "curation", "trained")),
+        ("topicmodel", filled(0, "trained", "curation", "trained", "sizes")),
         ("wordvectors", filled(np.nan, "subwords", "rows")),
         ("wordvectors", updated("subwords", max_n=2**30)),
         ("wordvectors", updated(n_documents=2**63 - 1)),
@@ -330,6 +343,27 @@ def updated(*names, **values):
 def test_values_that_would_fail_later_are_refused(tmp_path, name, change):
     with pytest.raises(ValueError, match=f"{name} is damaged"):
         ps.load(altered(name, change, tmp_path))
+
+
+def test_a_topic_without_terms_can_be_reported(saved):
+    rewrite(saved, filled(0, "trained", "curation", "trained", "phi"))
+    ps.write_report(ps.load(saved), None, page := saved.with_name("report.html"))
+    assert page.stat().st_size
+
+
+@pytest.mark.parametrize("values", [{"iteration": -(2**62)}, {"history": [[1, -1e9]]}])
+def test_a_checkpoints_progress_is_checked(tmp_path, values):
+    class Stop(ps.Regularizer):
+        def term_offsets(self, state):
+            if state.iteration in (2, -(2**62)):
+                raise InterruptedError
+
+    model, path = ps.TopicModel(2, max_iter=4, regularizers=[Stop()]), tmp_path / "checkpoint"
+    with pytest.raises(InterruptedError):
+        model.fit(TEXTS, checkpoint=path, checkpoint_every=0)
+    rewrite(path, lambda state, _: state["progress"].update(values))
+    with pytest.raises(ValueError, match="checkpoint is damaged"):
+        model.fit(TEXTS, checkpoint=path)
 
 
 def test_a_file_does_not_choose_the_threads(saved):
