@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import sys
 from contextlib import suppress
 from functools import cache
 from numbers import Real
@@ -22,6 +23,12 @@ def machine_memory() -> int:
     sizes = []
     with suppress(AttributeError, ValueError, OSError):
         sizes.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    if sys.platform == "win32":
+        import ctypes
+
+        kilobytes = ctypes.c_ulonglong()
+        if ctypes.windll.kernel32.GetPhysicallyInstalledSystemMemory(ctypes.byref(kilobytes)):
+            sizes.append(1024 * kilobytes.value)
     for name in _CONTAINER_LIMITS:
         with suppress(ValueError, OSError):
             sizes.append(int(Path("/sys/fs/cgroup", name).read_text("ascii")))

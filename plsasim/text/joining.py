@@ -41,7 +41,7 @@ class LexiconJoiner:
         columns = lemmas, terms, small.view(np.int32).ravel()
         for table, column in zip(self._tables, columns, strict=True):
             numbers = table.number(numbers, column)
-        new = numbers > np.maximum.accumulate(np.append(n_known - 1, numbers))[:-1]
+        new = numbers > np.maximum.accumulate(np.append(np.int64(n_known - 1), numbers))[:-1]
         readings = Readings(self._spell(lemmas[new]), lexicon.tags[new], lexicon.flags[new])
         self._builder.add(
             self._spell(forms[new]),

@@ -50,7 +50,7 @@ def train(
         "squares": np.full(len(table), FIRST_SQUARE, np.float32),
     }
     fixed |= {n: getattr(settings, n) for n in ("dim", "hinge", "margin", "scale", "dropout")}
-    sizes = np.append(np.diff(items.indptr), 0)  # the 0 is for the padding, -1
+    sizes = np.append(np.diff(items.indptr), np.int64(0))  # the 0 is for the padding, -1
     with progress("Training vectors", 100) as report:
         for epoch in range(epochs):
             batches = examples.epoch(settings.batch_size, random)

@@ -180,7 +180,7 @@ def test_named_counts_can_read_text():
     assert np.array_equal(model.transform(TEXTS), model.transform(counts))
     with pytest.raises(TypeError, match="unnamed columns"):
         ps.TopicModel(3).fit(counts).transform(TEXTS)
-    with pytest.raises(ValueError, match="has 2 columns"):
+    with pytest.raises(ValueError, match="has 2 features"):
         model.transform(csr_matrix((1, 2)))
 
 

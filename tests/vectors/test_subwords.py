@@ -2,7 +2,6 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from gensim.models.fasttext import ft_ngram_hashes
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,11 +21,15 @@ def test_known_hashes(word, value):
 def test_buckets_are_gensims(words, shortest, longest, n_buckets):
     indptr, buckets = hash_ngrams(words, shortest, longest, n_buckets)
     found = [buckets[start:end].tolist() for start, end in pairwise(indptr)]
-    assert found == [ft_ngram_hashes(word, shortest, longest, n_buckets) for word in words]
+    assert found == [gensim_hashes(word, shortest, longest, n_buckets) for word in words]
+
+
+def gensim_hashes(*arguments):
+    return pytest.importorskip("gensim.models.fasttext").ft_ngram_hashes(*arguments)
 
 
 def test_a_vector_is_the_mean_of_its_rows():
-    subwords, picked = Subwords(3, 6, 50, ROWS), ROWS[ft_ngram_hashes("банан", 3, 6, 50)]
+    subwords, picked = Subwords(3, 6, 50, ROWS), ROWS[gensim_hashes("банан", 3, 6, 50)]
     np.testing.assert_allclose(subwords.vectors(["банан", ""]), [picked.mean(0), [0] * 3], 1e-5)
     with_own = np.vstack([picked, ROWS[:1]]).mean(0)
     np.testing.assert_allclose(subwords.vectors(["банан"], ROWS[:1])[0], with_own, 1e-5)

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from gensim.models.fasttext import ft_ngram_hashes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
@@ -10,6 +9,7 @@ from plsasim._kernels.cpu import instruction_sets
 from plsasim.vectors.sampling import huffman_tree, noise_table, random_rows
 from plsasim.vectors.settings import Settings
 from plsasim.vectors.word2vec import split_words
+from tests.vectors.test_subwords import gensim_hashes
 from tests.vectors.word2vec_reference import train_piece
 
 WORDS = ["nation", "national", "nations", "a", "banana", "station", "нация", "нации", "on"]
@@ -86,7 +86,7 @@ def test_shared_rows_keep_fasttexts_means(words, n_buckets):
     row_of = dict(zip(buckets.tolist(), row_ids.tolist(), strict=True))
     holders = {bucket: [] for bucket in row_of}
     for word, weights in zip(words, csr_matrix(parts[::-1]).toarray(), strict=True):
-        hashed = ft_ngram_hashes(word, 3, 6, n_buckets)
+        hashed = gensim_hashes(word, 3, 6, n_buckets)
         counts = np.bincount([row_of[bucket] for bucket in hashed], minlength=len(weights))
         own_row = weights * (len(hashed) + 1) - counts
         np.testing.assert_allclose(np.sort(own_row), np.eye(len(weights))[-1], atol=1e-5)

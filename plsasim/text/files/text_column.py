@@ -111,6 +111,6 @@ def _score(name: str, values: list[Any]) -> float:
 
 
 def listed(names: Iterable[str]) -> str:
-    shown = [repr(name if len(name) <= 80 else name[:77] + "...") for name in names]
+    shown = [repr(name if len(name) <= 80 else f"{name[:37]}...{name[-40:]}") for name in names]
     more = f" and {len(shown) - 50} more" if len(shown) > 50 else ""
     return ", ".join(shown[:50]) + more or "(none)"
