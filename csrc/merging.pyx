@@ -129,7 +129,7 @@ cdef Match longest(
 ) noexcept nogil:
     """The longest way to finish a phrase, given that tokens[0] has led to `node`."""
     cdef Match longer, best = Match(trie.phrase_at[node], 1)
-    cdef int32_t step, edge
+    cdef int32_t step, edge, taken = -1
     if not trie.has_children[node]:
         return best
     for step in range(1, 3):
@@ -137,7 +137,8 @@ cdef Match longest(
             adjoins(trie.roles, tokens) if step == 1 else links(trie.roles, tokens)
         ):
             edge = pairs_find(&trie.edges, node, trie.roles[tokens[step]].term)
-            if edge >= 0:
+            if edge >= 0 and edge != taken:  # twice down one edge, "of of of" is exponential
+                taken = edge
                 longer = longest(trie, trie.n_terms + edge, tokens + step, n_left - step)
                 if longer.phrase >= 0 and (best.phrase < 0 or longer.length + step > best.length):
                     best = Match(longer.phrase, longer.length + step)

@@ -20,7 +20,7 @@ from english_lexicon import (
     seen_entries,
 )
 from numpy.typing import NDArray
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from plsasim._base.atomic import check_destination, replacing
 from plsasim._kernels import perceptron
@@ -248,7 +248,7 @@ def main() -> None:
     if not sentences:
         parser.error(f"{arguments.treebank} holds no CoNLL-U sentences")
     with replacing(arguments.output) as path:
-        save_file(train(sentences, wordnet), path)
+        path.write_bytes(save(train(sentences, wordnet)))
 
 
 if __name__ == "__main__":

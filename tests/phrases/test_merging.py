@@ -47,3 +47,10 @@ def test_own_russian_list_matches_any_case():
 def test_own_phrase_needs_a_possible_length(phrase):
     with pytest.raises(ValueError, match="from 2 to 100 words"):
         ps.Phraser(phrases=[phrase]).fit(["The bank."])
+
+
+def test_a_phrase_of_link_words_is_matched_without_trying_every_way():
+    words = ["of"] * 200
+    corpus = ps.Corpus.from_texts([" ".join(words)], "en")
+    found = PhraseSet([(*words[:90], "end")], by_pattern=False).find(corpus, 1)
+    assert not len(found.positions)
