@@ -20,11 +20,11 @@ from sklearn.preprocessing import StandardScaler
 
 import plsasim as ps
 from plsasim.matching.metrics import auc, binary_scores
-from plsasim.matching.tematicvec import fit_weights, logits
-from plsasim.matching.thresholds import precision_curve
+from plsasim.matching.paraphrases.tematicvec import fit_weights, logits
+from plsasim.matching.paraphrases.thresholds import precision_curve
 from plsasim.vectors.neighbours import unit_rows
-from plsasim.vectors.tematicvec import MOST_EPOCHS
-from plsasim.vectors.tematicvec_topics import load_lists
+from plsasim.vectors.tematicvec.model import MOST_EPOCHS
+from plsasim.vectors.tematicvec.rules import load_lists
 
 PAGE = "tematicvec.md"
 SETTINGS = {"dim": 400, "window": 3}

@@ -24,7 +24,7 @@ from sklearn.linear_model import LogisticRegression
 
 import plsasim as ps
 from plsasim.matching.metrics import binary_scores
-from plsasim.matching.thresholds import precision_curve
+from plsasim.matching.paraphrases.thresholds import precision_curve
 
 PAGE = "paraphrases.md"
 CACHE = DOCS.parent / "build" / "benchmarks" / "paraphrases"

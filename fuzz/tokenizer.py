@@ -13,7 +13,7 @@ with atheris.instrument_imports(include=["plsasim.text.markup", "plsasim.text.ma
 
 import plsasim as ps
 from plsasim._kernels.tokenizer import Tokenizer, is_word
-from plsasim.matching.intent import GRAMS
+from plsasim.matching.intents.model import GRAMS
 from tests.samples import RUSSIAN_THEMES, THEMES
 from tests.text import test_mail, test_tokenizer
 

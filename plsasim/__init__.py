@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from plsasim.evaluation.variety import agreement as agreement
     from plsasim.evaluation.variety import diversity as diversity
     from plsasim.evaluation.variety import stability as stability
-    from plsasim.matching.index import ParaphraseIndex as ParaphraseIndex
-    from plsasim.matching.intent import IntentClassifier as IntentClassifier
-    from plsasim.matching.paraphrase import ParaphraseModel as ParaphraseModel
+    from plsasim.matching.intents.model import IntentClassifier as IntentClassifier
+    from plsasim.matching.paraphrases.index import ParaphraseIndex as ParaphraseIndex
+    from plsasim.matching.paraphrases.model import ParaphraseModel as ParaphraseModel
     from plsasim.phrases.collocations import Phrase as Phrase
     from plsasim.phrases.collocations import collocation_table as collocation_table
     from plsasim.phrases.collocations import collocations as collocations
@@ -39,10 +39,10 @@ if TYPE_CHECKING:
     from plsasim.topics.regularizers import Smooth as Smooth
     from plsasim.topics.regularizers import Sparse as Sparse
     from plsasim.topics.regularizers import TrainingState as TrainingState
-    from plsasim.vectors.adagram import AdaGram as AdaGram
+    from plsasim.vectors.adagram.model import AdaGram as AdaGram
     from plsasim.vectors.model import WordVectors as WordVectors
-    from plsasim.vectors.starspace import StarSpace as StarSpace
-    from plsasim.vectors.tematicvec import TematicVec as TematicVec
+    from plsasim.vectors.starspace.model import StarSpace as StarSpace
+    from plsasim.vectors.tematicvec.model import TematicVec as TematicVec
 
 __version__ = "0.2.0"
 
@@ -51,13 +51,13 @@ _MODULES = {
     "MEASURES": "phrases.measures",
     "PairCounts": "phrases.measures",
     "collocation_table": "phrases.collocations",
-    "AdaGram": "vectors.adagram",
-    "StarSpace": "vectors.starspace",
+    "AdaGram": "vectors.adagram.model",
+    "StarSpace": "vectors.starspace.model",
     "Analyzer": "text.analyzer",
     "Corpus": "text.corpus",
-    "IntentClassifier": "matching.intent",
-    "ParaphraseIndex": "matching.index",
-    "ParaphraseModel": "matching.paraphrase",
+    "IntentClassifier": "matching.intents.model",
+    "ParaphraseIndex": "matching.paraphrases.index",
+    "ParaphraseModel": "matching.paraphrases.model",
     "Phrase": "phrases.collocations",
     "Phraser": "phrases.phraser",
     "Decorrelate": "topics.regularizers",
@@ -65,7 +65,7 @@ _MODULES = {
     "Smooth": "topics.regularizers",
     "Sparse": "topics.regularizers",
     "TrainingState": "topics.regularizers",
-    "TematicVec": "vectors.tematicvec",
+    "TematicVec": "vectors.tematicvec.model",
     "Token": "text.tokens",
     "TopicModel": "topics.model",
     "WordVectors": "vectors.model",

@@ -45,7 +45,7 @@ def cases(condition=lambda case: True):
 def few_trees():
     """They are most of the time of a small ParaphraseModel's fit."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("plsasim.matching.boosting.MAX_ROUNDS", 1)
+        patch.setattr("plsasim.matching.paraphrases.boosting.MAX_ROUNDS", 1)
         yield
 
 

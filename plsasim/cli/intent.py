@@ -48,7 +48,7 @@ def train(
     reading: FileOptions,
 ) -> None:
     """Learn intents from a table of messages and labels, and save the model."""
-    from plsasim.matching.intent_files import read_examples
+    from plsasim.matching.intents.files import read_examples
 
     start = time.monotonic()
     check_output(output, files)
@@ -81,7 +81,7 @@ def evaluate(
     reading: FileOptions,
 ) -> None:
     """Score a model on labelled messages: accuracy, and macro precision, recall, F1 and AUC."""
-    from plsasim.matching.intent_files import evaluate_examples, read_examples
+    from plsasim.matching.intents.files import evaluate_examples, read_examples
 
     model = _load(model_file, abstain, reading.threads)
     result = evaluate_examples(model, *read_examples(files, label_column, **reading.keywords()))
@@ -111,7 +111,7 @@ def predict(
     reading: FileOptions,
 ) -> None:
     """Give each message its intent, as CSV with the input's columns and order."""
-    from plsasim.matching.intent_files import answer_columns
+    from plsasim.matching.intents.files import answer_columns
 
     check_table(output, [model_file, *files])
     model = _load(model_file, abstain, reading.threads)

@@ -16,7 +16,7 @@ from plsasim.topics.seed_files import read_seeds
 
 if TYPE_CHECKING:
     from plsasim import ParaphraseModel
-    from plsasim.matching.pair_files import PairTable
+    from plsasim.matching.paraphrases.files import PairTable
 
 app = Typer(no_args_is_help=True, help="Tell whether two texts mean the same, and find duplicates.")
 
@@ -51,7 +51,7 @@ def train(
     reading: FileOptions,
 ) -> None:
     """Learn from a table with two texts and a label in each row, and save the model."""
-    from plsasim.matching.pair_files import plain_label
+    from plsasim.matching.paraphrases.files import plain_label
 
     start = time.monotonic()
     check_output(output, [*files, *filter(None, [vectors, seeds])])
@@ -91,7 +91,7 @@ def evaluate(
     reading: FileOptions,
 ) -> None:
     """Score a model on labelled pairs: accuracy, precision, recall, F1 and AUC."""
-    from plsasim.matching.pair_files import plain_label
+    from plsasim.matching.paraphrases.files import plain_label
 
     model = _load(model_file, reading, threshold, precision)
     pairs, labels, _ = _read_pairs(files, reading, labelled=True, label_column=label_column)
@@ -241,7 +241,7 @@ def match(
 
 
 def _read_pairs(files: list[str], reading: FileOptions, **labels: Any) -> "PairTable":
-    from plsasim.matching.pair_files import read_pairs
+    from plsasim.matching.paraphrases.files import read_pairs
 
     return read_pairs(files, **labels, **reading.keywords())
 

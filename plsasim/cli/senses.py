@@ -23,7 +23,7 @@ from plsasim.cli.text_models import (
 from plsasim.cli.topics import check_output
 
 if TYPE_CHECKING:
-    from plsasim.vectors.adagram import Sense
+    from plsasim.vectors.adagram.model import Sense
 
 app = Typer(help="Learn several senses for each word (AdaGram), and tell them apart in context.")
 

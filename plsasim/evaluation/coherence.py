@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_choice, check_integer, check_strings
 from plsasim._base.threads import resolve_threads
 from plsasim.evaluation.cooccurrence import WHOLE_DOCUMENT, Occurrences, Words
-from plsasim.evaluation.matching import match_terms
+from plsasim.evaluation.entries import match_terms
 from plsasim.evaluation.measures import MEASURES, Measure
 from plsasim.evaluation.term_lists import (
     check_term_lists,

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import plsasim as ps
-from plsasim.matching.intent_files import read_examples
+from plsasim.matching.intents.files import read_examples
 from plsasim.text.files.writing import write_table
 from tests.matching.messages import LABELS, MESSAGES, NEW, TEXTS
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import plsasim as ps
-from plsasim.matching.pair_files import read_pairs
+from plsasim.matching.paraphrases.files import read_pairs
 from plsasim.text.files.writing import write_table
 from tests.matching.questions import labelled_pairs
 

@@ -7,7 +7,8 @@ import pytest
 import plsasim as ps
 from plsasim.cli.senses import SenseOptions
 from plsasim.cli.starspace import SpaceOptions
-from tests.vectors import test_adagram, test_starspace
+from tests.vectors.adagram import test_model as test_adagram
+from tests.vectors.starspace import test_model as test_starspace
 
 
 def write(name, header, rows):

@@ -1,6 +1,7 @@
 import pytest
 
-from plsasim.vectors import adagram_senses, epochs, glove, word2vec
+from plsasim.vectors import epochs, glove, word2vec
+from plsasim.vectors.adagram import senses
 
 
 @pytest.fixture
@@ -12,5 +13,5 @@ def taking_turns(monkeypatch):
             for i in range(len(pieces.starts)):
                 yield epochs.Pieces(*(column[i : i + 1] for column in pieces))
 
-    for module in adagram_senses, glove, word2vec:
+    for module in senses, glove, word2vec:
         monkeypatch.setattr(module, "run_epochs", one_by_one)

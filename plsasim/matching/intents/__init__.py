@@ -1,0 +1,1 @@
+"""Which of a fixed set of intents a message has."""

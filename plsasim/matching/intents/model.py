@@ -1,0 +1,278 @@
+"""IntentClassifier: which of a fixed set of intents a message has."""
+
+import operator
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plsasim._base.checks import check_integer, check_number
+from plsasim._base.estimator import Classifier
+from plsasim._base.labels import Label, check_labels, class_array, number_labels, stored_classes
+from plsasim._base.progress import progress
+from plsasim._base.seeds import RandomState, check_random_state, draw_seed
+from plsasim._base.storage import State, expect, stored, stored_array
+from plsasim._base.threads import resolve_threads
+from plsasim.matching.intents.calibration import Calibration, held_out_folds
+from plsasim.matching.intents.network import Network, Settings, train_network
+from plsasim.matching.intents.ngrams import Grams, NgramVocabulary, batches
+from plsasim.text.inputs import texts_of
+
+GRAMS = Grams(max_words=2, window=4, min_chars=2, max_chars=5, punctuation=True, stem=4)
+SHARES = (0.23, 0.16, 0.16, 0.45)  # words, phrases, pairs, characters
+SMALL_VOCABULARY = 2**16  # up to which n-grams that only one message holds are kept
+FEWEST_STEPS = 1000
+MANY_INTENTS = 500
+
+
+class IntentClassifier(Classifier):
+    """Learns intents from labelled messages, in any language, with calibrated probabilities.
+
+    Parameters
+    ----------
+    abstain : float
+        Above 0, `predict` answers `abstain_label` for messages that fit no intent, at the price of
+        about this share of those that do. It can be changed after training.
+    abstain_label : str, number or None
+        The answer "none of these".
+    n_members : int
+        Networks that are averaged. Each adds time, size and a little accuracy, and gets a thread.
+    epochs : int or None
+        Passes over the messages. None is 20, falling to 10 for small sets and for large ones.
+    dropout : float
+        The share of a message's n-grams that each training step hides.
+    max_ngrams : int
+        The most n-grams to know. Each takes 132 bytes a member, and 640 in training.
+    n_threads : int or None
+        None means the usable cores. It never changes a result.
+    random_state : int, NumPy generator or None
+        The seed.
+
+    Attributes
+    ----------
+    classes_ : array
+        The sorted intents, which is the order of `predict_proba`'s columns.
+    class_counts_ : array
+        The training messages of each.
+    """
+
+    def __init__(
+        self,
+        *,
+        abstain: float = 0.0,
+        abstain_label: Label | None = None,
+        n_members: int = 2,
+        epochs: int | None = None,
+        dropout: float = 0.7,
+        max_ngrams: int = 2**18,
+        n_threads: int | None = None,
+        random_state: RandomState = 0,
+    ) -> None:
+        self.abstain = abstain
+        self.abstain_label = abstain_label
+        self.n_members = n_members
+        self.epochs = epochs
+        self.dropout = dropout
+        self.max_ngrams = max_ngrams
+        self.n_threads = n_threads
+        self.random_state = random_state
+
+    def check_parameters(self) -> None:
+        """Raise what `fit` would, before any data is read."""
+        check_number("abstain", self.abstain, 0, 1)
+        if not isinstance(self.abstain_label, Label | np.number | np.bool_ | None):
+            raise TypeError(
+                f"abstain_label must be a string, a number or None, not {self.abstain_label!r}"
+            )
+        check_integer("n_members", self.n_members, 1, 64)
+        check_number("dropout", self.dropout, 0, 0.95)
+        check_integer("max_ngrams", self.max_ngrams, 1, 2**24)
+        resolve_threads(self.n_threads)
+        if self.epochs is not None:
+            check_integer("epochs", self.epochs, 1, 100_000)
+        check_random_state(self.random_state)
+
+    def fit(self, X: Iterable[str], y: Iterable[Label]) -> "IntentClassifier":
+        """Learn from messages and their intents: strings, numbers or booleans."""
+        self.check_parameters()
+        texts = list(texts_of(X))
+        classes, labels = number_labels(check_labels(y, len(texts)))
+        if len(classes) < 2:
+            found = f"every label is {classes.tolist()[0]!r}" if texts else "there are no messages"
+            raise ValueError(f"{found}: give examples of at least two intents")
+        if len(classes) > max(MANY_INTENTS, 0.9 * len(texts)):
+            warnings.warn(
+                f"{len(texts):,} messages have {len(classes):,} different labels: "
+                "check that those are intents, and not ids or texts",
+                stacklevel=2,
+            )
+        vocabulary = NgramVocabulary.learn(
+            texts, GRAMS, SHARES, min_count=2, min_size=SMALL_VOCABULARY, max_size=self.max_ngrams
+        )
+        if not len(vocabulary):
+            raise ValueError("every message is empty: there is nothing to learn from")
+        self._network, self._calibration = self._train(vocabulary, texts, labels)
+        self._vocabulary = vocabulary
+        self.classes_, self.class_counts_ = classes, np.bincount(labels).astype(np.int64)
+        return self
+
+    def _train(
+        self, vocabulary: NgramVocabulary, texts: list[str], labels: NDArray[np.int32]
+    ) -> tuple[Network, Calibration]:
+        """A network for each held-out fold, to calibrate the last one, which sees everything."""
+        rows, n_threads = vocabulary.rows(texts), resolve_threads(self.n_threads)
+        shape = len(vocabulary), int(labels.max()) + 1
+        random = np.random.default_rng(draw_seed(self.random_state))
+        folds = held_out_folds(labels, random)
+        n = len(texts)
+        epochs = self.epochs or max(min(n / 100, 20, 400_000 / n), 10, FEWEST_STEPS / n)
+        parts = [np.delete(np.arange(len(texts)), fold) for fold in folds]
+        scores = [np.empty((0, shape[1]), np.float32)]
+        done = 0
+        with progress("Training", round(epochs * (len(texts) + sum(map(len, parts))))) as report:
+
+            def advance(n_steps: int) -> None:
+                nonlocal done
+                report(done := done + n_steps)
+
+            def train(examples: NDArray[np.intp]) -> Network:
+                settings = Settings(self.n_members, round(epochs * len(examples)), self.dropout)
+                return train_network(
+                    rows, labels, examples, shape, settings, random, n_threads, advance
+                )
+
+            for fold, part in zip(folds, parts, strict=True):
+                scores.append(
+                    train(part).scores(vocabulary.rows([texts[i] for i in fold]), n_threads)
+                )
+            network = train(np.arange(len(texts)))
+        held_out = np.concatenate([np.empty(0, np.intp), *folds])
+        return network, Calibration.fit(np.concatenate(scores), labels[held_out])
+
+    def predict(self, X: Iterable[str]) -> NDArray[Any]:
+        """The likeliest intent of each message, or `abstain_label` if `abstain` turns it away."""
+        abstain = check_number("abstain", self.abstain, 0, 1)
+
+        def choose(scores: NDArray[np.float32]) -> NDArray[np.intp]:
+            best = self._probabilities(scores).argmax(axis=1)
+            if abstain:
+                best[self._calibration.familiarity(scores) < abstain] = -1  # the last answer
+            return best
+
+        best = self._map(choose, X)
+        if not abstain:
+            return self.classes_[best]
+        if not len(self._calibration.usual):
+            warnings.warn(
+                "abstain turns away only messages with nothing known in them, because no intent "
+                "had a second example to hold out",
+                stacklevel=2,
+            )
+        answers: list[Any] = [*self.classes_.tolist(), self.abstain_label]
+        is_uniform = len(set(map(type, answers))) == 1  # scikit-learn's metrics refuse objects
+        return (class_array(answers) if is_uniform else np.array(answers, object))[best]
+
+    def predict_proba(self, X: Iterable[str]) -> NDArray[np.float64]:
+        """Messages x `classes_`. A message with no known n-gram gets the intents' frequencies."""
+        return self._map(self._probabilities, X)
+
+    def top_k(self, X: Iterable[str], k: int = 3) -> list[list[tuple[Label, float]]]:
+        """Each message's `k` likeliest intents with their probabilities, best first."""
+        k = check_integer("k", k, 1)
+
+        def rank(scores: NDArray[np.float32]) -> NDArray[np.float64]:
+            chances = self._probabilities(scores)
+            best = np.argsort(-chances, axis=1, kind="stable")[:, :k]
+            return np.stack([best, np.take_along_axis(chances, best, axis=1)], axis=1)
+
+        ranked = self._map(rank, X)
+        intents, chances = self.classes_[ranked[:, 0].astype(np.intp)], ranked[:, 1]
+        rows = zip(intents.tolist(), chances.tolist(), strict=True)
+        return [list(zip(*row, strict=True)) for row in rows]
+
+    def familiarity(self, X: Iterable[str]) -> NDArray[np.float64]:
+        """From 0 to 1: the share of held-out messages that fitted an intent no better than each.
+
+        `abstain` turns away the messages for which this is below it.
+        """
+        return self._map(lambda scores: self._calibration.familiarity(scores), X)
+
+    def explain(
+        self, text: str, intent: Label | None = None, n: int | None = 5
+    ) -> list[tuple[str, float]]:
+        """The `n` words that speak most for an intent (by default the likeliest), with weights.
+
+        With `n=None`, every word, those against it last. The weights then sum to the intent's
+        log probability less the mean of all the intents' log probabilities.
+        """
+        if not isinstance(text, str):
+            raise TypeError(f"text must be one string, not {text!r:.80}")
+        limit = None if n is None else check_integer("n", n, 1)
+        label = int(self.predict_proba([text]).argmax())
+        if intent is not None:
+            if intent not in (classes := self.classes_.tolist()):
+                raise ValueError(f"{intent!r} is not among the intents: see classes_")
+            label = classes.index(intent)
+        row = self._vocabulary.rows([text])
+        factor = self._calibration.factors(self._network.scores(row, 1)).item()
+        added = factor * self._network.contributions(row, label)
+        words = self._vocabulary.word_totals(text, row.columns, added)
+        ranked = sorted(words.items(), key=lambda item: -item[1])
+        return ranked if limit is None else [item for item in ranked[:limit] if item[1] > 0]
+
+    def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
+        """Accuracy. Abstaining is right only where the label is `abstain_label`."""
+        answers = self.predict(X).tolist()
+        if not (labels := check_labels(y, len(answers))):
+            raise ValueError("there is nothing to score: give at least one labelled message")
+        if isinstance(labels[0], str) != isinstance(intent := self.classes_.tolist()[0], str):
+            raise TypeError(
+                f"y holds {labels[0]!r}, but the intents are like {intent!r}: convert the labels"
+            )
+        return float(np.average(list(map(operator.eq, answers, labels)), weights=sample_weight))
+
+    def _map(
+        self, function: Callable[[NDArray[np.float32]], NDArray[Any]], X: Iterable[str]
+    ) -> NDArray[Any]:
+        """Apply a function to the messages' scores, a batch at a time to keep memory small."""
+        self._check_fitted("classes_")
+        n_threads = resolve_threads(self.n_threads)
+        parts = [
+            function(self._network.scores(self._vocabulary.rows(batch), n_threads))
+            for batch in batches(list(texts_of(X)))
+        ]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def _probabilities(self, scores: NDArray[np.float32]) -> NDArray[np.float64]:
+        chances = self._calibration.probabilities(scores)
+        if not (has_evidence := scores.any(axis=1)).all():
+            chances[~has_evidence] = self.class_counts_ / self.class_counts_.sum()
+        return chances
+
+    def _state(self) -> State:
+        self._check_fitted("classes_")
+        self.check_parameters()
+        return {
+            "parameters": self._stored_parameters(),
+            "classes": self.classes_.tolist(),
+            "class_counts": self.class_counts_,
+            "vocabulary": self._vocabulary,
+            **self._network.state(),
+            **self._calibration.state(),
+        }
+
+    @classmethod
+    def _restore(cls, state: State) -> "IntentClassifier":
+        model = cls._from_parameters(state["parameters"])
+        model.check_parameters()
+        model.classes_ = stored_classes(state, "classes")
+        model.class_counts_ = stored_array(
+            state, "class_counts", np.int64, model.classes_.shape, below=2**40
+        )
+        expect(model.class_counts_.all() and len(model.classes_) > 1, "class_counts")
+        model._vocabulary = stored(state, "vocabulary", NgramVocabulary)
+        model._network = Network.restore(state, len(model._vocabulary), len(model.classes_))
+        model._calibration = Calibration.restore(state)
+        return model

@@ -1,0 +1,1 @@
+"""Whether two texts mean the same, and which texts of a collection do."""

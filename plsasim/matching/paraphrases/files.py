@@ -1,0 +1,114 @@
+"""Users' tables of pairs: which columns hold the two texts, and which the label."""
+
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from plsasim._base.atomic import PathLike
+from plsasim._base.labels import Label
+from plsasim.matching.paraphrases.pairs import Pair
+from plsasim.matching.table_rows import (
+    Row,
+    cell,
+    column_names,
+    label_cell,
+    label_column_of,
+    read_rows,
+)
+from plsasim.text.files.reading import ReadOptions
+from plsasim.text.files.records import SAMPLE_ROWS
+from plsasim.text.files.sources import find_sources
+from plsasim.text.files.text_column import (
+    CLEAR_LEAD,
+    choose_text_columns,
+    count_words,
+    fold,
+    listed,
+)
+from plsasim.text.files.values import as_text
+
+TEXT_NAMES = [
+    (f"{name}{first}", f"{name}{second}")
+    for name in ("text", "question", "sentence", "q", "текст", "вопрос")
+    for first, second in ("ab", "12")
+]
+LABEL_NAMES = ("label", "is_duplicate", "duplicate", "is_paraphrase", "paraphrase", "same",
+               "quality", "class", "target", "y", "метка", "класс", "дубликат")  # fmt: skip
+_TRUTHS = {"true": 1, "yes": 1, "да": 1, "истина": 1, "false": 0, "no": 0, "нет": 0, "ложь": 0}
+_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0*)?(?:[eE][+-]?0+)?")
+_REMEDY = "give --text-column twice, once for each text of a pair"
+
+
+class PairTable(NamedTuple):
+    pairs: list[Pair]
+    labels: list[Label]
+    rows: list[Row]
+
+    @property
+    def columns(self) -> dict[str, list[Any]]:
+        return {name: [row.get(name) for row in self.rows] for name in column_names(self.rows)}
+
+
+def read_pairs(
+    paths: Iterable[PathLike], *, labelled: bool, label_column: str | None = None, **reading: Any
+) -> PairTable:
+    """Each file may name its columns differently. A missing text is an empty one.
+
+    `reading` holds options of `read_documents`.
+    """
+    options = ReadOptions.checked(**reading)
+    if options.wanted and len(set(map(fold, options.wanted))) != 2:
+        raise ValueError(_REMEDY)
+    table = PairTable([], [], [])
+    for source in find_sources(paths):
+        name, records = read_rows(source, options, TEXT_NAMES, "two columns of text")
+        if not records:
+            continue
+        sample = [row for _, row in records[:SAMPLE_ROWS]]
+        texts = _text_columns(sample, options.wanted, name)
+        label = _label_column(sample, texts, label_column, name) if labelled else None
+        for place, row in records:
+            where = f"{name}, {place}"
+            first, second = (as_text(cell(row, column, where)) for column in texts)
+            table.pairs.append((first, second))
+            table.rows.append(row)
+            if label is not None:
+                table.labels.append(as_text(label_cell(row, label, where)))
+    if labelled and not table.pairs:
+        raise ValueError("there are no pairs in the input")
+    if n_empty := sum(not (a.strip() and b.strip()) for a, b in table.pairs):
+        warnings.warn(f"{n_empty:,} of the {len(table.pairs):,} pairs lack a text", stacklevel=2)
+    plain = list(map(plain_label, table.labels))
+    is_mixed = len(set(map(type, plain))) > 1
+    return table._replace(labels=list(map(str, plain)) if is_mixed else plain)
+
+
+def plain_label(label: Label) -> Label:
+    """One spelling, whether a format holds "the same" as 1, 1.0, TRUE or yes."""
+    text = " ".join(str(label).split())
+    if number := _WHOLE_NUMBER.fullmatch(text):
+        return int(number[1])
+    return _TRUTHS.get(text.lower(), text)
+
+
+def _text_columns(rows: list[Row], wanted: Sequence[str], where: str) -> list[str]:
+    names = column_names(rows)
+    usual = (pair for pair in TEXT_NAMES if set(pair) <= set(map(fold, names)))
+    if wanted := wanted or next(usual, ()):
+        return choose_text_columns(rows, wanted, where)
+    words = {name: sum(count_words(row.get(name)) for row in rows) for name in names}
+    _, second, third = [*sorted(words.values(), reverse=True), 0, 0][:3]
+    if second <= max(CLEAR_LEAD * third, len(rows)):
+        raise ValueError(
+            f"{where}: cannot tell which two columns hold the texts; {_REMEDY}. "
+            f"The columns are {listed(names)}"
+        )
+    return [name for name in names if words[name] >= second]
+
+
+def _label_column(rows: list[Row], texts: list[str], wanted: str | None, where: str) -> str:
+    others = [name for name in column_names(rows) if name not in texts]
+    if wanted is None and len(others) == 1:
+        return others[0]
+    return label_column_of(others, wanted, LABEL_NAMES, where)

@@ -1,0 +1,1 @@
+"""AdaGram: several senses for each word."""

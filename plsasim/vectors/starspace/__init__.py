@@ -1,0 +1,1 @@
+"""StarSpace: texts and labels in one space."""

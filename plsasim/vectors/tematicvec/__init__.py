@@ -1,0 +1,1 @@
+"""TematicVec: word vectors for each topic."""
