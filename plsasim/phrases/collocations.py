@@ -17,7 +17,9 @@ from plsasim.text.inputs import each_document, peek
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    text: str  # as people write it
+    """A phrase as people write it, with its lemmas, its occurrences and its method's score."""
+
+    text: str
     lemmas: tuple[str, ...]
     count: int
     score: float

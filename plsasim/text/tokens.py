@@ -12,9 +12,11 @@ from plsasim.text.language import GENITIVE, TAGS
 
 
 class Token(NamedTuple):
+    """A word or a mark as written, with its lemma and its Universal Dependencies tag."""
+
     text: str
     lemma: str
-    pos: str  # a Universal Dependencies tag
+    pos: str
     genitive: bool = False
 
 

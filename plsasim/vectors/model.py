@@ -52,7 +52,7 @@ class WordVectors(VectorQueries):
         Rarer words get no vector.
     unit : "words", "lemmas" or "terms"
         Every word as written, in lower case; every word's lemma; or only the lemmas that the
-        analyzer keeps, so no function words. Token lists are always taken as given.
+        analyzer keeps, so no function words. Token lists with no `analyzer` are taken as given.
     loss : "negative" or "hierarchical"
     learning_rate : float
         None is the method's usual rate.
