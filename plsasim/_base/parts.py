@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from plsasim._base.aligned import LINE_BYTES
 from plsasim._base.scratch import ScratchFile
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-ALIGNMENT = 64  # as the kernels' rows want
 
 
 class Hosts:
@@ -81,7 +80,7 @@ class _Shelved(NamedTuple):
 
     @classmethod
     def put(cls, file: ScratchFile, views: list[memoryview]) -> "_Shelved":
-        return cls(file, [(file.append(view, ALIGNMENT), file.size) for view in views])
+        return cls(file, [(file.append(view, LINE_BYTES), file.size) for view in views])
 
     def get(self) -> Any:
         """The part, with its arrays mapped. Only this process has ever seen the file."""

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from plsasim._base.aligned import aligned_zeros
 from plsasim._base.checks import check_integer
 from plsasim._base.simd import load_kernel
 from plsasim._base.threads import worth_threads
@@ -105,8 +106,6 @@ class NeighbourIndex:
 def _tiles(queries: NDArray[np.float32], width: int) -> NDArray[np.float32]:
     """The queries as columns, `width` to a tile, starting on a cache line."""
     padded = np.pad(queries, ((0, -len(queries) % width), (0, 0)))
-    memory = np.empty(padded.size + 16, np.float32)
-    tiles = memory[-memory.ctypes.data % 64 // 4 :][: padded.size]
-    tiles = tiles.reshape(-1, queries.shape[1], width)
+    tiles = aligned_zeros((len(padded) // width, queries.shape[1], width))
     tiles[:] = padded.reshape(len(tiles), width, -1).transpose(0, 2, 1)
     return tiles

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.aligned import zero_rows
 from plsasim._kernels.sampling import alias_table, huffman_paths
-from plsasim.topics.rows import new_counters as zero_rows
 from plsasim.vectors.vocabulary import Vocabulary
 
 NOISE_POWER = 0.75

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.aligned import zero_rows
 from plsasim._base.simd import load_kernel
 from plsasim._base.threads import resolve_threads, worth_threads
 from plsasim._kernels.subwords import hash_ngrams
-from plsasim.topics.rows import new_counters as zero_rows
 from plsasim.vectors.epochs import cut, run_epochs
 from plsasim.vectors.sampling import (
     Rows,

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.aligned import zero_rows
 from plsasim._base.simd import load_kernel
 from plsasim._base.storage import State, expect, stored_array
 from plsasim._base.threads import worth_threads
 from plsasim.matching.intents.ngrams import Rows
-from plsasim.topics.rows import new_counters as zero_rows
 
 kernel = load_kernel("hidden_layer")
 

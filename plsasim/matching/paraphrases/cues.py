@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.aligned import aligned_zeros
 from plsasim._base.caching import cached_property
 from plsasim._base.simd import load_kernel
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
@@ -137,8 +138,7 @@ class CueNetworks(Storable):
     @cached_property
     def _tables(self) -> Floats:
         """Aligned, so that a row fills whole cache lines."""
-        room = np.empty(self.codes.size + 16, np.float32)
-        tables = room[-room.ctypes.data % 64 // 4 :][: self.codes.size].reshape(self.codes.shape)
+        tables = aligned_zeros(self.codes.shape)
         return np.multiply(self.codes - np.float32(128), self.steps, out=tables)
 
     def _state(self) -> State:

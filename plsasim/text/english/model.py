@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.aligned import aligned_zeros
 from plsasim._kernels import lexicon
 from plsasim.text.english.features import N_TRAITS
 
@@ -30,14 +31,6 @@ def describe(
     return traits
 
 
-def _aligned(array: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """A copy that starts a cache line."""
-    room = np.empty(array.size + 64, np.uint8)
-    copy = room[-room.ctypes.data % 64 :][: array.size].reshape(array.shape)
-    copy[:] = array
-    return copy
-
-
 class Model:
     """Never changes once made, so threads may share it."""
 
@@ -45,7 +38,8 @@ class Model:
         self.seen = make_table(arrays["seen"])
         self.listed = make_table(arrays["listed"])
         self.rules = make_table(arrays["rules"])
-        self.weights = _aligned(arrays["weights"])
+        self.weights = aligned_zeros(arrays["weights"].shape, np.uint8)
+        self.weights[:] = arrays["weights"]
         self.lead = int(arrays["lead"][0])
         self.cuts = arrays["cuts"]
         self.additions = arrays["additions"].tobytes().decode().split("\n")

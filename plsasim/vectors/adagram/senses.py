@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from plsasim._base.aligned import zero_rows
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer
 from plsasim._base.simd import load_kernel
@@ -28,7 +29,6 @@ from plsasim.vectors.sampling import (
     keep_table,
     mean_vector,
     random_rows,
-    zero_rows,
 )
 from plsasim.vectors.vocabulary import Vocabulary
 

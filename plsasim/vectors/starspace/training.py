@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from plsasim._base.aligned import zero_rows
 from plsasim._base.progress import progress
 from plsasim._base.simd import load_kernel
 from plsasim._base.threads import worth_threads
-from plsasim.vectors.sampling import random_rows, zero_rows
+from plsasim.vectors.sampling import random_rows
 from plsasim.vectors.starspace.examples import Examples
 
 FIRST_SQUARE = 1e-4  # AdaGrad's start: a rare feature's step stays in proportion to its error

@@ -16,7 +16,7 @@ from sklearn.metrics import f1_score
 import plsasim as ps
 from tests.matching.messages import LABELS, MESSAGES, NEW, TEXTS
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 @pytest.fixture(scope="module")
