@@ -7,19 +7,19 @@ import sys
 from contextlib import suppress
 from functools import cache
 from numbers import Real
-from pathlib import Path
+
+from plsasim._base.cgroups import read_limits
 
 Memory = int | float | str | None
 
 SMALLEST_BUDGET = 256 * 2**20  # Python and the libraries take half of this
 USUAL_MACHINE = 16 * 2**30  # where the system does not say
-_CONTAINER_LIMITS = "memory.max", "memory/memory.limit_in_bytes"
 _SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+) *(?:([kmgt])i?)?b?", re.IGNORECASE)
 
 
 @cache
-def machine_memory() -> int:
-    """The bytes that the machine has, or that the container allows."""
+def machine_memory(root: str = "/") -> int:
+    """The bytes that the machine has, or that a container or a service may use."""
     sizes = []
     with suppress(AttributeError, ValueError, OSError):
         sizes.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
@@ -29,9 +29,8 @@ def machine_memory() -> int:
         kilobytes = ctypes.c_ulonglong()
         if ctypes.windll.kernel32.GetPhysicallyInstalledSystemMemory(ctypes.byref(kilobytes)):
             sizes.append(1024 * kilobytes.value)
-    for name in _CONTAINER_LIMITS:
-        with suppress(ValueError, OSError):
-            sizes.append(int(Path("/sys/fs/cgroup", name).read_text("ascii")))
+    for numbers in read_limits("memory", ["memory.max"], ["memory.limit_in_bytes"], root=root):
+        sizes += numbers
     return min(sizes, default=USUAL_MACHINE)
 
 

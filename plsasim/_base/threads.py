@@ -2,10 +2,9 @@
 
 import math
 import os
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
+from plsasim._base.cgroups import read_limits
 from plsasim._base.checks import check_integer
 from plsasim._base.forks import can_start_threads
 from plsasim._kernels.threads import allowed_threads
@@ -34,19 +33,9 @@ def resolve_threads(n_threads: int | None) -> int:
 @cache
 def cpu_quota(root: str = "/") -> int:
     """The cores' worth of time that a container or a service may use, rounded up."""
-    top = Path(root, "sys/fs/cgroup")
-    folders = {top, top / "cpu"}
-    with suppress(OSError, ValueError):
-        for line in Path(root, "proc/self/cgroup").read_text("utf-8").splitlines():
-            _, controllers, group = line.split(":", 2)
-            if not controllers or "cpu" in controllers.split(","):
-                mount, own = top / "cpu" if controllers else top, Path(group.lstrip("/"))
-                folders |= {mount / part for part in (own, *own.parents)}
+    layouts = ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
     quotas = [MAX_THREADS]
-    for folder in folders:
-        for names in ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]:  # cgroup 2 and 1
-            with suppress(OSError, ValueError, ZeroDivisionError):  # "max" is no limit
-                text = " ".join((folder / name).read_text("ascii") for name in names)
-                quota, period = map(int, text.split())
-                quotas += [math.ceil(quota / period)] * (quota > 0)
+    for numbers in read_limits("cpu", *layouts, root=root):
+        if len(numbers) == 2 and min(numbers) > 0:  # a quota and its period
+            quotas.append(math.ceil(numbers[0] / numbers[1]))
     return min(quotas)

@@ -57,6 +57,26 @@ def test_default_threads_respect_the_environment(monkeypatch):
     assert (resolve_threads(None), resolve_threads(3)) == (1, 3)
 
 
+def write_cgroups(root, groups, files):
+    files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
+    for name, text in (files | {"proc/self/cgroup": groups}).items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(f"{text}\n")
+
+
+@pytest.mark.parametrize(
+    ("groups", "files"),
+    [
+        ("0::/", {"memory.max": "5000"}),
+        ("0::/a/b", {"a/b/memory.max": "max", "a/memory.max": "5000", "c/memory.max": "1"}),
+        ("3:memory:/docker/1f", {"memory/memory.limit_in_bytes": "5000"}),
+    ],
+)
+def test_a_containers_memory_limit_is_read(tmp_path, groups, files):
+    write_cgroups(tmp_path, groups, files)
+    assert machine_memory(str(tmp_path)) == 5000
+
+
 @pytest.mark.parametrize(
     ("groups", "files", "cores"),
     [
@@ -72,10 +92,7 @@ def test_default_threads_respect_the_environment(monkeypatch):
 )
 def test_a_containers_quota_is_read(tmp_path, groups, files, cores):
     files = {"cpu/cpu.cfs_period_us": "100000"} | files
-    files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
-    for name, text in (files | {"proc/self/cgroup": groups}).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(f"{text}\n")
+    write_cgroups(tmp_path, groups, files)
     assert cpu_quota(str(tmp_path)) == cores
     assert cpu_quota(str(tmp_path / "another system")) == MAX_THREADS
 
@@ -99,6 +116,7 @@ def test_ctrl_c_stops_an_endless_fit():
     code = """
 model, counts = ps.TopicModel(500, max_iter=10**9, tol=0), planted(5, 3000, 2000, 200)[1]
 from plsasim.topics.engine import Engine
+from plsasim._base.memory import machine_memory
 iterate = Engine.iterate
 Engine.iterate = lambda *a, **k: (print(flush=True), iterate(*a, **k))
 model.fit(counts)
