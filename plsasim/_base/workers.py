@@ -1,33 +1,64 @@
 """Running independent jobs, whose kernels release the GIL, on a few threads."""
 
 import threading
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from typing import Protocol, TypeVar
 
 from plsasim._base.progress import progress
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 R = TypeVar("R")
 
 _worker = threading.local()
 
 
-def in_order(work: Callable[[T], R], jobs: Sequence[T], n_threads: int, title: str = "") -> list[R]:
-    """Each job's result. After an error or Ctrl-C, no further job starts."""
-    if len(jobs) <= 1:
-        return list(map(work, jobs))
-    from concurrent.futures import ThreadPoolExecutor
+class Jobs(Protocol[T_co]):
+    def __len__(self) -> int: ...
 
-    results, abandoned = [], threading.Event()
-    pool = ThreadPoolExecutor(n_threads, initializer=setattr, initargs=(_worker, "flag", abandoned))
+    def __iter__(self) -> Iterator[T_co]: ...
+
+
+def map_ahead(
+    work: Callable[[T], R], jobs: Jobs[T], n_threads: int, n_ahead: int | None = None
+) -> Generator[R, None, None]:
+    """`map`, with threads that work on the next `n_ahead` jobs while the caller uses a result.
+
+    By default that is one job a thread. Once the caller stops, no further job starts.
+    """
+    if min(n_threads, len(jobs)) <= 1:
+        yield from map(work, jobs)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    abandoned, started = threading.Event(), deque[Future[R]]()
+    pool = ThreadPoolExecutor(n_threads, "plsasim", setattr, (_worker, "flag", abandoned))
     try:
-        with progress(title, len(jobs), show=bool(title)) as report:
-            for result in pool.map(work, jobs) if n_threads > 1 else map(work, jobs):
-                results.append(result)
-                report(len(results))
+        for job in jobs:
+            started.append(pool.submit(work, job))
+            if len(started) > (n_ahead or n_threads):
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
     finally:
         abandoned.set()
         pool.shutdown(cancel_futures=True)
+
+
+def in_order(work: Callable[[T], R], jobs: Jobs[T], n_threads: int, title: str = "") -> list[R]:
+    """Each job's result, with a progress bar if there is a title. A long job holds up no other."""
+    if len(jobs) <= 1:
+        return list(map(work, jobs))
+    results = []
+    with (
+        closing(map_ahead(work, jobs, n_threads, len(jobs))) as done,
+        progress(title, len(jobs), show=bool(title)) as report,
+    ):
+        for result in done:
+            results.append(result)
+            report(len(results))
     return results
 
 

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from plsasim._base.memory import resolve_memory
 from plsasim._base.threads import worth_threads
+from plsasim._base.workers import map_ahead
 from plsasim._kernels.bigrams import PairCounter, list_pairs
-from plsasim.phrases.batches import batches, map_ahead
+from plsasim.phrases.batches import batches
 from plsasim.phrases.patterns import Patterns, window_roles
 from plsasim.text.corpus import Corpus
 from plsasim.text.parts import in_parts

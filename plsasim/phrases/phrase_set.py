@@ -9,8 +9,9 @@ import numpy as np
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_strings
 from plsasim._base.storage import State
+from plsasim._base.workers import map_ahead
 from plsasim._kernels.merging import PhraseMatcher
-from plsasim.phrases.batches import Batch, batches, map_ahead
+from plsasim.phrases.batches import batches
 from plsasim.phrases.patterns import Patterns, check_patterns, free_roles, pattern_roles
 from plsasim.phrases.spans import (
     MAX_PHRASE_WORDS,
@@ -23,6 +24,7 @@ from plsasim.phrases.spans import (
 )
 from plsasim.text.corpus import Corpus
 from plsasim.text.lexicon import Lexicon
+from plsasim.text.ragged import Batch
 
 
 @dataclass(frozen=True, repr=False)

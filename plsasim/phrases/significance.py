@@ -11,7 +11,6 @@ from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer, check_strings
 from plsasim._base.storage import State
 from plsasim._kernels.joining import PairJoiner
-from plsasim.phrases.batches import Batch
 from plsasim.phrases.candidates import Candidates
 from plsasim.phrases.measures import score_pairs
 from plsasim.phrases.mining import Mined, Scored, Settings, choose, with_texts
@@ -20,6 +19,7 @@ from plsasim.phrases.spans import Finder, SpanMerger, Spans, number_units, unit_
 from plsasim.text.corpus import Corpus
 from plsasim.text.language import TAG_IDS, fold
 from plsasim.text.lexicon import Lexicon
+from plsasim.text.ragged import Batch
 
 DEFAULT_THRESHOLD = 0.5
 NEGATIONS = ("not", "no", "never", "не")

@@ -13,7 +13,6 @@ from plsasim._base.storage import State, expect, stored_strings
 from plsasim._kernels.joining import PairJoiner
 from plsasim._kernels.numbering import PairNumbers
 from plsasim._kernels.runs import find_runs
-from plsasim.phrases.batches import Batch
 from plsasim.phrases.mining import Mined, Settings, choose, with_texts
 from plsasim.phrases.ngrams import Ngrams
 from plsasim.phrases.patterns import RUSSIAN_NOUN_RUNS, Patterns, check_patterns, pattern_roles
@@ -28,6 +27,7 @@ from plsasim.phrases.spans import (
 )
 from plsasim.text.corpus import Corpus
 from plsasim.text.lexicon import Lexicon
+from plsasim.text.ragged import Batch
 
 DEFAULT_THRESHOLD = 5.0
 PATTERNS: Patterns = ("* *", "NOUN of NOUN|ADJ", *RUSSIAN_NOUN_RUNS)

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from plsasim._base.workers import in_order, stop_if_abandoned
+from plsasim._base.workers import in_order, map_ahead, stop_if_abandoned
 
 
 @pytest.mark.parametrize("n_threads", [1, 3])
@@ -27,3 +27,11 @@ def test_an_interruption_stops_the_other_jobs():
     with pytest.raises(KeyboardInterrupt):
         in_order(work, range(5), 2)
     assert not finished
+
+
+def test_only_a_few_jobs_are_taken_before_their_results_are_wanted():
+    taken = []
+    results = map_ahead(taken.append, range(100), 2)
+    next(results)
+    results.close()
+    assert 0 in taken and set(taken) <= {0, 1, 2}
