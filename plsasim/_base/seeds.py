@@ -30,3 +30,7 @@ def draw_seed(random_state: Any) -> int:
     if is_generator(random_state):
         return int.from_bytes(random_state.bytes(7), "little")
     return check_integer("random_state", random_state, 0)
+
+
+def new_generator(random_state: RandomState) -> "np.random.Generator":
+    return np.random.default_rng(draw_seed(random_state))

@@ -14,6 +14,7 @@ import numpy as np
 
 from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_integer
+from plsasim._base.seeds import RandomState, new_generator
 from plsasim.evaluation.rating_files import KEY_COLUMNS, MARK, NAME, read_key, read_sheet
 from plsasim.evaluation.term_lists import check_term_lists, is_model
 from plsasim.text.files.writing import check_table_path, write_table
@@ -25,7 +26,7 @@ def write_rating_sheet(
     key: PathLike,
     *,
     top: int = 10,
-    random_state: int = 0,
+    random_state: RandomState = 0,
 ) -> None:
     """Write the topics of all `models` in one shuffled table, and a key that raters must not see.
 
@@ -52,7 +53,7 @@ def write_rating_sheet(
             else enumerate(check_term_lists(model))
         )
     ]
-    rng = np.random.default_rng(check_integer("random_state", random_state, 0))
+    rng = new_generator(random_state)
     names, topics, terms = zip(*(rows[i] for i in rng.permutation(len(rows))), strict=True)
     # The code ties a sheet to its key, and the letter keeps a spreadsheet from seeing a number.
     code = hashlib.sha256(ascii([names, topics, terms]).encode()).hexdigest()[:4]

@@ -1,15 +1,15 @@
 """Exact counts of a corpus's pairs of terms, within its memory budget."""
 
 import warnings
-from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.memory import resolve_memory
+from plsasim._base.sums import sum_sparse
 from plsasim._base.threads import worth_threads
 from plsasim._base.workers import map_ahead
 from plsasim._kernels.bigrams import PairCounter, list_pairs
@@ -122,19 +122,9 @@ def _on_workers(
         csr_matrix((own.counts, (terms[n][own.firsts], terms[n][own.seconds])), (n_terms, n_terms))
         for own, n in zip(found, split.term_numbers, strict=True)
     )
-    total = _summed(matrices).tocoo()
+    total = sum_sparse(matrices).tocoo()
     frequent = total.data >= min_count
     partners = (
         np.bincount(side, minlength=n_terms).astype(np.int32) for side in (total.row, total.col)
     )
     return CountedPairs(total.row[frequent], total.col[frequent], total.data[frequent], *partners)
-
-
-def _summed(matrices: Iterator[Any]) -> Any:
-    """Like sizes are added first, so that a growing sum is not copied for each small part."""
-    stack: list[Any] = []
-    for matrix in matrices:
-        while stack and stack[-1].nnz <= 2 * matrix.nnz:
-            matrix = stack.pop() + matrix
-        stack.append(matrix)
-    return sum(reversed(stack))

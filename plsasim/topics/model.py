@@ -229,7 +229,7 @@ class TopicModel(AppliedTopics):
         length: int | Sequence[int] = 100,
         *,
         alpha: float = 0.1,
-        random_state: int | None = 0,
+        random_state: RandomState = 0,
     ) -> "Sample":
         """Draw documents from the topics. A smaller `alpha` gives each document fewer topics."""
         from plsasim.topics.sampling import draw_documents

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from plsasim._base.checks import check_integer, check_number
+from plsasim._base.seeds import RandomState, new_generator
 
 MAX_TOKENS = 10**9
 
@@ -39,14 +40,12 @@ def draw_documents(
     n_documents: int,
     length: Any,
     alpha: float,
-    random_state: int | None,
+    random_state: RandomState,
 ) -> Sample:
     """Shares come from a Dirichlet whose parameters follow `sizes` and average `alpha`."""
     lengths = _check_lengths(length, check_integer("n_documents", n_documents, 1, MAX_TOKENS))
     prior = check_number("alpha", alpha, 1e-6, 1e6) * len(sizes) * sizes
-    if random_state is not None:
-        check_integer("random_state", random_state, 0)
-    rng = np.random.default_rng(random_state)
+    rng = new_generator(random_state)
     shares = rng.dirichlet(np.maximum(prior, 1e-12), n_documents)
     shares /= shares.sum(axis=1, keepdims=True)
     by_topic = rng.multinomial(lengths, shares).T

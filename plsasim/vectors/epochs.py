@@ -43,7 +43,6 @@ def run_epochs(
     learning_rate: float,
     random: np.random.Generator,
     n_threads: int,
-    show: bool = True,
     passes: int = 1,
     tokens: NDArray[np.int32] | None = None,
 ) -> Iterator[Pieces]:
@@ -56,7 +55,7 @@ def run_epochs(
     sizes, total = np.diff(bounds), int(bounds[-1] - bounds[0])
     n_at_once, epochs, rate = n_threads, epochs * passes, learning_rate / passes
     mapped = tokens if tokens is not None and mapped_file(tokens) is not None else None
-    with progress("Training vectors", epochs * total, show=show) as report:
+    with progress("Training vectors", epochs * total) as report:
         for epoch in range(epochs):
             order = random.permutation(len(sizes))
             done = epoch * total + sizes[order].cumsum()

@@ -1,5 +1,6 @@
 """GloVe: vectors whose products fit the logarithms of co-occurrence counts."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from plsasim._base.pages import give_back, slices
 from plsasim._base.progress import progress
 from plsasim._base.simd import load_kernel
+from plsasim._base.sums import sum_sparse
 from plsasim._base.threads import resolve_threads, worth_threads
 from plsasim.vectors.epochs import cut, run_epochs
 from plsasim.vectors.sampling import (
@@ -49,7 +51,6 @@ def train_glove(vocabulary: Vocabulary, settings: Settings) -> NDArray[np.float3
         learning_rate=settings.rate,
         random=random,
         n_threads=n_threads,
-        show=settings.progress,
     ):
         kernel.train(
             cells,
@@ -80,13 +81,18 @@ def count_neighbours(
 
     First each token is kept with its word's chance.
     """
+    return sum_sparse(_counts_by_run(vocabulary, settings.window, chances, random))
+
+
+def _counts_by_run(
+    vocabulary: Vocabulary, window: int, chances: NDArray[np.float64], random: np.random.Generator
+) -> Iterator["csr_matrix"]:
     from scipy.sparse import csr_matrix
 
-    corpus, n_words, window = vocabulary.corpus, len(vocabulary), settings.window
+    corpus, n_words = vocabulary.corpus, len(vocabulary)
     n_tokens, step = len(corpus.tokens), PAIRS_AT_ONCE // window
     words = documents = np.zeros(0, np.int32)
-    sums: list[csr_matrix] = []
-    with progress("Counting neighbours", n_tokens, show=settings.progress) as report:
+    with progress("Counting neighbours", n_tokens) as report:
         for start in range(0, n_tokens, step):
             new_words = vocabulary.word_of[corpus.tokens[start : start + step]]
             give_back(corpus.tokens)
@@ -98,12 +104,8 @@ def count_neighbours(
             n_new = len(words) if start + step >= n_tokens else max(len(words) - window, 0)
             arrays = load_kernel("glove").count_pairs(words, documents, n_new, n_words, window)
             words, documents = words[n_new:], documents[n_new:]
-            sums.append(csr_matrix(arrays, shape=(n_words, n_words)))
-            # Adding only matrices of like size keeps the whole work near linear.
-            while len(sums) > 1 and sums[-2].nnz <= 2 * sums[-1].nnz:
-                sums.append(sums.pop() + sums.pop())
+            yield csr_matrix(arrays, shape=(n_words, n_words))
             report(start)
-    return sum(reversed(sums[:-1]), sums[-1])
 
 
 def shuffled(counts: "csr_matrix", random: np.random.Generator) -> NDArray[Any]:

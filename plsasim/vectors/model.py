@@ -20,16 +20,17 @@ from plsasim._base.storage import (
     stored_weights,
 )
 from plsasim._base.threads import resolve_threads
-from plsasim.text.analyzer import Analyzer, choose_analyzer
-from plsasim.text.corpus import Corpus, Merger, apply_mergers, stored_mergers
+from plsasim.text.analyzer import Analyzer
+from plsasim.text.corpus import Corpus
 from plsasim.vectors import evaluation
 from plsasim.vectors.formats import is_saved, read_vectors, write_vectors
 from plsasim.vectors.formats.stream import Table, first_not_finite
 from plsasim.vectors.queries import VectorQueries
+from plsasim.vectors.settings import Settings
 from plsasim.vectors.subwords import Subwords
-from plsasim.vectors.texts import average, inverse_frequencies, read_documents
-from plsasim.vectors.training import Settings, train
-from plsasim.vectors.vocabulary import UNITS, build_vocabulary, count_documents, spell
+from plsasim.vectors.texts import average, inverse_frequencies
+from plsasim.vectors.training import train
+from plsasim.vectors.vocabulary import build_vocabulary, count_documents, spell
 
 WEIGHTINGS = ("mean", "idf")
 TESTED_WORDS = 300_000  # the commonest, as is usual in published scores
@@ -81,8 +82,7 @@ class WordVectors(VectorQueries):
 
     counts_: NDArray[np.int64] | None
     document_counts_: NDArray[np.int64] | None
-    analyzer_: Analyzer | None
-    mergers_: tuple[Merger, ...]
+    _IMPORTS_VECTORS = True
 
     def __init__(
         self,
@@ -148,7 +148,7 @@ class WordVectors(VectorQueries):
             raise ValueError(
                 "these vectors came without document frequencies: call learn_idf(texts) first"
             )
-        corpus = self._corpus(X)
+        corpus = self._read(X)
         row_of, unseen = self._rows_of(corpus)
         used = np.unique(row_of[row_of >= 0])
         known = used[used < len(self)]
@@ -163,7 +163,7 @@ class WordVectors(VectorQueries):
 
     def learn_idf(self, X: Any) -> "WordVectors":
         """Take document frequencies from these texts, as vectors from a file have none."""
-        corpus = self._corpus(X)
+        corpus = self._read(X)
         if not len(corpus.tokens):
             raise ValueError("the documents hold no words to count")
         row_of, unseen = self._rows_of(corpus)
@@ -258,9 +258,7 @@ class WordVectors(VectorQueries):
 
     def check_parameters(self) -> Settings:
         """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
-        choose_analyzer(self.analyzer, {})
-        check_integer("min_count", self.min_count, 1)
-        check_choice("unit", self.unit, UNITS)
+        self._check_shared_parameters()
         check_choice("weighting", self.weighting, WEIGHTINGS)
         parameters = self.get_params(deep=False)
         shared = parameters.keys() & Settings.__dataclass_fields__
@@ -269,8 +267,7 @@ class WordVectors(VectorQueries):
 
     def _fit(self, X: Any) -> Corpus:
         settings = self.check_parameters()
-        n_threads = resolve_threads(self.n_threads)
-        corpus = read_documents(X, self.analyzer, self.unit != "words", n_threads)
+        corpus = self._read_training(X)
         vocabulary = build_vocabulary(corpus, self.min_count, self.unit)
         if np.diff(corpus.offsets).max() < 2:
             warnings.warn(
@@ -278,10 +275,10 @@ class WordVectors(VectorQueries):
                 "list of tokens for each text",
                 stacklevel=3,
             )
-        vectors, subwords = train(corpus, vocabulary, settings)
+        vectors, subwords = train(vocabulary, settings)
         self._adopt(Table(vocabulary.words, vectors, vocabulary.counts, subwords))
         self.document_counts_, self.n_documents_ = vocabulary.document_counts, len(corpus)
-        self.analyzer_, self.mergers_, self.unit_ = corpus.analyzer, corpus.mergers, self.unit
+        self._adopt_reading(corpus)
         return corpus
 
     @classmethod
@@ -298,14 +295,6 @@ class WordVectors(VectorQueries):
         self.words_, self.vectors_, self.counts_, self.subwords_ = table
         self.document_counts_, self.n_documents_ = None, 0
         self.analyzer_, self.mergers_, self.unit_ = None, (), "words"
-
-    def _corpus(self, X: Any) -> Corpus:
-        self._check_fitted("vectors_")
-        n_threads = resolve_threads(self.n_threads)
-        corpus = read_documents(X, self.analyzer_, self._needs_tags, n_threads)
-        if self.analyzer_ is None:
-            return corpus
-        return apply_mergers(corpus, self.mergers_, n_threads)
 
     def _rows_of(self, corpus: Corpus) -> tuple[NDArray[np.int32], list[str]]:
         """Each analysis's row, or -1; and the words for n-grams to supply, as further rows."""
@@ -330,19 +319,8 @@ class WordVectors(VectorQueries):
         return evaluation.KnownWords(words, check_flag("case_sensitive", case_sensitive))
 
     @property
-    def _needs_tags(self) -> bool:
-        return self.unit_ != "words" or bool(self.mergers_)
-
-    @property
     def _is_plain(self) -> bool:
         return self.analyzer_ is not None and self.analyzer_.given in (None, "spaCy")
-
-    def _as_trained(self, word: str) -> str:
-        if self.unit_ == "words" or self.analyzer_ is None or self.analyzer_.given:
-            return word
-        corpus = Corpus.from_texts([word.replace("_", " ")], analyzer=self.analyzer_, n_threads=1)
-        corpus = apply_mergers(corpus, self.mergers_, 1)
-        return (len(corpus.tokens) == 1 and spell(corpus, self.unit_)[corpus.tokens[0]]) or word
 
     def _why_unknown(self, word: str) -> str:
         if len(word.split()) > 1:
@@ -355,21 +333,13 @@ class WordVectors(VectorQueries):
             "the method 'fasttext' gives a vector to any word"
         )
 
-    def _state(self) -> State:
-        state: State = {"parameters": self._stored_parameters()}
-        if "vectors_" in vars(self):
-            state |= {name: getattr(self, f"{name}_") for name in _FITTED}
-        return state
+    def _fitted_state(self) -> State:
+        return {name: getattr(self, f"{name}_") for name in _FITTED}
 
-    @classmethod
-    def _restore(cls, state: State) -> "WordVectors":
-        model = cls._from_parameters(state["parameters"])
-        if "vectors" not in state:
-            return model
+    def _restore_fitted(self, state: State) -> None:
         n_words = len(stored_strings(state, "words"))
         vectors = stored_weights(state, "vectors", (n_words, None))
         expect(vectors.size, "size of vectors")
-        check_choice("unit", state["unit"], UNITS)
         fewest = int(state["document_counts"] is not None)
         n_documents = check_integer("n_documents", state["n_documents"], fewest, 2**48)
         for name, limit in (("counts", np.inf), ("document_counts", n_documents + 1)):
@@ -377,15 +347,8 @@ class WordVectors(VectorQueries):
                 stored_array(state, name, np.int64, (n_words,), limit)
         if state["subwords"] is not None:
             expect(stored(state, "subwords", Subwords).dim == vectors.shape[1], "size of subwords")
-        if state["analyzer"] is not None:
-            stored(state, "analyzer", Analyzer)
-        state["mergers"] = stored_mergers(state)
         for name in _FITTED:
-            setattr(model, f"{name}_", state[name])
-        return model
+            setattr(self, f"{name}_", state[name])
 
 
-_FITTED = (
-    "words", "vectors", "counts", "subwords", "document_counts", "n_documents", "analyzer",
-    "mergers", "unit",
-)  # fmt: skip
+_FITTED = "words", "vectors", "counts", "subwords", "document_counts", "n_documents"

@@ -13,15 +13,15 @@ from plsasim._base.threads import resolve_threads
 from plsasim.vectors.lookup import UnknownWordError, WordIndex, plain
 from plsasim.vectors.neighbours import NeighbourIndex, unit_rows
 from plsasim.vectors.subwords import Subwords
+from plsasim.vectors.text_estimator import TextEstimator
 
 Query = str | NDArray[np.floating]
 Similar = list[tuple[str, float]]
 
 
-class VectorQueries(Transformer):
+class VectorQueries(Transformer, TextEstimator):
     """The part of `WordVectors` that needs only its words and their vectors."""
 
-    n_threads: int | None
     words_: list[str]
     vectors_: NDArray[np.float32]
     subwords_: Subwords | None
@@ -146,10 +146,6 @@ class VectorQueries(Transformer):
     @property
     def _is_plain(self) -> bool:
         """Whether the words came from raw text, and so are all in lower case."""
-        raise NotImplementedError
-
-    def _as_trained(self, word: str) -> str:
-        """What training would have made of the word: its lemma, say."""
         raise NotImplementedError
 
     def _why_unknown(self, word: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
+from plsasim._base.checks import check_choice, check_integer, check_number
 from plsasim._base.threads import resolve_threads
 from plsasim.vectors.subwords import MAX_BUCKETS
 
@@ -30,9 +30,8 @@ class Settings:
     min_n: int = 3
     max_n: int = 6
     buckets: int = 2_000_000
-    seed: int | None = 0
+    seed: int = 0
     n_threads: int | None = None
-    progress: bool = True
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, METHODS)
@@ -46,14 +45,11 @@ class Settings:
             "min_n": check_integer("min_n", self.min_n, 1, 100),
             "max_n": check_integer("max_n", self.max_n, self.min_n, 100),
             "buckets": check_integer("buckets", self.buckets, 1, MAX_BUCKETS),
-            "progress": check_flag("progress", self.progress),
         }
         if self.sample is not None:
             tidied["sample"] = check_number("sample", self.sample, 0, 1)
         if self.learning_rate is not None:
             tidied["learning_rate"] = check_number("learning_rate", self.learning_rate, 1e-9, 1e6)
-        if self.seed is not None:
-            tidied["seed"] = check_integer("random_state", self.seed, 0)
         resolve_threads(self.n_threads)
         for name, value in tidied.items():
             object.__setattr__(self, name, value)

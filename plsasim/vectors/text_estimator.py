@@ -1,4 +1,4 @@
-"""What AdaGram and StarSpace share: reading new text as the training text was read."""
+"""What the vector models share: reading new text as the training text was read."""
 
 from typing import Any
 
@@ -6,13 +6,13 @@ import numpy as np
 
 from plsasim._base.checks import check_choice, check_integer
 from plsasim._base.estimator import Estimator
-from plsasim._base.seeds import RandomState, check_random_state, draw_seed
+from plsasim._base.seeds import RandomState, check_random_state, new_generator
 from plsasim._base.storage import State, stored
 from plsasim._base.threads import resolve_threads
 from plsasim.text.analyzer import Analyzer, choose_analyzer
-from plsasim.text.corpus import Corpus, apply_mergers, stored_mergers
+from plsasim.text.corpus import Corpus, Merger, apply_mergers, stored_mergers
 from plsasim.vectors.texts import read_documents
-from plsasim.vectors.vocabulary import UNITS
+from plsasim.vectors.vocabulary import UNITS, spell
 
 
 class TextEstimator(Estimator):
@@ -21,6 +21,9 @@ class TextEstimator(Estimator):
     min_count: int
     n_threads: int | None
     random_state: RandomState
+    analyzer_: Analyzer | None
+    mergers_: tuple[Merger, ...]
+    _IMPORTS_VECTORS = False  # those of other programs come without an analyzer
 
     def _check_shared_parameters(self) -> None:
         choose_analyzer(self.analyzer, {})
@@ -30,7 +33,7 @@ class TextEstimator(Estimator):
         check_random_state(self.random_state)
 
     def _random(self) -> np.random.Generator:
-        return np.random.default_rng(draw_seed(self.random_state))
+        return new_generator(self.random_state)
 
     def _read_training(self, X: Any) -> Corpus:
         n_threads = resolve_threads(self.n_threads)
@@ -44,7 +47,14 @@ class TextEstimator(Estimator):
         n_threads = resolve_threads(self.n_threads)
         needs_tags = self.unit_ != "words" or bool(self.mergers_)
         corpus = read_documents(X, self.analyzer_, needs_tags, n_threads)
-        return apply_mergers(corpus, self.mergers_, n_threads)
+        return apply_mergers(corpus, self.mergers_, n_threads) if self.analyzer_ else corpus
+
+    def _as_trained(self, word: str) -> str:
+        """What training would have made of the word: its lemma, say."""
+        if self.unit_ == "words" or self.analyzer_ is None or self.analyzer_.given:
+            return word
+        corpus = self._read([word.replace("_", " ")])
+        return (len(corpus.tokens) == 1 and spell(corpus, self.unit_)[corpus.tokens[0]]) or word
 
     def _state(self) -> State:
         state: State = {"parameters": self._stored_parameters()}
@@ -58,8 +68,9 @@ class TextEstimator(Estimator):
         model = cls._from_parameters(state["parameters"])
         if "analyzer" in state:
             check_choice("unit", state["unit"], UNITS)
-            model.analyzer_, model.unit_ = stored(state, "analyzer", Analyzer), state["unit"]
-            model.mergers_ = stored_mergers(state)
+            is_imported = cls._IMPORTS_VECTORS and state["analyzer"] is None
+            model.analyzer_ = None if is_imported else stored(state, "analyzer", Analyzer)
+            model.mergers_, model.unit_ = stored_mergers(state), state["unit"]
             model._restore_fitted(state)
         return model
 

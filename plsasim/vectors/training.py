@@ -1,24 +1,19 @@
-"""From a corpus and its vocabulary to one vector a word."""
+"""From a corpus's vocabulary to one vector a word."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim.text.corpus import Corpus
 from plsasim.vectors.glove import train_glove
 from plsasim.vectors.settings import Settings
 from plsasim.vectors.subwords import Subwords
 from plsasim.vectors.vocabulary import Vocabulary
 from plsasim.vectors.word2vec import train_word2vec
 
-__all__ = ["Settings", "train"]
-
 
 def train(
-    corpus: Corpus, vocabulary: Vocabulary, settings: Settings
+    vocabulary: Vocabulary, settings: Settings
 ) -> tuple[NDArray[np.float32], Subwords | None]:
     """The vectors (words x dim), and for "fasttext" the n-grams that serve unseen words."""
-    if vocabulary.corpus is not corpus:
-        raise ValueError("the vocabulary was built from another corpus")
     if settings.method == "glove":
         return train_glove(vocabulary, settings), None
     return train_word2vec(vocabulary, settings)

@@ -148,7 +148,6 @@ def _fit(
         learning_rate=settings.rate,
         random=random,
         n_threads=n_threads,
-        show=settings.progress,
         passes=count_passes(settings, float(np.square(uses / uses.sum()).sum())),
         tokens=corpus.tokens,
     ):

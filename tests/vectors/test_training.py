@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import plsasim as ps
-from plsasim.vectors.training import Settings, train
+from plsasim.vectors.settings import Settings
+from plsasim.vectors.training import train
 from plsasim.vectors.vocabulary import build_vocabulary
 
 PREDICTIVE = [
@@ -25,7 +26,7 @@ def fit(documents, method, **options):
     corpus = documents if isinstance(documents, ps.Corpus) else ps.Corpus.from_tokens(documents)
     vocabulary = build_vocabulary(corpus, 1)
     settings = Settings(**{"dim": 12, "sample": 0, "n_threads": 1} | method | options)
-    return vocabulary.words, *train(corpus, vocabulary, settings)
+    return vocabulary.words, *train(vocabulary, settings)
 
 
 def purity(words, vectors):
@@ -114,12 +115,6 @@ def test_a_mapped_corpus_gives_the_same(tmp_path):
     for method in {"method": "skipgram"}, {"method": "glove"}:
         mapped = fit(ps.load(tmp_path / "corpus"), method)
         np.testing.assert_array_equal(mapped[1], fit(corpus, method)[1])
-
-
-def test_the_vocabulary_must_be_the_corpuss_own():
-    one, other = ps.Corpus.from_tokens([["a"]]), ps.Corpus.from_tokens([["a", "b"]])
-    with pytest.raises(ValueError, match="another corpus"):
-        train(other, build_vocabulary(one, 1), Settings())
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from plsasim._base.checks import check_integer, check_number
 from plsasim._base.estimator import Classifier
 from plsasim._base.labels import Label, check_labels, class_array, number_labels, stored_classes
 from plsasim._base.progress import progress
-from plsasim._base.seeds import RandomState, check_random_state, draw_seed
+from plsasim._base.seeds import RandomState, check_random_state, new_generator
 from plsasim._base.storage import State, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads
 from plsasim.matching.intents.calibration import Calibration, held_out_folds
@@ -124,7 +124,7 @@ class IntentClassifier(Classifier):
         """A network for each held-out fold, to calibrate the last one, which sees everything."""
         rows, n_threads = vocabulary.rows(texts), resolve_threads(self.n_threads)
         shape = len(vocabulary), int(labels.max()) + 1
-        random = np.random.default_rng(draw_seed(self.random_state))
+        random = new_generator(self.random_state)
         folds = held_out_folds(labels, random)
         n = len(texts)
         epochs = self.epochs or max(min(n / 100, 20, 400_000 / n), 10, FEWEST_STEPS / n)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_choice, check_integer, check_number, is_missing
 from plsasim._base.estimator import Classifier, clone
 from plsasim._base.labels import Label, check_labels, number_labels, stored_classes
-from plsasim._base.seeds import RandomState, check_random_state, draw_seed
+from plsasim._base.seeds import RandomState, check_random_state, new_generator
 from plsasim._base.storage import State, expect, saved_paths, stored, stored_array
 from plsasim._base.threads import resolve_threads
 from plsasim.matching.metrics import Scores, auc, binary_scores
@@ -169,7 +169,7 @@ class ParaphraseModel(Classifier):
     def _train(
         self, batch: Batch, left: NDArray[np.int64], right: NDArray[np.int64], truth: NDArray[Any]
     ) -> Trained:
-        random = np.random.default_rng(draw_seed(self.random_state))
+        random = new_generator(self.random_state)
         n_threads = resolve_threads(self.n_threads)
         folds = disjoint_folds(left, right, min(N_FOLDS, len(truth)), random)
         training = Training(self.method, batch, left, right, truth, folds, random, n_threads)

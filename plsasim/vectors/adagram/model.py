@@ -228,11 +228,7 @@ class AdaGram(TextEstimator):
 
     def _find(self, word: str) -> int:
         number = self._word_index.find(word)
-        if number < 0 and self.unit_ != "words" and not self.analyzer_.given:
-            corpus = self._read([word.replace("_", " ")])
-            if len(corpus.tokens) == 1:  # an inflected form
-                number = look_up(corpus, self._word_index.rows, self.unit_)[corpus.tokens[0]]
-        return int(number)
+        return number if number >= 0 else self._word_index.rows.get(self._as_trained(word), -1)
 
     def _number(self, word: str) -> int:
         if not isinstance(word, str):
