@@ -5,6 +5,7 @@ import json
 import math
 import os
 import zlib
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -18,6 +19,7 @@ from plsasim._base.checks import check_flag
 from plsasim._base.pages import slices
 
 FORMAT_VERSION = 2
+_SIGNATURE = b'{"__metadata__":{"plsasim"'  # after the header's length
 
 # Arrays of so many bytes are memory-mapped. Smaller ones are copied, so that what later happens to
 # the file can neither crash a service nor change what was checked.
@@ -81,8 +83,9 @@ class SavedPath(str):
 class Storable:
     """An object whose state is JSON values, arrays and other such objects."""
 
-    def _state(self) -> State:
-        raise NotImplementedError
+    def _state(self: Any) -> State:
+        """By default, the fields of a dataclass."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def _restore(cls: type[S], state: State) -> S:
@@ -159,6 +162,14 @@ def load(
         loaded = _read(file, name, mmap)
     loaded._use_encoder(encoder)
     return loaded
+
+
+def is_saved(path: Path) -> bool:
+    """Whether `save` seems to have written the file. A pipe is left unread."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(8 + len(_SIGNATURE))[8:] == _SIGNATURE
 
 
 def _open(source: Any) -> tuple[IO[bytes], str]:

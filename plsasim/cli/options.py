@@ -120,18 +120,17 @@ class FileOptions:
 
 def saved_file(files: list[str]) -> str | None:
     """The input, if plsasim saved it."""
+    from plsasim._base.storage import is_saved
+
     for name in files:
-        if os.path.isfile(path := os.path.expanduser(name)):  # noqa: PTH111, PTH113
-            with Path(path).open("rb") as file:
-                is_saved = file.read(8 + len(_SAVED))[8:] == _SAVED
-            if is_saved and len(files) > 1:
+        path = os.path.expanduser(name)  # noqa: PTH111
+        if os.path.isfile(path) and is_saved(Path(path)):  # noqa: PTH113
+            if len(files) > 1:
                 raise ValueError(f"{name} was saved by plsasim: a corpus must be the only input")
-            if is_saved:
-                return name
+            return name
     return None
 
 
-_SAVED = b'{"__metadata__":{"plsasim"'  # after the header's length
 _FILE_NAME = re.compile(r"[^,]*([/\\][^,]*|\.(txt|csv|tsv|lst|json|xlsx))", re.IGNORECASE)
 _WORDS = "separated by commas, or a file with one a line."
 

@@ -2,13 +2,12 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.storage import State
 from plsasim._base.workers import map_ahead
 from plsasim._kernels.merging import SpellingNumbers, are_nominative, replace_spans, spell_spans
 from plsasim._kernels.numbering import look_up, number_strings
@@ -77,9 +76,6 @@ class SpanMerger(Merger):
             counts.resize(len(spellings), refcheck=False)
             np.add.at(counts, numbers, 1)
         return Usage(spellings, counts)
-
-    def _state(self) -> State:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(self._state().values())

@@ -142,9 +142,6 @@ class Analyzer(Storable):
     def _kept_tags(self) -> NDArray[np.bool_]:
         return np.isin(TAGS, list(self.pos))
 
-    def _state(self) -> State:
-        return {option.name: getattr(self, option.name) for option in fields(self)}
-
     @classmethod
     def _restore(cls, state: State) -> "Analyzer":
         if state["repeated_lines"] is not None:

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -72,9 +72,6 @@ class Lexicon(Storable):
             list(self.grammars),
             self.lowest_count,
         )
-
-    def _state(self) -> State:
-        return {column.name: getattr(self, column.name) for column in fields(self)}
 
     @classmethod
     def _restore(cls, state: State) -> "Lexicon":

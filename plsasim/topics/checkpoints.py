@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +23,6 @@ class Checkpoint(Storable):
     finished: dict[str, State]  # results that later stages need
     stage: str = ""  # the one that was running
     progress: State | None = None
-
-    def _state(self) -> State:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def _restore(cls, state: State) -> "Checkpoint":

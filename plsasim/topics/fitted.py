@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,9 +81,6 @@ class Topics(Storable):
             for column, tells in zip(columns, telling.tolist(), strict=True)
             if tells or " " not in self.terms[column]
         ]
-
-    def _state(self) -> State:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def _restore(cls, state: State) -> "Topics":

@@ -62,9 +62,6 @@ class Inference(Storable):
         arrays = (self.rule, 2), (self.term_topics, n_terms)
         return all(array is None or array.shape == (rows, n_topics) for array, rows in arrays)
 
-    def _state(self) -> State:
-        return {"prior": self.prior, "rule": self.rule, "term_topics": self.term_topics}
-
     @classmethod
     def _restore(cls, state: State) -> "Inference":
         if state["rule"] is not None:

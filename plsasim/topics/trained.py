@@ -1,6 +1,6 @@
 """Everything that one fit leaves behind."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +49,7 @@ class Trained(Storable):
         return (known if term_topics is None else known & term_topics.any(axis=1)).astype(float)
 
     def _state(self) -> State:
-        return {field.name: getattr(self, field.name) for field in fields(self)} | {
+        return super()._state() | {
             "modalities": [{"name": name, **m._asdict()} for name, m in self.modalities.items()],
             "names": list(self.names.items()),
             "rounds": [[phrase.as_tuple() for phrase in added] for added in self.rounds],

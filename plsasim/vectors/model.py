@@ -13,6 +13,7 @@ from plsasim._base.seeds import RandomState, draw_seed
 from plsasim._base.storage import (
     State,
     expect,
+    is_saved,
     load,
     stored,
     stored_array,
@@ -23,7 +24,7 @@ from plsasim._base.threads import resolve_threads
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus
 from plsasim.vectors import evaluation
-from plsasim.vectors.formats import is_saved, read_vectors, write_vectors
+from plsasim.vectors.formats import one_file, read_vectors, write_vectors
 from plsasim.vectors.formats.stream import Table, first_not_finite
 from plsasim.vectors.queries import VectorQueries
 from plsasim.vectors.settings import Settings
@@ -225,7 +226,7 @@ class WordVectors(VectorQueries):
 
         The content tells which it is. `limit` takes only that many words from the start.
         """
-        if not is_saved(path):
+        if not ((file := one_file(path).path) and is_saved(file)):
             return cls._from_table(read_vectors(path, format, limit, encoding, errors))
         model = load(path)
         if not isinstance(model, WordVectors):

@@ -1,7 +1,7 @@
 """Vectors of character n-grams, which give a vector to any word, seen or not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,9 +73,6 @@ class Subwords(Storable):
             return np.full_like(buckets, -1)
         places = np.searchsorted(self.buckets[:-1], buckets)
         return np.where(self.buckets[places] == buckets, self.row_ids[places], np.int32(-1))
-
-    def _state(self) -> State:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def _restore(cls, state: State) -> "Subwords":

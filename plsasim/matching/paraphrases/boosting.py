@@ -38,9 +38,6 @@ class Trees(Storable):
         expect(features.shape[1] == self.n_features, "number of features")
         return tree_sums(features, self.columns, self.cuts, self.values)
 
-    def _state(self) -> State:
-        return dict(vars(self))
-
     @classmethod
     def _restore(cls, state: State) -> "Trees":
         n_features = check_integer("n_features", state["n_features"], 1)

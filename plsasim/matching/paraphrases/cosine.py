@@ -44,9 +44,6 @@ class Cosine(Method):
     def score(self, left: Any, left_rows: Rows, right: Any, right_rows: Rows) -> NDArray[Any]:
         return cosines(left, left_rows, right, right_rows)
 
-    def _state(self) -> State:
-        return {"own": self.own}
-
     @classmethod
     def _restore(cls, state: State) -> "Cosine":
         return cls(state["own"] and stored(state, "own", WordVectors))

@@ -79,9 +79,6 @@ class CueWeights(Storable):
         pairs = _pairs(data, LINEAR_CUES, len(self.weights))
         return load_kernel("cues").linear_scores(pairs, rows, self.weights, self.dense)
 
-    def _state(self) -> State:
-        return {"weights": self.weights, "dense": self.dense}
-
     @classmethod
     def _restore(cls, state: State) -> "CueWeights":
         weights, dense = (
@@ -140,9 +137,6 @@ class CueNetworks(Storable):
         """Aligned, so that a row fills whole cache lines."""
         tables = aligned_zeros(self.codes.shape)
         return np.multiply(self.codes - np.float32(128), self.steps, out=tables)
-
-    def _state(self) -> State:
-        return {"codes": self.codes, "steps": self.steps, "layers": self.layers}
 
     @classmethod
     def _restore(cls, state: State) -> "CueNetworks":

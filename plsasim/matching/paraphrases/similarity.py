@@ -44,9 +44,6 @@ class Similarity(Method):
             scores += ENCODER_SHARE * (np.maximum(features[:, named.N_FEATURES], 0) - scores)
         return np.minimum(scores, 1)
 
-    def _state(self) -> State:
-        return {"vocabulary": self.vocabulary}
-
     @classmethod
     def _restore(cls, state: State) -> "Similarity":
         return cls(stored(state, "vocabulary", PairVocabulary))

@@ -1,6 +1,6 @@
 """The default method: features of an alignment, two learners over its words, and trees on top."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -78,9 +78,6 @@ class Stack(Method):
         inputs = _tree_inputs(data, linear, network, self.blend)
         lost = lost_in_tails(left, left_rows, right, right_rows)
         return _lowered(inputs[:, -1] + self.trees(inputs), lost)
-
-    def _state(self) -> State:
-        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     @classmethod
     def _restore(cls, state: State) -> "Stack":

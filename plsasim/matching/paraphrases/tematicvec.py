@@ -67,9 +67,6 @@ class TopicCosines(Method):
     def score(self, left: Any, left_rows: Rows, right: Any, right_rows: Rows) -> NDArray[Any]:
         return logits(compare(left, left_rows, right, right_rows), self.weights)
 
-    def _state(self) -> State:
-        return {"model": self.model, "weights": self.weights}
-
     @classmethod
     def _restore(cls, state: State) -> "TopicCosines":
         model = stored(state, "model", TematicVec)

@@ -1,6 +1,6 @@
 """AdaGram's senses: training them, and weighing them in a context."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -114,9 +114,6 @@ class Senses(Storable):
         between = kept.cumsum(axis=2) - kept
         weights = kept / (1 + 3 * between / self.window)
         return contexts.reshape(len(at), -1), weights.reshape(len(at), -1).astype(np.float32)
-
-    def _state(self) -> State:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def _restore(cls, state: State) -> "Senses":

@@ -64,15 +64,6 @@ def read_vectors(
     return _without_repeats(table, source)
 
 
-def is_saved(path: PathLike) -> bool:
-    """Whether `save` seems to have written the file. A pipe is left unread."""
-    file = one_file(path).path
-    if file is None or not file.is_file():
-        return False
-    with file.open("rb") as opened:
-        return opened.read(10)[4:] == b'\0\0\0\0{"'
-
-
 def one_file(path: PathLike) -> Source:
     source, *others = find_sources([path])
     if others or source.found_as:

@@ -1,7 +1,7 @@
 """A text as StarSpace sees it: weighted words, pairs of words and character n-grams."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise, repeat
 from typing import Any
 
@@ -79,9 +79,6 @@ class Features(Storable):
 
     def transform(self, corpus: Corpus) -> csr_matrix:
         return vstack(list(self.runs(corpus)), "csr")
-
-    def _state(self) -> State:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def _restore(cls, state: State) -> "Features":

@@ -199,9 +199,6 @@ class ModelRule(TopicRule):
         found[range(len(found)), shares.argmax(axis=1)] = True
         return found & (known > 0)[:, None]
 
-    def _state(self) -> State:
-        return {"names": self.names, "model": self.model, "thresholds": self.thresholds}
-
     @classmethod
     def _restore(cls, state: State) -> "ModelRule":
         model = stored(state, "model", TopicModel)
