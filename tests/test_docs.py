@@ -23,6 +23,7 @@ from tests import manual_inputs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+HAS_SOURCES = (ROOT / "setup.py").exists()  # a wheel is tested beside the manual alone
 COMMANDS = get_command(app)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -192,9 +193,11 @@ def test_a_wrong_or_unknown_example_fails(block, complaint, follow, tmp_path):
 
 
 @each_page
-def test_the_names_and_commands_in_the_prose_exist(page):
+def test_the_names_paths_and_commands_in_the_prose_exist(page):
     for code in (part.content for part in inline(page, "code_inline")):
         assert set(re.findall(r"\bps\.(\w+)", code)) <= set(dir(ps)), code
+        source = re.search(r"(?<!\S)(plsasim|csrc|scripts|benchmarks|tests)/[\w./-]*", code)
+        assert not (source and HAS_SOURCES) or (ROOT / source[0]).exists(), code
         if code.startswith("plsasim "):
             command, words = find_command(code.split()[1:])
             options = {"--help", *(name for entry in command.params for name in entry.opts)}
@@ -204,9 +207,8 @@ def test_the_names_and_commands_in_the_prose_exist(page):
 
 @each_page
 def test_the_links_lead_somewhere(page):
-    has_sources = (ROOT / "setup.py").exists()  # a wheel is tested beside the manual alone
     for target, anchor in links(page):
-        assert target.exists() or not (has_sources or target.parent.name == "docs"), target
+        assert target.exists() or not (HAS_SOURCES or target.parent.name == "docs"), target
         assert not anchor or anchors(target).count(anchor) == 1, f"{target.name}#{anchor}"
 
 
