@@ -1,12 +1,13 @@
 """One half of an EM iteration: new topic counters for every row of a sparse matrix.
 
-Called with the rows as documents and then as terms, this is the only loop over non-zeros.
+Called with the rows as documents and then as terms, this is the loop over non-zeros.
 For a row's own counters x, a cell's count c, the counters y of that cell's column, and
 r = 1 / (the topics' totals), with the priors already added to x and y:
 
     plain:          p = norm(x r y)
-    leave-one-out:  g = held_out min(c, 1) norm(x r y)
-                    p = norm(max(x - g, own prior) r max(y - g, other prior))
+    leave-one-out:  g = min(c, 1) norm(x r y)
+                    p = norm(max(x - held_out g, own prior) r
+                             max(y - other_held_out g, other prior))
     new x = own prior + max(offset + sum of c p over the row's cells, 0)
 
 Each row has one owner and each block one partial sum, so threads never affect the result.
@@ -17,17 +18,19 @@ from libc.math cimport logf
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from simd cimport (
-    LANES, divide4, flush_denormals, prefetch, restore_float_mode, vadd, vec, vfill, vload, vmax,
-    vmin, vmul, vmuladd, vstore, vsub, vsum4,
+    LANES, divide4, flush_denormals, prefetch, restore_float_mode, tag_of, vadd, vec, vfill,
+    vload, vlookup, vmax, vmin, vmul, vmuladd, vstore, vsub, vsum, vsum4, with_tag,
 )
 
 cdef enum:
     GROUP = 4  # cells whose sums stay in registers together
-    BATCH = 32  # cells that go through each stage together, which hides the stages' latency
-    AHEAD = 32  # cells, to the rows that are prefetched
+    # Cells go through each stage in batches, which hides the stages' latency, while the next
+    # batch's rows are prefetched. All of those rows should fit the nearest cache.
+    BATCH = 32
+    BATCH_FLOATS = 2048
 
-SCRATCH_ROWS = 3 + BATCH
-SPARE_CELLS = AHEAD + BATCH  # zeros that must follow `indices` and `counts`
+SCRATCH_ROWS = 5 + BATCH
+SPARE_CELLS = 2 * BATCH  # zeros that must follow `indices` and `counts`
 
 cdef float[2 * BATCH] ONES = [1.0] * BATCH + [0.0] * BATCH
 cdef int32_t[BATCH] IN_ORDER = list(range(BATCH))
@@ -49,11 +52,27 @@ cdef struct Job:
     float* out
     Py_ssize_t n_vectors  # that a row's topics fill
     Py_ssize_t stride
+    Py_ssize_t others_stride
+    Py_ssize_t batch
+    float* earlier  # or NULL
+    const double* row_sums  # or NULL
     float held_out
+    float other_held_out
+    float mean_scale
+    float momentum
     float relaxation
     int n_steps
     bint score
     bint finish
+
+
+cdef struct Scratch:  # one thread's rows
+    float* sums
+    float* floors  # own prior times r
+    float* scaled  # x r
+    float* held  # x r r held_out / other_held_out
+    float* gathered
+    float* corrected  # a row for each cell of a batch
 
 
 def update(
@@ -81,6 +100,10 @@ def update(
     bint score,
     bint finish,
     int n_threads,
+    float other_held_out=0,
+    float[:, ::1] earlier=None,
+    float momentum=0,
+    const double[::1] row_sums=None,
 ):
     """Update rows blocks[0] to blocks[-1], `n_steps` times each, from `own` into `out`.
 
@@ -89,21 +112,30 @@ def update(
     its offsets would empty goes without them, and is marked there.
     A row's cells may come in several calls: the sum over them starts from `carried`, if that is
     not None, and without `finish` it goes to `out` as it is. The result is the same to the bit.
+    With `earlier`, new rows go on by `momentum` times their way from it, and it gets their values
+    before that step, less the prior. With `row_sums`, `others` are slots: see active.pxi.
     Each block's sum of new rows goes to `block_totals`, and with `score`, its sum of
     c ln(p's normaliser) to `block_scores`. `scratch` has SCRATCH_ROWS rows a thread.
     """
     cdef Job job = Job(
         &indptr[0], &indices[0], &counts[0], &own[0, 0], &others[0, 0],
         &scales[0], &own_prior[0], &other_prior[0], NULL, 0, NULL, NULL, &out[0, 0],
-        (n_topics + LANES - 1) // LANES, own.shape[1], held_out, relaxation, n_steps, score,
-        finish,
+        (n_topics + LANES - 1) // LANES, own.shape[1], others.shape[1],
+        min(max(BATCH_FLOATS // (own.shape[1] * GROUP) * GROUP, <int>GROUP), <int>BATCH),
+        NULL, NULL, held_out, other_held_out, 0, momentum, relaxation, n_steps, score, finish,
     )
-    cdef Py_ssize_t block
+    cdef Py_ssize_t block, t
     if offsets is not None:
         job.offsets = &offsets[0, 0]
         job.offsets_stride = job.stride if offsets.shape[0] > 1 else 0
     if carried is not None:
         job.carried = &carried[0, 0]
+    if earlier is not None:
+        job.earlier = &earlier[0, 0]
+    if row_sums is not None:
+        job.row_sums = &row_sums[0]
+        for t in range(n_topics):
+            job.mean_scale += scales[t] / n_topics
     if emptied is not None:
         job.emptied = &emptied[0]
     for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="dynamic"):
@@ -114,23 +146,27 @@ def update(
 
 
 cdef double update_block(
-    const Job* job, int64_t first, int64_t end, float* totals, float* scratch
+    const Job* job, int64_t first, int64_t end, float* totals, float* memory
 ) noexcept nogil:
     cdef unsigned float_mode = flush_denormals()
     cdef double score = 0
     cdef int64_t row
-    cdef Py_ssize_t t
+    cdef Py_ssize_t t, n = job.stride
     cdef const float* own
     cdef float* out
-    cdef float* sums = scratch  # not `totals`, whose neighbours other threads are writing
+    cdef Scratch scratch = Scratch(
+        memory, memory + n, memory + 2 * n, memory + 3 * n, memory + 4 * n, memory + 5 * n
+    )
+    cdef float* sums = scratch.sums  # not `totals`, whose neighbours other threads are writing
     for t in range(job.stride):
         sums[t] = 0
+        scratch.floors[t] = job.own_prior[t] * job.scales[t]
     for row in range(first, end):
         if not job.finish and job.carried == job.out and job.indptr[row] == job.indptr[row + 1]:
             continue
         own, out = job.own + row * job.stride, job.out + row * job.stride
         for _ in range(job.n_steps):
-            score += update_row(job, row, own, out, scratch + job.stride)
+            score += update_row(job, row, own, out, &scratch)
             own = out
         for t in range(job.n_vectors):
             vstore(sums, t, vadd(vload(sums, t), vload(out, t)))
@@ -141,65 +177,87 @@ cdef double update_block(
 
 
 cdef inline double update_row(
-    const Job* job, int64_t row, const float* own, float* out, float* scratch
+    const Job* job, int64_t row, const float* own, float* out, const Scratch* scratch
 ) noexcept nogil:
-    cdef float* scaled = scratch
-    cdef float* gathered = scratch + job.stride
-    cdef float* corrected = scratch + 2 * job.stride
-    cdef Py_ssize_t t, k, group, n_groups, size, stride = job.stride, n_vectors = job.n_vectors
-    cdef int64_t cell = job.indptr[row], end = job.indptr[row + 1]
-    cdef const int32_t* columns
-    cdef float[BATCH] counts, numerators, sums, factors
-    # A cell with a count under 1 holds out only that much.
-    cdef vec cap = vfill(1 if job.held_out else 1e30), count
+    cdef float* scaled = scratch.scaled
+    cdef float* gathered = scratch.gathered
+    cdef Py_ssize_t t, n_vectors = job.n_vectors
     cdef double score = 0
     for t in range(n_vectors):
         vstore(scaled, t, vmul(vload(own, t), vload(job.scales, t)))
         vstore(gathered, t, vfill(0))
     if job.carried != NULL:
         for t in range(n_vectors):
-            vstore(gathered, t, vload(job.carried + row * stride, t))
-    while cell < end:
-        size = min(end - cell, <int64_t>BATCH)
-        n_groups = (size + GROUP - 1) // GROUP
-        columns = job.indices + cell
-        for k in range(BATCH // LANES):  # the last group may run into the next row's cells
-            count = vmul(vload(job.counts + cell, k), vload(ONES + BATCH - size, k))
-            vstore(counts, k, count)
-            vstore(numerators, k, vmin(count, cap))
-        for group in range(n_groups):
-            k = GROUP * group
-            sum_products(job, columns + k, scaled, sums + k)
-            divide4(numerators + k, sums + k, factors + k)
-        if job.held_out:
-            for group in range(n_groups):
-                k = GROUP * group
-                leave_one_out(
-                    job, columns + k, factors + k, scaled, corrected + k * stride, sums + k
-                )
-                divide4(counts + k, sums + k, factors + k)
-            for group in range(n_groups):
-                k = GROUP * group
-                add_rows(job, corrected, IN_ORDER + k, factors + k, columns + AHEAD + k, gathered)
-        else:
-            for group in range(n_groups):
-                k = GROUP * group
-                add_rows(job, job.others, columns + k, factors + k, columns + AHEAD + k, gathered)
-        if job.score:
-            for k in range(size):
-                score += counts[k] * logf(sums[k] + <float>1e-30)
-        cell += size
+            vstore(gathered, t, vload(job.carried + row * job.stride, t))
+    if job.row_sums != NULL:
+        gather_from_slots(job, row, scaled, gathered)
+    else:
+        score = gather(job, row, scratch)
     if not job.finish:
         for t in range(n_vectors):
             vstore(out, t, vload(gathered, t))
         return score
-    if not job.held_out:  # the factor that all of the row's cells share
+    if job.row_sums != NULL:
+        add_priors_share(job, row, scaled, gathered)
+    if job.row_sums != NULL or not job.other_held_out:  # the factor that the row's cells share
         for t in range(n_vectors):
             vstore(gathered, t, vmul(vload(gathered, t), vload(scaled, t)))
     if job.offsets != NULL:
         add_offsets(job, row, gathered)
-    relax(job, own, gathered, out)
+    relax(job, row, own, gathered, out)
     return score
+
+
+cdef inline double gather(const Job* job, int64_t row, const Scratch* scratch) noexcept nogil:
+    cdef float* gathered = scratch.gathered
+    cdef Py_ssize_t t, k, group, size, batch = job.batch
+    cdef int64_t cell = job.indptr[row], end = job.indptr[row + 1]
+    cdef const int32_t* columns
+    cdef float[BATCH] counts, numerators, sums, factors
+    # A cell with a count under 1 holds out only that much.
+    cdef vec cap = vfill(1 if job.other_held_out else 1e30), count, ratio, held
+    cdef double score = 0
+    if job.other_held_out:
+        ratio = vfill(job.held_out / job.other_held_out)
+        for t in range(job.n_vectors):
+            held = vmul(vload(job.scales, t), ratio)
+            vstore(scratch.held, t, vmul(vload(scratch.scaled, t), held))
+    while cell < end:
+        size, columns = min(end - cell, batch), job.indices + cell
+        for k in range(BATCH // LANES):  # the last group may run into the next row's cells
+            count = vmul(vload(job.counts + cell, k), vload(ONES + BATCH - size, k))
+            vstore(counts, k, count)
+            vstore(numerators, k, vmin(count, cap))
+        for group in range(n_groups(size)):
+            k = GROUP * group
+            sum_products(job, columns + k, scratch.scaled, sums + k)
+            divide4(numerators + k, sums + k, factors + k)
+        if job.other_held_out:
+            for group in range(n_groups(size)):
+                k = GROUP * group
+                leave_one_out(
+                    job, columns + k, factors + k, scratch, scratch.corrected + k * job.stride,
+                    sums + k,
+                )
+                divide4(counts + k, sums + k, factors + k)
+            for group in range(n_groups(size)):
+                k = GROUP * group
+                add_rows(
+                    job, scratch.corrected, IN_ORDER + k, factors + k, columns + batch + k, gathered
+                )
+        else:
+            for group in range(n_groups(size)):
+                k = GROUP * group
+                add_rows(job, job.others, columns + k, factors + k, columns + batch + k, gathered)
+        if job.score:
+            for k in range(size):
+                score += counts[k] * logf(sums[k] + <float>1e-30)
+        cell += size
+    return score
+
+
+cdef inline Py_ssize_t n_groups(Py_ssize_t n_cells) noexcept nogil:
+    return (n_cells + GROUP - 1) // GROUP
 
 
 cdef inline void sum_products(
@@ -219,27 +277,28 @@ cdef inline void sum_products(
 
 cdef inline void leave_one_out(
     const Job* job, const int32_t* columns, const float* factors,
-    const float* scaled, float* corrected, float* sums,
+    const Scratch* scratch, float* corrected, float* sums,
 ) noexcept nogil:
     """Write each cell's unnormalised p to `corrected`, and its sum to `sums`."""
     cdef Py_ssize_t t, k, n_vectors = job.n_vectors, stride = job.stride
-    cdef const float* scales = job.scales
-    cdef const float* own_prior = job.own_prior
+    cdef const float* scaled = scratch.scaled
+    cdef const float* held = scratch.held
+    cdef const float* floors = scratch.floors
     cdef const float* other_prior = job.other_prior
     cdef const float* rows[GROUP]
     cdef vec[GROUP] shares, totals
-    cdef vec x, r, x_floor, y, y_floor, g, p
+    cdef vec x, x_held, x_floor, y, y_floor, g, p
     for k in range(GROUP):
         rows[k] = job.others + columns[k] * stride
-        shares[k] = vfill(-job.held_out * factors[k])
+        shares[k] = vfill(-job.other_held_out * factors[k])
         totals[k] = vfill(0)
     for t in range(n_vectors):
-        x, r = vload(scaled, t), vload(scales, t)
-        x_floor, y_floor = vmul(vload(own_prior, t), r), vload(other_prior, t)
+        x, x_held = vload(scaled, t), vload(held, t)
+        x_floor, y_floor = vload(floors, t), vload(other_prior, t)
         for k in range(GROUP):
             y = vload(rows[k], t)
-            g = vmul(vmul(shares[k], x), y)  # negative
-            p = vmul(vmax(vmuladd(g, r, x), x_floor), vmax(vadd(y, g), y_floor))
+            g = vmul(shares[k], y)  # negative, and without the factor x
+            p = vmul(vmax(vmuladd(g, x_held, x), x_floor), vmax(vmuladd(g, x, y), y_floor))
             vstore(corrected + k * stride, t, p)
             totals[k] = vadd(totals[k], p)
     vsum4(totals, sums)
@@ -285,14 +344,19 @@ cdef inline void add_offsets(const Job* job, int64_t row, float* gathered) noexc
 
 
 cdef inline void relax(
-    const Job* job, const float* own, const float* gathered, float* out
+    const Job* job, int64_t row, const float* own, const float* gathered, float* out
 ) noexcept nogil:
     cdef Py_ssize_t t
-    cdef vec prior, old
+    cdef float* earlier = NULL if job.earlier == NULL else job.earlier + row * job.stride
+    cdef vec prior, old, new
     for t in range(job.n_vectors):
         prior = vload(job.own_prior, t)
-        old = vsub(vload(own, t), prior)
-        vstore(out, t, vadd(prior, overshot(old, vload(gathered, t), job.relaxation - 1)))
+        new = overshot(vsub(vload(own, t), prior), vload(gathered, t), job.relaxation - 1)
+        if earlier != NULL:
+            old = vload(earlier, t)
+            vstore(earlier, t, new)
+            new = overshot(old, new, job.momentum)
+        vstore(out, t, vadd(prior, new))
 
 
 cdef inline vec overshot(vec old, vec new, float overshoot) noexcept nogil:
@@ -300,23 +364,4 @@ cdef inline vec overshot(vec old, vec new, float overshoot) noexcept nogil:
     return vmax(vmuladd(vfill(overshoot), vsub(new, old), new), vmul(new, vfill(0.2)))
 
 
-def extrapolate(
-    float[:, ::1] counters, float[:, ::1] earlier, double[::1] totals, float prior, float momentum
-):
-    """Push counters on, away from `earlier`, which gets their present values less the prior.
-
-    The new counters' sums are added to `totals`, which is as long as a padded row.
-    """
-    cdef Py_ssize_t row, t
-    cdef float* own
-    cdef vec old, new
-    with nogil:
-        for row in range(counters.shape[0]):
-            own = &counters[row, 0]
-            for t in range(counters.shape[1] // LANES):
-                old = vload(&earlier[row, 0], t)
-                new = vmax(vsub(vload(own, t), vfill(prior)), vfill(0))
-                vstore(&earlier[row, 0], t, new)
-                vstore(own, t, vadd(vfill(prior), overshot(old, new, momentum)))
-            for t in range(counters.shape[1]):
-                totals[t] += own[t]
+include "active.pxi"

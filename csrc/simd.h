@@ -2,6 +2,9 @@
 #ifndef PLSASIM_SIMD_H
 #define PLSASIM_SIMD_H
 
+#include <stdint.h>
+#include <string.h>
+
 #if defined(__x86_64__) || defined(_M_X64)
 #include <immintrin.h>
 
@@ -129,6 +132,44 @@ static inline void divide4(const float *a, const float *b, float *out) {
         float ratio = a[i] / (b[i] + 1e-30f);
         out[i] = ratio < 1e20f ? ratio : 1e20f;
     }
+#endif
+}
+
+static inline float vsum(vec a) {
+    vec four[4] = {a, a, a, a};
+    float sums[4];
+    vsum4(four, sums);
+    return sums[0];
+}
+
+/* A tagged float has a small number in place of its low 16 bits. */
+static inline float with_tag(float value, uint32_t tag) {
+    uint32_t bits;
+    memcpy(&bits, &value, 4);
+    bits = (bits & 0xFFFF0000u) | tag;
+    memcpy(&value, &bits, 4);
+    return value;
+}
+
+static inline uint16_t tag_of(const float *tagged) {
+    uint32_t bits;
+    memcpy(&bits, tagged, 4);
+    return (uint16_t)bits;
+}
+
+/* table[the tag] for each lane. */
+static inline vec vlookup(const float *table, vec tagged) {
+#if LANES == 16
+    __m512i tags = _mm512_and_si512(_mm512_castps_si512(tagged), _mm512_set1_epi32(0xFFFF));
+    return _mm512_i32gather_ps(tags, table, 4);
+#elif LANES == 8
+    __m256i tags = _mm256_and_si256(_mm256_castps_si256(tagged), _mm256_set1_epi32(0xFFFF));
+    return _mm256_i32gather_ps(table, tags, 4);
+#else
+    float lanes[LANES];
+    vstore(lanes, 0, tagged);
+    for (int i = 0; i < LANES; i++) lanes[i] = table[tag_of(lanes + i)];
+    return vload(lanes, 0);
 #endif
 }
 

@@ -13,6 +13,10 @@ cdef extern from "simd.h" nogil:
     vec vmin(vec a, vec b)
     vec vmax(vec a, vec b)
     vec vmuladd(vec a, vec b, vec c)  # a * b + c
+    float vsum(vec a)
+    vec vlookup(const float* table, vec tagged)
+    float with_tag(float value, unsigned tag)
+    unsigned short tag_of(const float* tagged)
     void vsum4(const vec* vectors, float* sums)
     void divide4(const float* a, const float* b, float* ratios)
     void prefetch(const void* address)

@@ -1,4 +1,4 @@
-"""One run of EM: how it overshoots, what it learns on the way, and when it stops."""
+"""One run of EM: what it learns on the way, and when it stops."""
 
 import math
 from dataclasses import dataclass, field
@@ -11,26 +11,17 @@ from plsasim._base.storage import State, stored_array
 from plsasim.topics import priors
 from plsasim.topics.checkpoints import Checkpoints
 from plsasim.topics.engine import Engine, Start
+from plsasim.topics.pace import SWINGS_UNTIL, Pace
 from plsasim.topics.problem import Problem, Settings
-from plsasim.topics.regularizers import Decorrelate, last_turning_point
+from plsasim.topics.regularizers import last_turning_point
 from plsasim.topics.rows import Counters, new_counters
 from plsasim.topics.solution import Solution, read_solution
 
-# LDA overshoots each update. Above 2 the counters of frequent terms swing back and forth, which
-# shakes EM out of poor optima as well as speeding it up; so the overshoot eases off with time,
-# and a few calm iterations at the end let them settle.
-RELAXATION_AT = {80: 2.5, 100: 1.8}  # by iteration, and linear in between
-CALM_RELAXATION = 1.5
-DAMPED_RELAXATION = 0.6  # under Decorrelate, topics drop a shared term and take it back by turns
-CALM_SHARE = 0.12
-MOST_CALM_ITERATIONS = 10
-# Every second iteration, where the swings cancel, terms go on in the direction of the last two.
-MOMENTUM = 0.85
-MOMENTUM_AT = range(2, min(RELAXATION_AT), 2)
 LEARN_BETA_AT = range(21, 82, 10)
 LEARN_ALPHA_AT = range(81, 102, 4)  # once the topics have formed, and before they settle
 # A learnt beta keeps terms free to move. The finished topics predict better with less of it.
 FINAL_BETA_SHARE = 0.5
+EARLY_BETA_SHARE = 0.1  # a brisk fit that stops early has smooth counters as it is
 CONTRAST = 0.0075  # for a fit that has run its course; a shorter one has no likelihood to spare
 CHECK_EVERY = 10  # iterations
 
@@ -54,7 +45,7 @@ class _Course:
 
     engine: Engine
     end: int
-    earlier: Counters  # the terms' counters two iterations ago
+    earlier: Counters  # the terms' counters at the last move with momentum
     history: list[tuple[int, float]] = field(default_factory=list)
 
     def state(self) -> State:
@@ -72,15 +63,11 @@ class _Course:
 
 
 def _run(engine: Engine, checkpoints: Checkpoints) -> Solution:
-    settings = engine.settings
+    settings, pace = engine.settings, Pace(engine.settings)
     course = _Course(engine, settings.max_iter, new_counters(*engine.text.counters.shape))
-    relaxed = settings.is_lda and settings.document_passes is None
-    n_calm = min(math.ceil(CALM_SHARE * course.end), MOST_CALM_ITERATIONS) if relaxed else 0
-    damped = any(isinstance(each, Decorrelate) for each in settings.regularizers)
-    calm = DAMPED_RELAXATION if damped else CALM_RELAXATION
     # EM can be slow to leave its start, and LDA is not done while it still swings.
     first_stop = last_turning_point(settings.regularizers) + 2 * CHECK_EVERY
-    first_stop = max(first_stop, max(RELAXATION_AT) if relaxed else 0)
+    first_stop = max(first_stop, SWINGS_UNTIL * pace.swings)
     learning = priors.can_learn(engine.lengths, settings.n_topics)
     checkpoints.resume(course.restore)
     with progress("Fitting topics", settings.max_iter, show=settings.show_progress) as report:
@@ -89,33 +76,27 @@ def _run(engine: Engine, checkpoints: Checkpoints) -> Solution:
                 engine.learn_alpha()
             if learning and settings.learn_beta and iteration in LEARN_BETA_AT:
                 engine.learn_beta()
-            relaxation = _relaxation(iteration) if relaxed else 1
-            if iteration > course.end - n_calm:
-                relaxation = calm
+            move = pace.move(iteration, course.end)
             if settings.tol > 0 and iteration % CHECK_EVERY == 0:
-                score = engine.iterate_and_score(relaxation, last=iteration == course.end)
+                score = engine.iterate_and_score(move, course.earlier)
                 previous = course.history[-1][1] if course.history else -math.inf
                 course.history.append((iteration, score))
                 change = abs(score - previous) / CHECK_EVERY
                 if iteration >= first_stop and change <= settings.tol * abs(score):
-                    course.end = min(course.end, iteration + n_calm)
+                    course.end = min(course.end, iteration + pace.n_calm)
             else:
-                engine.iterate(relaxation, last=iteration == course.end)
-            if relaxed and iteration in MOMENTUM_AT and iteration < course.end - n_calm - 1:
-                momentum = MOMENTUM if iteration > MOMENTUM_AT[0] else 0
-                engine.text.extrapolate(course.earlier, momentum)
-            if iteration < course.end:
+                engine.iterate(move, course.earlier)
+            # The documents' active topics are not saved, so the next move must choose its own.
+            if iteration < course.end and not pace.move(iteration + 1, course.end).only_active:
                 checkpoints.offer(course.state)
             report(iteration)
     history = [(iteration, math.exp(-score)) for iteration, score in course.history]
     del course
+    is_early = engine.iteration < SWINGS_UNTIL
     if settings.learn_beta:
-        engine.text.set_beta(FINAL_BETA_SHARE * engine.text.beta)
+        share = EARLY_BETA_SHARE if settings.brisk and is_early else FINAL_BETA_SHARE
+        engine.text.set_beta(share * engine.text.beta)
     contrast = settings.contrast
     if contrast is None:
-        contrast = CONTRAST if learning and engine.iteration >= max(RELAXATION_AT) else 0
+        contrast = CONTRAST if learning and not is_early else 0
     return read_solution(engine, history, contrast)
-
-
-def _relaxation(iteration: int) -> float:
-    return float(np.interp(iteration, list(RELAXATION_AT), list(RELAXATION_AT.values())))

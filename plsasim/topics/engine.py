@@ -18,9 +18,10 @@ from plsasim._base.scratch import ScratchFile
 from plsasim._base.storage import State, expect, stored_array
 from plsasim.topics import priors
 from plsasim.topics.guidance import SeedGuide
+from plsasim.topics.pace import Move
 from plsasim.topics.problem import Margins, Problem, Settings
 from plsasim.topics.regularizers import TrainingState, summed_offsets
-from plsasim.topics.rows import Counters, Rows, copied, kernel, new_counters, padded
+from plsasim.topics.rows import Counters, Rows, copied, new_counters, padded
 from plsasim.topics.shards import Host, Step, Terms, recount_terms
 from plsasim.topics.start import first_counters, given_counters
 
@@ -29,6 +30,7 @@ from plsasim.topics.start import first_counters, given_counters
 MOST_HELD_OUT = 2
 DEAD_TOPIC = 1e-20  # tokens
 CELLS_AT_ONCE = 2**22  # of the documents' counters, on their way to or from a checkpoint
+CELLS_IN_CACHE = 2**16
 N_TERM_TABLES = 5
 
 
@@ -52,7 +54,8 @@ class Modality:
         self.totals = counters[:, : settings.n_topics].sum(axis=0, dtype=np.float64)
 
     def terms(self) -> Terms:
-        return Terms(self.counters, _inverse(self.totals), self.beta, self.held_out)
+        scales = _inverse(self.totals)
+        return Terms(self.counters, scales, self.beta, self.held_out, self.margins.totals)
 
     @cached_property
     def no_cells(self) -> Rows:
@@ -66,22 +69,17 @@ class Modality:
             np.maximum(self.counters, np.float32(beta), out=self.counters)
             self.beta, self.totals = beta, self.totals + change * len(self.counters)
 
-    def extrapolate(self, earlier: Counters, momentum: float) -> None:
-        """Go on by this share of the way made since the last call with `earlier`."""
-        totals = np.zeros(self.counters.shape[1])
-        kernel.extrapolate(self.counters, earlier, totals, self.beta, momentum)
-        self.totals = totals[: len(self.totals)]
-
     @property
     def sizes(self) -> NDArray[np.float64]:
         return np.maximum(self.totals - self.beta * len(self.counters), DEAD_TOPIC)
 
-    def phi(self, order: NDArray[np.intp]) -> Counters:
-        """An emptied topic is uniform."""
-        totals = self.totals[order]
-        phi = new_counters(len(self.counters), len(order))
+    def into_phi(self, order: NDArray[np.intp]) -> Counters:
+        """Turn the counters into probabilities. An emptied topic is uniform."""
+        phi, totals, n_topics = self.counters, self.totals[order], len(order)
         scales = _inverse(totals).astype(np.float32)
-        np.multiply(np.take(self.counters, order, axis=1), scales, out=phi[:, : len(order)])
+        for rows in np.array_split(phi, 1 + phi.size // CELLS_IN_CACHE):
+            np.multiply(np.take(rows, order, axis=1, mode="wrap"), scales, out=rows[:, :n_topics])
+            rows[:, n_topics:] = 0
         phi[:, np.flatnonzero(totals <= DEAD_TOPIC)] = 1 / len(phi)
         return phi
 
@@ -110,30 +108,31 @@ class Engine:
         if start and start.alpha is not None:
             self._set_alpha(start.alpha)
 
-    def iterate(self, relaxation: float = 1.0, *, last: bool = False, scored: bool = False) -> None:
+    def iterate(self, move: Move, earlier: Counters | None = None, *, scored: bool = False) -> None:
+        """`earlier` is the text's counters at the last move with momentum, and is kept so."""
         kinds = self.text, *self.others
         terms = [modality.terms() for modality in kinds]
-        step = Step(self.iteration, terms, self.text.sizes, self.alpha, relaxation, scored)
-        offsets = [self._term_offsets(), *[None] * len(self.others)]
-        relaxation = 1 if last else relaxation  # topics are read from a plain step
+        step = Step(self.iteration, terms, self.text.sizes, self.alpha, move, scored)
+        options: list[dict[str, Any]] = [{"relaxation": move.terms} for _ in kinds]
+        options[0]["offsets"] = self._term_offsets()
+        if move.momentum is not None:
+            options[0] |= {"earlier": earlier, "momentum": move.momentum}
         host = self.hosts.local
         if host and len(host.shards) == 1:  # its votes are all, so one pass can finish
             [(shard, voters)] = host.updated(step)
             for kind, modality in enumerate(kinds):
-                options = {"offsets": offsets[kind], "relaxation": relaxation}
-                modality.totals = shard.vote(kind, voters, step, **options)
+                modality.totals = shard.vote(kind, voters, step, **options[kind])
         else:
             nobody = new_counters(1, len(self.alpha))
             for kind, (modality, votes) in enumerate(zip(kinds, self._votes(step), strict=True)):
-                options = {"offsets": offsets[kind], "relaxation": relaxation, "carried": votes}
-                rows = modality.no_cells
-                modality.totals = recount_terms(rows, terms[kind], nobody, self.alpha, **options)
+                finishing = options[kind] | {"carried": votes}
+                modality.totals = recount_terms(modality.no_cells, kind, nobody, step, **finishing)
         self.iteration += 1
 
-    def iterate_and_score(self, relaxation: float = 1.0, *, last: bool = False) -> float:
+    def iterate_and_score(self, move: Move, earlier: Counters) -> float:
         """Iterate, and return a token's mean log-probability halfway, where the swings cancel."""
         terms, totals = copied(self.text.counters), self.text.totals
-        self.iterate(relaxation, last=last, scored=True)
+        self.iterate(move, earlier, scored=True)
         terms += self.text.counters
         score = sum(self.hosts.call("score", terms, _inverse(totals + self.text.totals)))
         return float(score / self.lengths.sum())

@@ -35,6 +35,8 @@ class Settings:
     n_background: int = 0
     document_passes: int | None = None
     memory: int = USUAL_MACHINE // 2
+    brisk: bool = False  # see pace.py
+    n_slots: int = 0  # for each document's active topics
 
     @property
     def is_lda(self) -> bool:

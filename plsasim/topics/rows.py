@@ -37,6 +37,13 @@ def new_counters(n_rows: int, n_topics: int) -> Counters:
     return memory[start : start + n_rows * stride].reshape(n_rows, stride)
 
 
+def padded_rows(n_topics: int, *values: ByTopic) -> Counters:
+    rows = new_counters(len(values), n_topics)
+    for row, own in zip(rows, values, strict=True):
+        row[:n_topics] = own
+    return rows
+
+
 def copied(counters: Counters) -> Counters:
     copy = new_counters(*counters.shape)
     copy[:] = counters
@@ -96,15 +103,17 @@ class Rows:
         finish: bool = True,
         emptied: NDArray[np.uint8] | None = None,
         held_out: float = 0.0,
+        other_held_out: float | None = None,
         relaxation: float = 1.0,
+        earlier: Counters | None = None,
+        momentum: float = 0.0,
+        row_sums: NDArray[np.float64] | None = None,
         n_steps: int = 1,
         score: bool = False,
     ) -> Pass:
         """Recount `own`, in place unless `out` is given. csrc/em.pyx has the formulas."""
         n_blocks = len(self.blocks) - 1
-        by_topic = new_counters(3, self.n_topics)
-        for row, values in zip(by_topic, (scales, own_prior, other_prior), strict=True):
-            row[: self.n_topics] = values
+        by_topic = padded_rows(self.n_topics, scales, own_prior, other_prior)
         step = max(CALL_WORK // (BLOCK_CELLS * own.shape[1] * n_steps), 4 * self.n_threads)
         work = (len(self.counts) + len(own)) * own.shape[1] * n_steps
         n_threads = worth_threads(self.n_threads, work, THREAD_WORK)
@@ -128,6 +137,10 @@ class Rows:
                 self.scratch,
                 n_topics=self.n_topics,
                 held_out=held_out,
+                other_held_out=held_out if other_held_out is None else other_held_out,
+                earlier=earlier,
+                momentum=momentum,
+                row_sums=row_sums,
                 relaxation=relaxation,
                 n_steps=n_steps,
                 score=score,

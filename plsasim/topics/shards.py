@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from plsasim._base.parts import Parts
+from plsasim.topics.active import ActiveTopics
 from plsasim.topics.guidance import DocumentGuide
+from plsasim.topics.pace import Move
 from plsasim.topics.problem import Documents, Settings, row_sums
 from plsasim.topics.regularizers import TrainingState, summed_offsets
 from plsasim.topics.rows import Counters, Rows, aligned, new_counters, padded
@@ -33,6 +35,7 @@ class Terms(NamedTuple):
     scales: NDArray[np.float64]  # 1 / their totals
     beta: float
     held_out: float
+    counts: NDArray[np.float64]  # each term's
 
 
 class Step(NamedTuple):
@@ -42,7 +45,7 @@ class Step(NamedTuple):
     terms: Sequence[Terms]  # the text's, and then the modalities'
     topic_totals: NDArray[np.float64]
     alpha: NDArray[np.float64]
-    relaxation: float
+    move: Move
     scored: bool
 
 
@@ -64,6 +67,7 @@ class Shard:
         self.turn = np.zeros(1, np.int64)
         self.before = new_counters(len(self) * (settings.tol > 0), self.n_topics)
         self.emptied = np.zeros(len(self), np.uint8)
+        self.active = ActiveTopics(self.by_term[0], self.lengths, settings.n_slots)
         self.restart(settings.alpha)
 
     def __len__(self) -> int:
@@ -81,6 +85,10 @@ class Shard:
         """Recount the documents, and return the counters by which they then vote for terms."""
         if step.scored:
             self.before[:] = self.counters
+        move, text = step.move, step.terms[0]
+        if move.only_active:
+            self.active.update(self.counters, *text[:2], step.alpha, move.documents)
+            return self.active.slots
         if passes := settings.document_passes:
             self.restart(settings.alpha)
         voters = self.counters
@@ -96,12 +104,15 @@ class Shard:
             self.emptied[:] = 0
             out = self.tables[(self.turn[0] + 1) % len(self.tables)]
             options = {"offsets": offsets, "emptied": self.emptied, "n_steps": n_steps}
-            self._recount(0, step, settings, out=out, relaxation=step.relaxation, **options)
+            self._recount(0, step, settings, out=out, relaxation=move.documents, **options)
             self.turn += 1
+        if move.slots_vote:
+            self.active.choose(voters, step.alpha)
+            return self.active.slots
         return voters
 
     def vote(self, kind: int, voters: Counters, step: Step, **options: Any) -> NDArray[np.float64]:
-        return recount_terms(self.by_term[kind], step.terms[kind], voters, step.alpha, **options)
+        return recount_terms(self.by_term[kind], kind, voters, step, **options)
 
     def _recount(self, kind: int, step: Step, settings: Settings, **options: Any) -> None:
         terms = step.terms[kind]
@@ -111,7 +122,7 @@ class Shard:
             terms.scales,
             own_prior=step.alpha,
             other_prior=terms.beta,
-            held_out=float(settings.is_lda),
+            held_out=float(settings.is_lda and step.move.held_out is None),
             **options,
         )
 
@@ -216,10 +227,21 @@ class Host:
 
 
 def recount_terms(
-    rows: Rows, terms: Terms, voters: Counters, alpha: NDArray[np.float64], **options: Any
+    rows: Rows, kind: int, voters: Counters, step: Step, **options: Any
 ) -> NDArray[np.float64]:
-    priors = {"own_prior": terms.beta, "other_prior": alpha, "held_out": terms.held_out}
-    return rows.update(terms.counters, voters, terms.scales, **priors, **options).totals
+    terms = step.terms[kind]
+    own, other = step.move.held_out or (terms.held_out, terms.held_out)
+    return rows.update(
+        terms.counters,
+        voters,
+        terms.scales,
+        own_prior=terms.beta,
+        other_prior=step.alpha,
+        held_out=own,
+        other_held_out=other,
+        row_sums=terms.counts if step.move.slots_vote else None,
+        **options,
+    ).totals
 
 
 def _shards(parts: Iterable[Documents], first: int, settings: Settings) -> Iterator[Shard]:

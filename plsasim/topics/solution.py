@@ -65,7 +65,7 @@ def read_solution(engine: Engine, history: list[tuple[int, float]], contrast: fl
         warn_of_emptied(sum(engine.hosts.call("n_emptied")), len(engine.lengths))
     if problem.start is not None:
         _warn_of_twins(engine.text)
-    phi, sizes = engine.text.phi(order), sizes[order] / sizes.sum()
+    phi, sizes = engine.text.into_phi(order), sizes[order] / sizes.sum()
     if contrast:
         add_contrast(phi, sizes, contrast)
         phi[:, empty] = 1 / len(phi)
@@ -73,7 +73,7 @@ def read_solution(engine: Engine, history: list[tuple[int, float]], contrast: fl
         phi,
         sizes,
         engine.alpha[order],
-        [normalized(other.phi(order)[:, : len(order)].T) for other in engine.others],
+        [normalized(other.into_phi(order)[:, : len(order)].T) for other in engine.others],
         None if theta is None else theta[:, order],
         engine.iteration,
         history,

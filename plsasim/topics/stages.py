@@ -14,6 +14,7 @@ from plsasim.topics.checkpoints import Checkpoints
 from plsasim.topics.consensus import merged_topics
 from plsasim.topics.em import CONTRAST, run_em
 from plsasim.topics.engine import Start, check_memory
+from plsasim.topics.pace import quickened
 from plsasim.topics.problem import Documents, Problem, Settings
 from plsasim.topics.solution import Solution
 from plsasim.topics.unused import with_unused, without_unused
@@ -44,15 +45,16 @@ def train(problem: Problem, settings: Settings, checkpoints: Checkpoints) -> Sol
 
 def _fit(problem: Problem, settings: Settings, checkpoints: Checkpoints) -> Solution:
     census = problem.census
-    has_stages = (
+    is_unsteered = (
         settings.algorithm == "lda"
         and not (settings.regularizers or settings.document_passes or census.margins[1:])
         and problem.start is None
         and problem.seeds is None
-        and settings.max_iter >= STAGES_FROM
         and priors.can_learn(census.lengths, settings.n_topics)
     )
-    if not has_stages:
+    if is_unsteered:
+        settings = quickened(settings, census)
+    if not is_unsteered or settings.max_iter < STAGES_FROM:
         return run_em(problem, settings, checkpoints)
     share = max(SAMPLE_CELLS, SAMPLE_CELLS_A_TOPIC * settings.n_topics) / sum(census.part_cells)
     if share > LARGEST_SAMPLE_SHARE:
@@ -72,7 +74,7 @@ def _after_sample(
     n_topics = settings.n_topics
     formed = Solution.from_state(checkpoints.stage("sample", on_sample), problem.n_terms, n_topics)
     contrast = CONTRAST if settings.contrast is None else settings.contrast
-    last = replace(settings, max_iter=FULL_ITERATIONS, tol=0, contrast=contrast)
+    last = replace(settings, max_iter=FULL_ITERATIONS, tol=0, contrast=contrast, brisk=False)
     start = Start(formed.phi[:, :n_topics].T, formed.sizes, formed.alpha)
     return run_em(problem, last, checkpoints, start).after(formed.n_iter, formed.history)
 

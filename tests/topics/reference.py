@@ -9,16 +9,35 @@ def norm(x):
 
 
 def update(
-    counts, own, others, scales, own_prior=0, other_prior=0, held_out=0, relaxation=1, offsets=0
+    counts,
+    own,
+    others,
+    scales,
+    own_prior=0,
+    other_prior=0,
+    held_out=0,
+    relaxation=1,
+    offsets=0,
+    other_held_out=None,
 ):
     """`own` and `others` include their priors."""
     x, y = own[:, None, :].astype(float), others[None, :, :].astype(float)
     p = norm(x * y * scales)
     if held_out:
-        g = held_out * np.minimum(counts, 1)[:, :, None] * p
-        p = norm(np.maximum(x - g, own_prior) * np.maximum(y - g, other_prior) * scales)
+        g = np.minimum(counts, 1)[:, :, None] * p
+        x, y = x - held_out * g, y - (other_held_out or held_out) * g
+        p = norm(np.maximum(x, own_prior) * np.maximum(y, other_prior) * scales)
     new, old = np.maximum((counts[:, :, None] * p).sum(axis=1) + offsets, 0), own - own_prior
     return own_prior + np.maximum(old + relaxation * (new - old), 0.2 * new)
+
+
+def votes_of_slots(counts, terms, slots, scales, alpha, held_out, other_held_out):
+    """`counts` are terms x documents, and `slots` documents x topics, with 0 where not active."""
+    x, v = (terms * scales)[:, None, :], slots[None, :, :]
+    share = np.minimum(counts, 1)[:, :, None] / (x * (alpha + v)).sum(axis=2, keepdims=True)
+    kept = np.maximum(1 - held_out * share * v * scales.mean(), 0)
+    kept *= np.maximum(1 - other_held_out * share * x, 0)
+    return (counts[:, :, None] * norm(x * (alpha + v * kept))).sum(axis=1)
 
 
 def plsa_iteration(counts, phi, theta):

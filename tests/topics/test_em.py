@@ -5,6 +5,7 @@ from sklearn.decomposition import NMF
 
 import plsasim as ps
 from plsasim.topics.engine import Engine
+from plsasim.topics.pace import Move
 from plsasim.topics.problem import Problem, Settings
 from tests.samples import planted, worst_match
 from tests.topics import reference
@@ -20,7 +21,7 @@ def test_plsa_is_classic_em():
     phi = reference.norm(state.text.counters[:, :6].T.astype(float)).T
     theta = np.full((40, 6), 1 / 6)
     for _ in range(8):
-        state.iterate()
+        state.iterate(Move())
         phi, theta = reference.plsa_iteration(counts.toarray(), phi, theta)
     np.testing.assert_allclose(state.text.counters[:, :6] / state.text.totals, phi, atol=1e-5)
     np.testing.assert_allclose(reference.norm(state.documents()[:, :6]), theta, atol=1e-5)
@@ -31,7 +32,7 @@ def test_plsa_stops_where_scikit_learns_kl_factorisation_does():
     _, counts = planted(n_documents=60, n_terms=40)
     state = engine("plsa", counts)
     for _ in range(2000):
-        state.iterate()
+        state.iterate(Move())
     ours = (
         state.documents()[:, :6].astype(float),
         (state.text.counters[:, :6] / state.text.totals).T,
@@ -49,7 +50,7 @@ def test_lda_updates_documents_and_then_terms():
         state.text.counters[:, :6].astype(float),
     )
     for _ in range(3):
-        state.iterate(1.5)
+        state.iterate(Move(1.5, 1.5))
         r = 1 / terms.sum(axis=0)
         documents = reference.update(dense, documents, terms, r, 0.05, 0.02, 1, 1.5)
         terms = reference.update(dense.T, terms, documents, r, 0.02, 0.05, 2, 1.5)

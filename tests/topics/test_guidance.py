@@ -5,6 +5,7 @@ from scipy.sparse import csr_matrix
 
 import plsasim as ps
 from plsasim.topics.engine import Engine
+from plsasim.topics.pace import Move
 from plsasim.topics.problem import Problem, Settings
 from tests.samples import RUSSIAN_THEMES, planted, themed_texts
 from tests.topics import reference
@@ -125,7 +126,7 @@ def test_modalities_follow_the_formulas():
     phi = np.vstack([part.counters[:, :4] / part.totals for part in parts])
     counts, theta = np.hstack([words.toarray(), 2.5 * tags.toarray()]), np.full((30, 4), 0.25)
     for _ in range(6):
-        engine.iterate()
+        engine.iterate(Move())
         phi, theta = reference.plsa_iteration(counts, phi, theta)
         phi = np.vstack([part / part.sum(axis=0) for part in np.split(phi, [40])])
     found = np.vstack([part.counters[:, :4] / part.totals for part in parts])

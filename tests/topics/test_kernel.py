@@ -6,7 +6,9 @@ from scipy.sparse import csr_matrix
 
 from plsasim._base.simd import load_kernel
 from plsasim._kernels.cpu import instruction_sets
+from plsasim.topics import active as active_module
 from plsasim.topics import rows
+from plsasim.topics.active import ActiveTopics
 from plsasim.topics.rows import Rows, copied, new_counters
 from tests.topics import reference
 
@@ -14,7 +16,8 @@ from tests.topics import reference
 @pytest.fixture(scope="module", params=instruction_sets(), autouse=True)
 def each_instruction_set(request):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rows, "kernel", load_kernel("em", request.param))
+        for module in rows, active_module:
+            patch.setattr(module, "kernel", load_kernel("em", request.param))
         yield
 
 
@@ -30,14 +33,15 @@ def problem(seed, n_topics, n_rows=7, n_columns=90):
 
 @given(
     seed=st.integers(0, 10**6),
-    n_topics=st.sampled_from([1, 2, 3, 4, 7, 15, 16, 17, 33, 100, 257]),
+    n_topics=st.sampled_from([1, 2, 3, 4, 7, 15, 16, 17, 33, 100, 257, 600]),
     held_out=st.sampled_from([0, 1, 1.5]),
+    ratio=st.sampled_from([1, 3]),
     relaxation=st.sampled_from([1, 2.5]),
 )
-def test_update_follows_the_formulas(seed, n_topics, held_out, relaxation):
+def test_update_follows_the_formulas(seed, n_topics, held_out, ratio, relaxation):
     counts, own, others, scales = problem(seed, n_topics)
     options = {"own_prior": 0.05, "other_prior": 0.02, "held_out": held_out}
-    options["relaxation"] = relaxation
+    options |= {"relaxation": relaxation, "other_held_out": ratio * held_out}
     expected = reference.update(counts, own[:, :n_topics], others[:, :n_topics], scales, **options)
     result = Rows(csr_matrix(counts), n_topics, 1).update(own, others, scales, **options)
     np.testing.assert_allclose(own[:, :n_topics], expected, rtol=2e-4, atol=1e-5)
@@ -115,11 +119,72 @@ def test_the_callers_float_mode_is_restored():
 
 
 @given(seed=st.integers(0, 10**6), n_topics=st.sampled_from([1, 5, 16, 37]))
-def test_extrapolation_follows_the_formula(seed, n_topics):
-    _, own, others, _ = problem(seed, n_topics, n_columns=7)
-    earlier, now = others[:, :n_topics].copy(), own[:, :n_topics] - 0.05
-    expected = 0.05 + np.maximum(now + 0.8 * (now - earlier), now / 5)
-    rows.kernel.extrapolate(own, others, totals := np.zeros(own.shape[1]), 0.05, 0.8)
-    np.testing.assert_allclose(own[:, :n_topics], expected, rtol=1e-4, atol=1e-5)
-    np.testing.assert_allclose(others[:, :n_topics], now, atol=1e-5)
-    np.testing.assert_allclose(totals[:n_topics], expected.sum(axis=0), rtol=1e-4)
+def test_momentum_follows_the_formula(seed, n_topics):
+    counts, own, others, scales = problem(seed, n_topics)
+    earlier = problem(seed + 1, n_topics)[1]
+    now = reference.update(counts, own[:, :n_topics], others[:, :n_topics], scales, 0.05) - 0.05
+    expected = 0.05 + np.maximum(now + 0.8 * (now - earlier[:, :n_topics]), now / 5)
+    result = Rows(csr_matrix(counts), n_topics, 1).update(
+        own, others, scales, own_prior=0.05, earlier=earlier, momentum=0.8
+    )
+    np.testing.assert_allclose(own[:, :n_topics], expected, rtol=1e-3, atol=1e-4)
+    np.testing.assert_allclose(earlier[:, :n_topics], now, rtol=2e-4, atol=1e-5)
+    np.testing.assert_allclose(result.totals, expected.sum(axis=0), rtol=1e-3)
+
+
+def with_slots(seed, n_topics, n_slots):
+    """Terms x documents counts, and documents with from none to 40 topics, chosen into slots."""
+    counts, terms, documents, scales = problem(seed, n_topics)
+    rng = np.random.default_rng(seed)
+    alpha, n_td = rng.uniform(0.02, 0.1, n_topics), np.zeros((len(documents), n_topics))
+    for row, n_used in zip(n_td, rng.choice([0, 3, 40], len(n_td)), strict=True):
+        row[rng.choice(n_topics, n_used, replace=False)] = 1.05 ** np.arange(n_used)
+    documents[:, :n_topics] = n_td + alpha
+    active = ActiveTopics(Rows(csr_matrix(counts), n_topics, 2), n_td.sum(axis=1), n_slots)
+    active.choose(documents, alpha)
+    return counts, terms, documents, scales, alpha, n_td, active
+
+
+def unpacked(slots, n_topics):
+    table = np.zeros((len(slots), n_topics))
+    np.add.at(table, (np.arange(len(slots))[:, None], slots.view(np.uint32) & 0xFFFF), slots)
+    return table * (table > 1e-30)
+
+
+SLOTS = {
+    "seed": st.integers(0, 10**6),
+    "n_topics": st.sampled_from([70, 129]),
+    "n_slots": st.sampled_from([16, 48, 64]),
+}
+
+
+@given(**SLOTS)
+def test_slots_hold_the_largest_counters(seed, n_topics, n_slots):
+    *_, n_td, active = with_slots(seed, n_topics, n_slots)
+    n_td *= (-n_td).argsort(axis=1).argsort(axis=1) < n_slots
+    found = unpacked(active.slots, n_topics)
+    np.testing.assert_allclose(found[found > 0], n_td[found > 0], rtol=0.01)
+    assert found[n_td > n_td.mean(axis=1, keepdims=True) * 2].all()
+
+
+@given(**SLOTS)
+def test_votes_of_slots_follow_the_formulas(seed, n_topics, n_slots):
+    counts, terms, _, scales, alpha, _, active = with_slots(seed, n_topics, n_slots)
+    x, v = terms[:, :n_topics], unpacked(active.slots, n_topics)
+    expected = 0.05 + reference.votes_of_slots(counts, x, v, scales, alpha, 0.8, 2.5)
+    options = {"own_prior": 0.05, "other_prior": alpha, "held_out": 0.8, "other_held_out": 2.5}
+    active.by_term.update(terms, active.slots, scales, row_sums=counts.sum(axis=1), **options)
+    np.testing.assert_allclose(x, expected, rtol=1e-3, atol=1e-4)
+
+
+@given(**SLOTS)
+def test_only_active_topics_are_recounted(seed, n_topics, n_slots):
+    counts, terms, documents, scales, alpha, _, active = with_slots(seed, n_topics, n_slots)
+    x, v = documents[:, :n_topics], unpacked(active.slots, n_topics)
+    new = reference.update(counts.T, v + alpha, terms[:, :n_topics], scales, alpha, relaxation=2)
+    expected = np.where(v > 0, new, x)
+    active.update(documents, terms, scales, alpha, 2)
+    np.testing.assert_allclose(x, expected, rtol=1e-3, atol=1e-4)
+    np.testing.assert_allclose(
+        unpacked(active.slots, n_topics), (new - alpha) * (v > 0), 0.01, 1e-4
+    )
