@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
+from plsasim.cli.models import load_topics
 from plsasim.cli.options import ModelFile, comma_list
 from plsasim.cli.printing import print_topics, remark
-from plsasim.cli.topics import load_model
 
 Repeated = list[str] | None
 
@@ -27,7 +27,7 @@ def curate(
     """Rename, merge and hide topics, or bar terms from them. Each option may be repeated."""
     if not (rename or bar or merge or hide or reset):
         raise ValueError("say what to change: --rename, --bar, --merge, --hide or --reset")
-    model = deepcopy(load_model(model_file))  # Windows cannot replace a file that is mapped
+    model = deepcopy(load_topics(model_file))  # Windows cannot replace a file that is mapped
     if reset:
         model.reset_topics()
     for edit in rename or ():

@@ -12,13 +12,16 @@ from typer import Argument, Option
 import plsasim as ps
 from plsasim.cli.options import FileOptions, Files, ModelFile, TextOptions, with_option_groups
 from plsasim.cli.printing import describe, remark
-from plsasim.cli.topics import ModelOptions, check_output, load_model, read_for
+from plsasim.cli.outputs import check_output
+from plsasim.cli.models import load_topics
+from plsasim.cli.models import read_for
+from plsasim.cli.options import ModelOptions
+from plsasim.cli.printing import print_json
 
 if TYPE_CHECKING:
     from plsasim import Corpus, TopicModel
     from plsasim.evaluation.summary import Evaluation
 
-AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
 @with_option_groups
@@ -34,12 +37,11 @@ def evaluate(
     ] = None,
     seeds: Annotated[int, Option(min=0, help="Refits that measure stability; 0 skips it.")] = 2,
     top: Annotated[int, Option(min=2, help="Terms to score in each topic.")] = 10,
-    as_json: AsJson = False,
-    reading: FileOptions,
+    as_json:     reading: FileOptions,
 ) -> None:
     """Print a model's perplexity, coherence, diversity and stability on some documents."""
     paths = list(dict.fromkeys([model_file, *(against or ())]))
-    models = [load_model(path).set_params(n_threads=reading.threads) for path in paths]
+    models = [load_topics(path).set_params(n_threads=reading.threads) for path in paths]
     model = models[0]
     corpus = read_for(model, files, reading)
     outside = read_for(model, reference, reading) if reference else corpus
@@ -51,7 +53,7 @@ def evaluate(
         remark(f"Stability is left out, as the model cannot be refitted to these files: {error}")
     compared = _compare(paths, models, corpus, outside, top) if len(models) > 1 else []
     if as_json:
-        _print_json(result.to_dict() | ({"comparison": compared} if compared else {}))
+        print_json(result.to_dict() | ({"comparison": compared} if compared else {}))
         return
     _print_evaluation(result, len(model.terms_), seeds)
     if compared:
@@ -123,8 +125,7 @@ def sweep(
         Option("--topics", "-t", help="A list (5,10,20) or a range (10-200).  [default: 2-100]"),
     ] = None,
     plot: Annotated[Path | None, Option(help="Draw the chart in this .svg file.")] = None,
-    as_json: AsJson = False,
-    reading: FileOptions,
+    as_json:     reading: FileOptions,
     text: TextOptions,
     training: ModelOptions,
 ) -> None:
@@ -142,7 +143,7 @@ def sweep(
     if plot:
         result.plot(plot)
     if as_json:
-        _print_json(result.to_dict())
+        print_json(result.to_dict())
     else:
         print(result)
 
@@ -168,7 +169,7 @@ def rating_sheet(
     seed: Annotated[int, Option(help="Decides the order of the topics.")] = 0,
 ) -> None:
     """Write a blind, shuffled sheet of topics for people to name or reject."""
-    models = {str(path): load_model(path) for path in model_files}
+    models = {str(path): load_topics(path) for path in model_files}
     ps.write_rating_sheet(models, output, key, top=top, random_state=seed)
     remark(f"Give each rater a copy of {output}. Keep {key} to yourself, for `plsasim ratings`.")
 
@@ -177,15 +178,14 @@ def ratings(
     sheets: Annotated[list[Path], Argument(metavar="SHEET...", help="One filled sheet a rater.")],
     key: Annotated[Path, Option(help="The key that `rating-sheet` wrote.")],
     encoding: Annotated[str | None, Option(help="Of the sheets.  [default: detected]")] = None,
-    as_json: AsJson = False,
-) -> None:
+    as_json: ) -> None:
     """Count the topics that each rater accepted in each model, and how far raters agree."""
     result = ps.read_ratings(sheets, key, encoding=encoding)
     counts = result.counts()
     kappas = {pair: None if math.isnan(k) else k for pair, k in result.kappas().items()}
     if as_json:
         agreement = [{"raters": pair, "kappa": kappa} for pair, kappa in kappas.items()]
-        _print_json({"counts": counts, "agreement": agreement})
+        print_json({"counts": counts, "agreement": agreement})
         return
     rows = [[m, rater, *n.values()] for m, raters in counts.items() for rater, n in raters.items()]
     _print_table(["model", "rater", "accepted", "rejected", "unrated"], rows)
@@ -194,8 +194,6 @@ def ratings(
         print(f"Cohen's kappa of {first} and {second}: {value}")
 
 
-def _print_json(value: Any) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=2))
 
 
 def _print_table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

@@ -9,14 +9,20 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from typer import Option
+from typing import TYPE_CHECKING, Any
 
 import plsasim as ps
-from plsasim.cli.options import FileOptions, Files, ModelFile, with_option_groups
+from plsasim.cli.models import load_topics, text_analyzer
+from plsasim.cli.options import (
+    FileOptions,
+    Files,
+    ModelFile,
+    Scheduler,
+    TableOutput,
+    with_option_groups,
+)
+from plsasim.cli.outputs import check_table
 from plsasim.cli.printing import remark
-from plsasim.cli.topics import Scheduler, check_output, load_model, text_analyzer
 
 if TYPE_CHECKING:
     from plsasim import TopicModel
@@ -37,10 +43,7 @@ def infer(
     model_file: ModelFile,
     files: Files,
     *,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", help="A .csv, .tsv, .jsonl, .json, .parquet or .xlsx file."),
-    ] = None,
+    output: TableOutput = None,
     scheduler: Scheduler = None,
     reading: FileOptions,
 ) -> None:
@@ -48,13 +51,10 @@ def infer(
     from plsasim._base.memory import resolve_memory
     from plsasim.text.files.reading import ReadOptions
     from plsasim.text.files.sources import find_sources
-    from plsasim.text.files.writing import check_table_path
 
-    if output:
-        check_table_path(output)
-    check_output(output, [model_file, *files])
+    check_table(output, [model_file, *files])
     size = min(BATCH_BYTES, int(BATCH_SHARE * resolve_memory(reading.memory)))
-    model = load_model(model_file).set_params(n_threads=reading.threads)
+    model = load_topics(model_file).set_params(n_threads=reading.threads)
     text_analyzer(model)
     options, sources = ReadOptions.checked(**reading.keywords()), find_sources(files)
     with _workers(scheduler, model) as queue:

@@ -1,6 +1,5 @@
 """The commands that train an intent classifier, score it and use it."""
 
-import json
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,10 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import plsasim as ps
-from plsasim.cli.options import FileOptions, Files, with_option_groups
-from plsasim.cli.printing import print_scores, remark
-from plsasim.cli.text_models import ModelOutput, TableOutput, check_table, load_as, write_results
-from plsasim.cli.topics import check_output
+from plsasim.cli.models import load_as
+from plsasim.cli.options import (
+    AsJson,
+    FileOptions,
+    Files,
+    ModelOutput,
+    TableOutput,
+    with_option_groups,
+)
+from plsasim.cli.outputs import check_output, check_table, write_results
+from plsasim.cli.printing import print_json, print_scores, remark
 
 if TYPE_CHECKING:
     from plsasim import IntentClassifier
@@ -77,7 +83,7 @@ def evaluate(
     label_column: LabelColumn = None,
     abstain: Abstain = None,
     by_intent: Annotated[bool, Option("--by-intent", help="Add each intent's scores.")] = False,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
     reading: FileOptions,
 ) -> None:
     """Score a model on labelled messages: accuracy, and macro precision, recall, F1 and AUC."""
@@ -88,7 +94,7 @@ def evaluate(
     intents = result.pop("intents")
     if as_json:
         result |= {"intents": intents} if by_intent else {}
-        print(json.dumps(result, ensure_ascii=False, indent=2))
+        print_json(result)
         return
     print_scores(result)
     if by_intent:

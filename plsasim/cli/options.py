@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import plsasim as ps
+from plsasim.cli.printing import remark
 
 if TYPE_CHECKING:
-    from plsasim import Analyzer, Corpus
+    from plsasim import Analyzer, Corpus, TopicModel
     from plsasim.text.files import Columns
 
 Files = Annotated[
@@ -26,6 +27,15 @@ ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model that `fit` s
 NoExcerpts = Annotated[
     bool, Option("--no-excerpts", help="Keep document text and ids out of the report.")
 ]
+SavedModel = Annotated[Path, Argument(metavar="MODEL", help="What `train` saved.")]
+ModelOutput = Annotated[Path, Option("--output", "-o", help="Save the model here.")]
+TableOutput = Annotated[
+    Path | None, Option("--output", "-o", help="A table: .csv, .tsv, .json(l), .parquet or .xlsx.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on the Dask cluster with this scheduler.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Threads = Annotated[int | None, Option(help="Threads to use.  [default: the usable cores]")]
 
 
@@ -164,6 +174,73 @@ class TextOptions:
             max_df="auto" if self.max_df == "auto" else _frequency("--max-df", self.max_df),
             mail=self.mail,
         )
+
+
+@dataclass
+class WordOptions:
+    unit: Annotated[str, Option(help="words, lemmas, or terms (content lemmas).")] = "words"
+    language: Annotated[str, Option(help="auto, en, ru, or another code or name.")] = "auto"
+    stop_words: Annotated[str, Option(help="Words to drop: a list with commas, or a file.")] = ""
+    mail: Annotated[bool, Option("--mail", help="Remove quoted replies and signatures.")] = False
+
+    def analyzer(self, *, needs_tags: bool = False) -> "Analyzer":
+        from plsasim.vectors.texts import without_tagging
+
+        analyzer = ps.Analyzer(self.language, word_list(self.stop_words), mail=self.mail)
+        return analyzer if needs_tags or self.unit != "words" else without_tagging(analyzer)
+
+    def read(
+        self,
+        files: list[str],
+        reading: FileOptions,
+        *,
+        needs_tags: bool = False,
+        on_disk: bool = False,
+    ) -> "Corpus":
+        corpus = reading.read(files, self.analyzer(needs_tags=needs_tags), on_disk=on_disk)
+        remark(f"Read {len(corpus):,} documents, {len(corpus.tokens):,} tokens.")
+        return corpus
+
+
+@dataclass
+class ModelOptions:
+    algorithm: Annotated[str, Option(help="lda, plsa, or wntm for very short texts.")] = "lda"
+    phrases: Annotated[str, Option(help="sim, plain, iter or none.")] = "sim"
+    measure: Annotated[str, Option(help="How bigrams are ranked: tf, mi, dice...")] = "tf"
+    n_phrases: Annotated[int, Option(help="How many bigrams become terms.")] = 1000
+    phrase_list: Annotated[
+        str, Option(help="Your own phrases, separated by commas, or a file with one a line.")
+    ] = ""
+    sim_weight: Annotated[float, Option(help="How much similar terms reinforce each other.")] = 1.0
+    sim_stemmer: Annotated[str, Option(help="none, porter, lancaster or snowball.")] = "none"
+    rounds: Annotated[int, Option(help="Rounds of --phrases iter.")] = 1
+    min_count: Annotated[int, Option(help="Leave out rarer words and phrases.")] = 5
+    contrast: Annotated[
+        float | None, Option(help="Favours each topic's own terms: 0 is off, 0.03 is strong.")
+    ] = None
+    max_iter: Annotated[int, Option(help="The most iterations.")] = 200
+    seed: Annotated[int, Option(help="The same seed gives the same model.")] = 0
+
+    def model(self, n_topics: int, n_threads: int | None, **more: Any) -> "TopicModel":
+        model = ps.TopicModel(
+            n_topics,
+            algorithm=self.algorithm.lower(),
+            phrases=or_none(self.phrases),
+            measure=self.measure,
+            n_phrases=self.n_phrases,
+            phraser=word_list(self.phrase_list) or None,
+            sim_weight=self.sim_weight,
+            sim_stemmer=or_none(self.sim_stemmer),
+            n_rounds=self.rounds,
+            min_count=self.min_count,
+            contrast=self.contrast,
+            max_iter=self.max_iter,
+            random_state=self.seed,
+            n_threads=n_threads,
+            **more,
+        )
+        model.check_parameters()
+        return model
 
 
 def or_none(choice: str) -> str | None:

@@ -1,6 +1,5 @@
 """The commands that tell whether two texts mean the same."""
 
-import json
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,10 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 import plsasim as ps
-from plsasim.cli.options import FileOptions, Files, with_option_groups
-from plsasim.cli.printing import print_scores, remark
-from plsasim.cli.text_models import ModelOutput, TableOutput, check_table, load_as, write_results
-from plsasim.cli.topics import check_output
+from plsasim.cli.models import load_as
+from plsasim.cli.options import (
+    AsJson,
+    FileOptions,
+    Files,
+    ModelOutput,
+    TableOutput,
+    with_option_groups,
+)
+from plsasim.cli.outputs import check_output, check_table, write_results
+from plsasim.cli.printing import print_json, print_scores, remark
 from plsasim.topics.seed_files import read_seeds
 
 if TYPE_CHECKING:
@@ -87,7 +93,7 @@ def evaluate(
     label_column: LabelColumn = None,
     precision: Precision = None,
     threshold: Threshold = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
     reading: FileOptions,
 ) -> None:
     """Score a model on labelled pairs: accuracy, precision, recall, F1 and AUC."""
@@ -102,7 +108,7 @@ def evaluate(
     scores = model.evaluate(pairs, [own.get(plain_label(label), label) for label in labels])
     result = {"pairs": len(pairs), "threshold": model.threshold_, **scores._asdict()}
     if as_json:
-        print(json.dumps(result, indent=2))
+        print_json(result)
     else:
         print_scores(result)
 

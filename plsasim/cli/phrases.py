@@ -2,15 +2,14 @@
 
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import plsasim as ps
-from plsasim.cli.options import FileOptions, Files, TextOptions, with_option_groups
+from plsasim.cli.options import FileOptions, Files, TableOutput, TextOptions, with_option_groups
+from plsasim.cli.outputs import check_output
 from plsasim.cli.printing import describe, remark
-from plsasim.cli.topics import check_output
 
 if TYPE_CHECKING:
     from plsasim import Corpus, Phrase, Phraser
@@ -71,10 +70,7 @@ def phrases(
     by: Annotated[str | None, Option(help="Mine separately for each value of this column.")] = None,
     as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one object a phrase.")] = False,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", help="A .csv, .tsv, .jsonl, .json, .parquet or .xlsx file."),
-    ] = None,
+    output: TableOutput = None,
     reading: FileOptions,
     text: TextOptions,
 ) -> None:

@@ -1,9 +1,10 @@
 """What commands print: results on standard output, remarks on standard error."""
 
+import json
 import shutil
 import sys
 import textwrap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from plsasim import Corpus, TopicModel
@@ -11,6 +12,14 @@ if TYPE_CHECKING:
 
 def remark(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def cosine_objects(near: list[tuple[str, float]]) -> list[dict[str, Any]]:
+    return [{"word": word, "cosine": round(cosine, 6)} for word, cosine in near]
 
 
 def print_scores(scores: dict[str, float | None]) -> None:

@@ -6,9 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 import plsasim as ps
+from plsasim.cli.models import load_topics, read_for
 from plsasim.cli.options import FileOptions, ModelFile, NoExcerpts, with_option_groups
+from plsasim.cli.outputs import check_output
 from plsasim.cli.printing import remark
-from plsasim.cli.topics import check_output, load_model, read_for
 
 
 @with_option_groups
@@ -26,7 +27,7 @@ def report(
 ) -> None:
     """Write a model's topics as one HTML page that works offline."""
     check_output(output, [model_file, *(files or [])])
-    model = load_model(model_file).set_params(n_threads=reading.threads)
+    model = load_topics(model_file).set_params(n_threads=reading.threads)
     corpus = read_for(model, files, reading) if files else None
     ps.write_report(model, corpus, output, title=title, excerpts=not no_excerpts)
     hint = "" if files else " Name the documents too, for coherence, excerpts and columns."

@@ -1,6 +1,5 @@
 """The commands that learn the senses of words and tell them apart."""
 
-import json
 import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
@@ -8,19 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import plsasim as ps
-from plsasim.cli.options import FileOptions, Files, with_option_groups
-from plsasim.cli.printing import remark
-from plsasim.cli.text_models import (
+from plsasim.cli.models import load_vector_model, read_for
+from plsasim.cli.options import (
+    AsJson,
+    FileOptions,
+    Files,
     ModelOutput,
     SavedModel,
     TableOutput,
     WordOptions,
-    check_table,
-    load_model,
-    read_for,
-    write_results,
+    with_option_groups,
 )
-from plsasim.cli.topics import check_output
+from plsasim.cli.outputs import check_output, check_table, write_results
+from plsasim.cli.printing import print_json, remark
 
 if TYPE_CHECKING:
     from plsasim.vectors.adagram.model import Sense
@@ -72,14 +71,14 @@ def show(
     model_file: SavedModel,
     words: Annotated[list[str], Argument(metavar="WORD...")],
     top: Annotated[int, Option("--top", "-n", min=1, help="Neighbours for each sense.")] = 8,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Print each word's senses: word, number, prior and nearest words."""
-    model = load_model(model_file, ps.AdaGram)
+    model = load_vector_model(model_file, ps.AdaGram)
     found = {word: model.senses(word, top) for word in words}
     if as_json:
         objects = {word: list(map(_object, senses)) for word, senses in found.items()}
-        print(json.dumps(objects, ensure_ascii=False, indent=2))
+        print_json(objects)
         return
     for word, senses in found.items():
         for sense, prior, neighbours in senses:
@@ -98,7 +97,7 @@ def disambiguate(
 ) -> None:
     """Give each occurrence of a word its sense, as CSV with one row an occurrence."""
     check_table(output, [model_file, *files])
-    model = load_model(model_file, ps.AdaGram, reading.threads)
+    model = load_vector_model(model_file, ps.AdaGram, reading.threads)
     names = [", ".join(n.word for n in sense.neighbours) for sense in model.senses(word, 3)]
     corpus = read_for(model, files, reading)
     found = model.occurrences(word, corpus)

@@ -7,19 +7,18 @@ from typing import Annotated, Any
 from typer import Option, Typer
 
 import plsasim as ps
-from plsasim.cli.options import FileOptions, Files, with_option_groups
-from plsasim.cli.printing import remark
-from plsasim.cli.text_models import (
+from plsasim.cli.models import load_vector_model, read_for
+from plsasim.cli.options import (
+    FileOptions,
+    Files,
     ModelOutput,
     SavedModel,
     TableOutput,
     WordOptions,
-    check_table,
-    load_model,
-    read_for,
-    write_results,
+    with_option_groups,
 )
-from plsasim.cli.topics import check_output
+from plsasim.cli.outputs import check_output, check_table, write_results
+from plsasim.cli.printing import remark
 
 app = Typer(help="Embed texts near their labels or their matches (StarSpace).")
 
@@ -101,7 +100,7 @@ def predict(
 ) -> None:
     """Give each document its nearest labels, as CSV with one row a document, in input order."""
     check_table(output, [model_file, *files])
-    model = load_model(model_file, ps.StarSpace, reading.threads)
+    model = load_vector_model(model_file, ps.StarSpace, reading.threads)
     corpus = read_for(model, files, reading, keep_text=output is not None)
     found = model.predict_top(corpus, top)
     results: dict[str, Any] = {}
@@ -128,7 +127,7 @@ def rank(
     from plsasim.text.files import read_documents
 
     check_table(output, [model_file, *files, *candidates])
-    model = load_model(model_file, ps.StarSpace, reading.threads)
+    model = load_vector_model(model_file, ps.StarSpace, reading.threads)
     queries = read_for(model, files, reading, keep_text=True)
     texts = list(
         read_documents(candidates, text_column=candidate_column, encoding=reading.encoding)
@@ -152,7 +151,7 @@ def embed(
 ) -> None:
     """Give each document its vector, as CSV with one row a document, in input order."""
     check_table(output, [model_file, *files])
-    model = load_model(model_file, ps.StarSpace, reading.threads)
+    model = load_vector_model(model_file, ps.StarSpace, reading.threads)
     corpus = read_for(model, files, reading)
     results = dict(zip(model.get_feature_names_out(), model.embed(corpus).T, strict=True))
     write_results(output, corpus.columns, results)

@@ -1,6 +1,5 @@
 """The commands that train word vectors for each topic, and show a word topic by topic."""
 
-import json
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +8,19 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import plsasim as ps
-from plsasim.cli.options import FileOptions, Files, or_none, with_option_groups, word_list
-from plsasim.cli.printing import describe, remark
-from plsasim.cli.text_models import ModelOutput, SavedModel, WordOptions, load_model
-from plsasim.cli.topics import check_output, read_for
-from plsasim.cli.topics import load_model as load_topics
+from plsasim.cli.models import load_topics, load_vector_model, read_for
+from plsasim.cli.options import (
+    AsJson,
+    FileOptions,
+    Files,
+    ModelOutput,
+    SavedModel,
+    WordOptions,
+    or_none,
+    with_option_groups,
+)
+from plsasim.cli.outputs import check_output
+from plsasim.cli.printing import cosine_objects, describe, print_json, remark
 from plsasim.topics.seed_files import read_seeds
 
 app = Typer(help="Train word vectors for each topic (TematicVec), and list neighbours by topic.")
@@ -66,8 +73,7 @@ def train(
     )
     model.check_parameters()
     if topics is None:
-        analyzer = ps.Analyzer(words.language, word_list(words.stop_words), mail=words.mail)
-        corpus = reading.read(files, analyzer)
+        corpus = reading.read(files, words.analyzer(needs_tags=True))
     elif words != WordOptions(words.unit):
         raise ValueError("--topic-model brings its own --language, --stop-words and --mail")
     else:
@@ -86,10 +92,10 @@ def show(
     words: Annotated[list[str], Argument(metavar="WORD...")],
     topic: Annotated[str | None, Option(help="Only this topic.")] = None,
     top: Annotated[int, Option("--top", "-n", min=1, help="Neighbours in each topic.")] = 8,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Print each word in each of its topics: word, topic, count and nearest words."""
-    model = load_model(model_file, ps.TematicVec)
+    model = load_vector_model(model_file, ps.TematicVec)
     found = {
         word: {topic: model.most_similar(word, topic, top)}
         if topic
@@ -103,14 +109,10 @@ def show(
     ]
     if as_json:
         objects = [
-            {"word": word, "topic": name, "count": count, "neighbours": _objects(near)}
+            {"word": word, "topic": name, "count": count, "neighbours": cosine_objects(near)}
             for word, name, count, near in rows
         ]
-        print(json.dumps(objects, ensure_ascii=False, indent=2))
+        print_json(objects)
         return
     for *cells, near in rows:
         print(*cells, ", ".join(word for word, _ in near), sep="\t")
-
-
-def _objects(near: list[tuple[str, float]]) -> list[dict[str, object]]:
-    return [{"word": word, "cosine": round(cosine, 6)} for word, cosine in near]

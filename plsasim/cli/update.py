@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
+from plsasim.cli.models import load_topics, read_for, text_analyzer
 from plsasim.cli.options import FileOptions, Files, ModelFile, with_option_groups
+from plsasim.cli.outputs import check_output
 from plsasim.cli.printing import describe, print_topics, remark
-from plsasim.cli.topics import check_output, load_model, read_for
 
 
 @with_option_groups
@@ -27,15 +28,11 @@ def update(
     from plsasim.topics.guidance import find_column
 
     check_output(output, files)
-    model = load_model(model_file).set_params(n_threads=reading.threads, memory=reading.memory)
+    model = load_topics(model_file).set_params(n_threads=reading.threads, memory=reading.memory)
     if half_life is not None:
         model.set_params(half_life=_half_life(half_life.lower()))
     model.check_parameters()
-    if model.analyzer_ is None or model.analyzer_.given:
-        raise ValueError(
-            "this model was trained on tokens or counts prepared outside plsasim, "
-            "so prepare new text alike and call model.partial_fit from Python"
-        )
+    text_analyzer(model, "call model.partial_fit")
     corpus, n_terms = read_for(model, files, reading), len(model.terms_)
     remark(f"Read {describe(corpus)}." if len(corpus) else "There are no new documents.")
     model.partial_fit(corpus, None if labels is None else find_column(corpus.columns, labels))

@@ -13,8 +13,14 @@ import plsasim as ps
 from plsasim.cli import senses, starspace, tematicvec
 from plsasim.cli.options import FileOptions, Files, Threads, or_none, with_option_groups, word_list
 from plsasim.cli.printing import remark
-from plsasim.cli.text_models import TableOutput, check_table, write_results
-from plsasim.cli.topics import check_output
+from plsasim.cli.outputs import check_output
+from plsasim.cli.outputs import check_table
+from plsasim.cli.outputs import write_results
+from plsasim.cli.models import text_analyzer
+from plsasim.cli.options import TableOutput
+from plsasim.cli.options import WordOptions
+from plsasim.cli.printing import print_json
+from plsasim.cli.printing import cosine_objects
 
 if TYPE_CHECKING:
     from plsasim import WordVectors
@@ -30,7 +36,6 @@ VectorFile = Annotated[
     Argument(metavar="VECTORS", help="What `train` saved, or a word2vec, GloVe or fastText file."),
 ]
 Top = Annotated[int, Option("--top", "-n", min=1, help="How many words to show.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 _OTHER_FORMATS = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz")
 
 
@@ -58,9 +63,6 @@ class TrainingOptions:
     negative: Annotated[int, Option(help="Noise words for each prediction.")] = 5
     epochs: Annotated[int, Option(help="Passes over the text.")] = 5
     min_count: Annotated[int, Option(help="Leave out rarer words and phrases.")] = 5
-    unit: Annotated[
-        str, Option(help="words, lemmas, or terms (lemmas without function words).")
-    ] = "words"
     loss: Annotated[str, Option(help="negative or hierarchical.")] = "negative"
     learning_rate: Annotated[float | None, Option(help="[default: the method's own]")] = None
     sample: Annotated[
@@ -91,31 +93,21 @@ def train(
     phrases: Annotated[
         str, Option(help="Give phrases vectors too: none, topmine, or another method of `phrases`.")
     ] = "none",
-    language: Annotated[str, Option(help="auto, en, ru, or another code or name.")] = "auto",
-    stop_words: Annotated[
-        str, Option(help="Words to drop, separated by commas, or a file with one a line.")
-    ] = "",
-    mail: Annotated[
-        bool, Option("--mail", help="Remove quoted replies, signatures and repeated lines.")
-    ] = False,
+    words: WordOptions,
     seed: Annotated[int, Option(help="With --threads 1, a seed gives the same vectors.")] = 0,
     reading: FileOptions,
 ) -> None:
     """Train word vectors on some documents, and save them."""
-    from plsasim.vectors.texts import without_tagging
-
     start = time.monotonic()
     check_output(output, files)
-    vectors = ps.WordVectors(**vars(training), random_state=seed, n_threads=reading.threads)
+    vectors = ps.WordVectors(**vars(training), unit=words.unit, random_state=seed, n_threads=reading.threads)
     vectors.check_parameters()
-    analyzer, phraser = ps.Analyzer(language, stop_words=word_list(stop_words), mail=mail), None
+    phraser = None
     if or_none(phrases):
         phraser = ps.Phraser(phrases, min_count=training.min_count, n_threads=reading.threads)
         phraser.check_parameters()
-    elif training.unit == "words":
-        analyzer = without_tagging(analyzer)
-    corpus = reading.read(files, analyzer, on_disk=True)  # training needs few tokens at a time
-    remark(f"Read {len(corpus):,} documents, {len(corpus.tokens):,} tokens.")
+    # Training needs few tokens at a time, so they wait on disk.
+    corpus = words.read(files, reading, needs_tags=phraser is not None, on_disk=True)
     if phraser:
         corpus = phraser.fit_transform(corpus)
     vectors.fit(corpus)
@@ -136,8 +128,7 @@ def neighbours(
     words: Annotated[list[str], Argument(metavar="WORD...", help="- reads one a line.")],
     *,
     top: Top = 10,
-    as_json: AsJson = False,
-    source: VectorOptions,
+    as_json:     source: VectorOptions,
     threads: Threads = None,
 ) -> None:
     """Print the nearest words to each word: word, neighbour and cosine. Also called `query`."""
@@ -147,7 +138,7 @@ def neighbours(
         words = list(filter(None, map(str.strip, read_documents("-", format="text"))))
     found = source.read(vector_file, threads).neighbours(words, top)
     if as_json:
-        _print_json({word: _objects(near) for word, near in zip(words, found, strict=True)})
+        print_json({word: cosine_objects(near) for word, near in zip(words, found, strict=True)})
         return
     for word, near in zip(words, found, strict=True):
         sys.stdout.writelines(f"{word}\t{other}\t{cosine:.4f}\n" for other, cosine in near)
@@ -173,13 +164,12 @@ def analogy(
     words: Annotated[tuple[str, str, str], Argument(metavar="A B C")],
     *,
     top: Top = 10,
-    as_json: AsJson = False,
-    source: VectorOptions,
+    as_json:     source: VectorOptions,
 ) -> None:
     """Print what is to C as B is to A: man king woman."""
     near = source.read(vector_file).analogy(*words, top)
     if as_json:
-        _print_json(_objects(near))
+        print_json(cosine_objects(near))
     else:
         sys.stdout.writelines(f"{word}\t{cosine:.4f}\n" for word, cosine in near)
 
@@ -200,12 +190,8 @@ def embed(
 
     check_table(output, [vector_file, *files])
     vectors = source.read(vector_file, reading.threads)
-    if vectors.analyzer_ and vectors.analyzer_.given:
-        raise ValueError(
-            "these vectors were trained on tokens prepared outside plsasim, "
-            "so prepare new text alike and call vectors.embed from Python"
-        )
-    corpus = reading.read(files, vectors.analyzer_ or without_tagging(None))
+    analyzer = text_analyzer(vectors) if vectors.analyzer_ else without_tagging(None)
+    corpus = reading.read(files, analyzer)
     if weighting == "idf" and vectors.document_counts_ is None:
         remark(f"{vector_file} has no document frequencies, so these documents supply them.")
         vectors.learn_idf(corpus)
@@ -224,8 +210,7 @@ def evaluate(
         list[Path], Argument(metavar="TEST...", help="Files of rated pairs, or of analogies.")
     ],
     *,
-    as_json: AsJson = False,
-    encoding: Annotated[str | None, Option(help="Of the tests.  [default: detected]")] = None,
+    as_json:     encoding: Annotated[str | None, Option(help="Of the tests.  [default: detected]")] = None,
     source: VectorOptions,
     threads: Threads = None,
 ) -> None:
@@ -254,7 +239,7 @@ def evaluate(
                 f"{pairs.n_known:,} of {pairs.n_pairs:,} pairs ({pairs.coverage:.0%})"
             )
     if as_json:
-        _print_json(results)
+        print_json(results)
     else:
         print(*lines, sep="\n")
 
@@ -289,8 +274,6 @@ def _size(vectors: "WordVectors") -> str:
     return f"{len(vectors):,} vectors of {vectors.vectors_.shape[1]} dimensions"
 
 
-def _objects(near: "Similar") -> list[dict[str, Any]]:
-    return [{"word": word, "cosine": round(cosine, 6)} for word, cosine in near]
 
 
 def _analogy_fields(score: Any) -> dict[str, Any]:
@@ -304,5 +287,3 @@ def _analogy_line(start: str, score: Any) -> str:
     return f"{start}{accuracy}, on {share}"
 
 
-def _print_json(value: Any) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=2))

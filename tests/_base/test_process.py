@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from plsasim._base.memory import machine_memory
 from plsasim._base.threads import MAX_THREADS, cpu_quota, resolve_threads
 from plsasim._kernels.cpu import instruction_sets
 
@@ -116,7 +117,6 @@ def test_ctrl_c_stops_an_endless_fit():
     code = """
 model, counts = ps.TopicModel(500, max_iter=10**9, tol=0), planted(5, 3000, 2000, 200)[1]
 from plsasim.topics.engine import Engine
-from plsasim._base.memory import machine_memory
 iterate = Engine.iterate
 Engine.iterate = lambda *a, **k: (print(flush=True), iterate(*a, **k))
 model.fit(counts)
