@@ -1,6 +1,5 @@
 """The commands that judge topics: by numbers, across sizes, and by people."""
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,18 +9,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import plsasim as ps
-from plsasim.cli.options import FileOptions, Files, ModelFile, TextOptions, with_option_groups
-from plsasim.cli.printing import describe, remark
+from plsasim.cli.models import load_topics, read_for
+from plsasim.cli.options import (
+    AsJson,
+    FileOptions,
+    Files,
+    ModelFile,
+    ModelOptions,
+    TextOptions,
+    with_option_groups,
+)
 from plsasim.cli.outputs import check_output
-from plsasim.cli.models import load_topics
-from plsasim.cli.models import read_for
-from plsasim.cli.options import ModelOptions
-from plsasim.cli.printing import print_json
+from plsasim.cli.printing import describe, print_json, remark
 
 if TYPE_CHECKING:
     from plsasim import Corpus, TopicModel
     from plsasim.evaluation.summary import Evaluation
-
 
 
 @with_option_groups
@@ -37,7 +40,8 @@ def evaluate(
     ] = None,
     seeds: Annotated[int, Option(min=0, help="Refits that measure stability; 0 skips it.")] = 2,
     top: Annotated[int, Option(min=2, help="Terms to score in each topic.")] = 10,
-    as_json:     reading: FileOptions,
+    as_json: AsJson = False,
+    reading: FileOptions,
 ) -> None:
     """Print a model's perplexity, coherence, diversity and stability on some documents."""
     paths = list(dict.fromkeys([model_file, *(against or ())]))
@@ -125,7 +129,8 @@ def sweep(
         Option("--topics", "-t", help="A list (5,10,20) or a range (10-200).  [default: 2-100]"),
     ] = None,
     plot: Annotated[Path | None, Option(help="Draw the chart in this .svg file.")] = None,
-    as_json:     reading: FileOptions,
+    as_json: AsJson = False,
+    reading: FileOptions,
     text: TextOptions,
     training: ModelOptions,
 ) -> None:
@@ -178,7 +183,8 @@ def ratings(
     sheets: Annotated[list[Path], Argument(metavar="SHEET...", help="One filled sheet a rater.")],
     key: Annotated[Path, Option(help="The key that `rating-sheet` wrote.")],
     encoding: Annotated[str | None, Option(help="Of the sheets.  [default: detected]")] = None,
-    as_json: ) -> None:
+    as_json: AsJson = False,
+) -> None:
     """Count the topics that each rater accepted in each model, and how far raters agree."""
     result = ps.read_ratings(sheets, key, encoding=encoding)
     counts = result.counts()
@@ -192,8 +198,6 @@ def ratings(
     for (first, second), kappa in kappas.items():
         value = "undefined: no shared marks, or all alike" if kappa is None else f"{kappa:.2f}"
         print(f"Cohen's kappa of {first} and {second}: {value}")
-
-
 
 
 def _print_table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

@@ -1,6 +1,5 @@
 """The commands that train word vectors and use them."""
 
-import json
 import sys
 import time
 from dataclasses import dataclass
@@ -11,20 +10,22 @@ from typer import Argument, Context, Option, Typer
 
 import plsasim as ps
 from plsasim.cli import senses, starspace, tematicvec
-from plsasim.cli.options import FileOptions, Files, Threads, or_none, with_option_groups, word_list
-from plsasim.cli.printing import remark
-from plsasim.cli.outputs import check_output
-from plsasim.cli.outputs import check_table
-from plsasim.cli.outputs import write_results
 from plsasim.cli.models import text_analyzer
-from plsasim.cli.options import TableOutput
-from plsasim.cli.options import WordOptions
-from plsasim.cli.printing import print_json
-from plsasim.cli.printing import cosine_objects
+from plsasim.cli.options import (
+    AsJson,
+    FileOptions,
+    Files,
+    TableOutput,
+    Threads,
+    WordOptions,
+    or_none,
+    with_option_groups,
+)
+from plsasim.cli.outputs import check_output, check_table, write_results
+from plsasim.cli.printing import cosine_objects, print_json, remark
 
 if TYPE_CHECKING:
     from plsasim import WordVectors
-    from plsasim.vectors.queries import Similar
 
 app = Typer()
 app.add_typer(senses.app, name="senses")
@@ -100,7 +101,9 @@ def train(
     """Train word vectors on some documents, and save them."""
     start = time.monotonic()
     check_output(output, files)
-    vectors = ps.WordVectors(**vars(training), unit=words.unit, random_state=seed, n_threads=reading.threads)
+    vectors = ps.WordVectors(
+        **vars(training), unit=words.unit, random_state=seed, n_threads=reading.threads
+    )
     vectors.check_parameters()
     phraser = None
     if or_none(phrases):
@@ -128,7 +131,8 @@ def neighbours(
     words: Annotated[list[str], Argument(metavar="WORD...", help="- reads one a line.")],
     *,
     top: Top = 10,
-    as_json:     source: VectorOptions,
+    as_json: AsJson = False,
+    source: VectorOptions,
     threads: Threads = None,
 ) -> None:
     """Print the nearest words to each word: word, neighbour and cosine. Also called `query`."""
@@ -164,7 +168,8 @@ def analogy(
     words: Annotated[tuple[str, str, str], Argument(metavar="A B C")],
     *,
     top: Top = 10,
-    as_json:     source: VectorOptions,
+    as_json: AsJson = False,
+    source: VectorOptions,
 ) -> None:
     """Print what is to C as B is to A: man king woman."""
     near = source.read(vector_file).analogy(*words, top)
@@ -210,7 +215,8 @@ def evaluate(
         list[Path], Argument(metavar="TEST...", help="Files of rated pairs, or of analogies.")
     ],
     *,
-    as_json:     encoding: Annotated[str | None, Option(help="Of the tests.  [default: detected]")] = None,
+    as_json: AsJson = False,
+    encoding: Annotated[str | None, Option(help="Of the tests.  [default: detected]")] = None,
     source: VectorOptions,
     threads: Threads = None,
 ) -> None:
@@ -274,8 +280,6 @@ def _size(vectors: "WordVectors") -> str:
     return f"{len(vectors):,} vectors of {vectors.vectors_.shape[1]} dimensions"
 
 
-
-
 def _analogy_fields(score: Any) -> dict[str, Any]:
     names = "accuracy", "n_correct", "n_known", "n_questions", "coverage"
     return {name: getattr(score, name) for name in names}
@@ -285,5 +289,3 @@ def _analogy_line(start: str, score: Any) -> str:
     accuracy = f"accuracy {score.accuracy:.3f}" if score.n_known else "no score"
     share = f"{score.n_known:,} of {score.n_questions:,} questions ({score.coverage:.0%})"
     return f"{start}{accuracy}, on {share}"
-
-
