@@ -31,7 +31,7 @@ class MiningOptions:
         Option(help=f"How bigrams are ranked: tf, mi, dice...  [default: {DEFAULT_MEASURE}]"),
     ] = None
     all_measures: Annotated[
-        bool, Option("--all-measures", help="List bigrams with all 17 measures.")
+        bool, Option("--all-measures", help="List bigrams with all the measures.")
     ] = False
     top: Annotated[int, Option(min=0, help="Phrases to list; 0 lists all.")] = 50
     min_count: Annotated[int, Option(help="Leave out rarer phrases.")] = 5

@@ -28,7 +28,7 @@ def match_terms(
         return lemmas
     readings = _readings(set(chain(*words.values())), corpus)
     spelt = (all(map(readings.get, words[entry])) for entry in entries if entry not in lemmas)
-    if not (are_lemmas or corpus.analyzer.given in ("tokens", "tagged tokens")) and any(spelt):
+    if not (are_lemmas or corpus.analyzer.is_verbatim) and any(spelt):
         lemmas = {entry: terms for entry, terms in lemmas.items() if "_" in " ".join(terms)}
     written = [entry for entry in entries if entry not in lemmas]
     parsed = parse_phrases([" ".join(words[entry]) for entry in written], corpus)

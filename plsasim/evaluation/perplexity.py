@@ -56,10 +56,7 @@ def word_perplexity(
 
 def _spelling_rules(model: "TopicModel") -> tuple[Any, ...] | None:
     analyzer = model.analyzer_
-    if analyzer is None:
-        return None
-    stemmer = None if analyzer.stemmer == "auto" else analyzer.stemmer
-    return analyzer.given, analyzer.lemmatize, stemmer
+    return analyzer and (analyzer.given, analyzer.term_options)
 
 
 def _spell(terms: Sequence[str], words: Sequence[str]) -> csr_matrix:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from plsasim._kernels import association
 
-MEASURES = association.NAMES
 _ALIASES = {
     "frequency": "tf",
     "pmi": "mi",
@@ -34,6 +34,18 @@ class PairCounts:
 Measure = str | Callable[[PairCounts], ArrayLike]
 
 
+def _compiled(name: str, pairs: PairCounts, n_threads: int) -> ArrayLike:
+    counts = pairs.count, pairs.first_count, pairs.second_count, pairs.total
+    return association.score(name, *counts, pairs.right_partners, pairs.left_partners, n_threads)
+
+
+# Each takes the pairs' counts and the number of threads that it may use.
+FORMULAS: dict[str, Callable[[PairCounts, int], ArrayLike]] = {
+    **{name: partial(_compiled, name) for name in association.NAMES},
+}
+MEASURES = tuple(FORMULAS)
+
+
 def check_measure(measure: Measure) -> Measure:
     if callable(measure):
         return measure
@@ -46,18 +58,8 @@ def check_measure(measure: Measure) -> Measure:
 
 def score_pairs(pairs: PairCounts, measure: Measure, n_threads: int) -> NDArray[np.float64]:
     measure = check_measure(measure)
-    if isinstance(measure, str):
-        return association.score(
-            measure,
-            pairs.count,
-            pairs.first_count,
-            pairs.second_count,
-            pairs.total,
-            pairs.right_partners,
-            pairs.left_partners,
-            n_threads,
-        )
-    scores = np.asarray(measure(pairs), np.float64)
+    found = FORMULAS[measure](pairs, n_threads) if isinstance(measure, str) else measure(pairs)
+    scores = np.asarray(found, np.float64)
     if scores.shape != pairs.count.shape or not np.isfinite(scores).all():
         raise ValueError(
             f"the measure must return one finite number for each of the {len(pairs.count)} pairs,"

@@ -26,7 +26,7 @@ def parse_phrases(texts: Sequence[str], corpus: Corpus) -> list[tuple[str, ...]]
     if not texts:
         return []
     lexicon = corpus.lexicon
-    exact = corpus.analyzer.given in ("tokens", "tagged tokens")
+    exact = corpus.analyzer.is_verbatim
     spelt = [text.split() if exact else split_words(text) for text in texts]
     phrases = spelt if exact else list(map(fold, spelt))
     wanted = {word for phrase in phrases for word in phrase}

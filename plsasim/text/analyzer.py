@@ -21,7 +21,7 @@ from plsasim._base.storage import State, Storable, stored_array
 from plsasim._kernels.numbering import either_in
 from plsasim._kernels.tokenizer import is_word, normalize_form
 from plsasim.text.language import TAG_IDS, TAGS, Readings, fold
-from plsasim.text.languages import TAGGED, find_language
+from plsasim.text.languages import find_language
 from plsasim.text.neutral import resolve_code
 from plsasim.text.stemming import STEMMERS, find_stemmer
 
@@ -123,12 +123,23 @@ class Analyzer(Storable):
             kept = kept & ~listed(_with_noun_lemmas(self.barred, language)) | listed(self.protected)
         stemmer = self.stemmer
         if stemmer == "auto":
-            stemmer = None if self.language in ("auto", *TAGGED) else "snowball"
+            is_stemmed = self.language != "auto" and not find_language(self.language).is_tagged
+            stemmer = "snowball" if is_stemmed else None
         if stemmer:
             stem = find_stemmer(stemmer, language)
             for i in np.flatnonzero(kept).tolist():
                 terms[i] = stem(terms[i])
         return lemmas, terms, kept
+
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether each token is a term exactly as the caller gave it."""
+        return self.given in ("tokens", "tagged tokens")
+
+    @property
+    def term_options(self) -> tuple[Any, ...]:
+        """Equal for two analyzers that spell their terms alike."""
+        return self.lemmatize, None if self.stemmer == "auto" else self.stemmer
 
     @cached_property
     def barred(self) -> frozenset[str]:
@@ -166,7 +177,7 @@ def choose_analyzer(analyzer: Analyzer | None, options: dict[str, Any]) -> Analy
 @lru_cache(maxsize=16)
 def _with_noun_lemmas(words: frozenset[str], language: str) -> frozenset[str]:
     """Topics show "results" and "болельщики", so that is how people ask to drop those terms."""
-    if not words or language not in TAGGED:
+    if not words or not find_language(language).is_tagged:
         return words
     forms, tagger = ["the" if language == "en" else ",", *words], find_language(language).tagger()
     tokens = np.zeros(2 * len(words), np.int32)  # each word after the first form, as a document

@@ -16,7 +16,7 @@ from plsasim.text.budget import ANALYSIS_BYTES, CHARACTER_BYTES, Budget
 from plsasim.text.encoding import BATCH_TOKENS, Encoded
 from plsasim.text.inputs import is_spacy_doc, token_lists
 from plsasim.text.language import CASE_FLAGS, GENITIVE, TAG_IDS, TAGS, Readings
-from plsasim.text.languages import TAGGED, find_language
+from plsasim.text.languages import find_language
 from plsasim.text.lexicon import LexiconBuilder
 from plsasim.text.neutral import resolve_code
 from plsasim.text.ragged import Ragged
@@ -173,9 +173,8 @@ def encode_spacy(docs: Iterable[Any], analyzer: Analyzer) -> Encoded:
 
 
 def _tag_patterns(code: str) -> tuple[str, ...]:
-    if code in TAGGED:
-        return find_language(code).patterns
-    return ("NOUN NOUN", "ADJ NOUN", "NOUN ADJ")
+    language = find_language(code)
+    return language.patterns if language.is_tagged else ("NOUN NOUN", "ADJ NOUN", "NOUN ADJ")
 
 
 def _spacy_analysis(token: Any) -> tuple[str, str, str]:

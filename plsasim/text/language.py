@@ -59,6 +59,7 @@ class Language:
     snowball: str | None  # the name of NLTK's Snowball stemmer
     # For a language with cases: puts the words of a phrase into the nominative.
     nominative: Callable[[list[str]], list[str]] | None = None
+    is_tagged: bool = True  # whether its tagger gives parts of speech, and not X for every word
 
 
 def fold(words: list[str]) -> list[str]:

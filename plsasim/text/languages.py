@@ -2,14 +2,15 @@
 
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 
+from plsasim.text import neutral
 from plsasim.text.language import Language
-
-TAGGED = {"en": "english", "ru": "russian"}
+from plsasim.text.neutral.codes import NAMES
 
 
 @cache
 def find_language(code: str) -> Language:
-    if code in TAGGED:
-        return import_module(f"plsasim.text.{TAGGED[code]}").LANGUAGE
-    return import_module("plsasim.text.neutral").language(code)
+    """From the module that has its English name, or else its code. Without one, it is neutral."""
+    module = f"plsasim.text.{NAMES.get(code, code)}"
+    return import_module(module).LANGUAGE if find_spec(module) else neutral.language(code)

@@ -15,7 +15,7 @@ from plsasim.text.analyzer import Analyzer
 from plsasim.text.budget import ANALYSIS_BYTES, CHARACTER_BYTES
 from plsasim.text.detection import Detector
 from plsasim.text.language import Tagger
-from plsasim.text.languages import TAGGED, find_language
+from plsasim.text.languages import find_language
 from plsasim.text.lexicon import LexiconBuilder
 from plsasim.text.markup import strip_markup
 
@@ -86,7 +86,7 @@ class Pipeline:
             new_forms = [forms[form] for form in new[:, 0].tolist()]
             readings = tagger.read(new_forms, new[:, 1].astype(np.uint8))  # the low byte
             lemmas, terms, kept = analyzer.terms_of(
-                new_forms, readings, code, tagged=code in TAGGED
+                new_forms, readings, code, tagged=language.is_tagged
             )
             self.lexicon.add(new_forms, readings._replace(lemmas=lemmas), terms, kept, grammar)
         return numbers

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from plsasim._base.threads import resolve_threads
 from plsasim._kernels.cells import count_sorted
 from plsasim.phrases.spans import merged_terms
-from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.text.inputs import is_dask
 from plsasim.text.vocabulary import count_terms
@@ -108,7 +107,7 @@ class AppliedTopics(ReadableTopics):
                 "pass counts, or train with fit(counts, terms=...)"
             )
         corpus = as_corpus(X, self.analyzer_, resolve_threads(self.n_threads))
-        if term_options(corpus.analyzer) != term_options(self.analyzer_):
+        if corpus.analyzer.term_options != self.analyzer_.term_options:
             warnings.warn(
                 "this Corpus is lemmatised or stemmed otherwise than the training text, so terms "
                 "will be missed: make it with analyzer=model.analyzer_",
@@ -121,7 +120,3 @@ class AppliedTopics(ReadableTopics):
     ) -> NDArray[np.float64]:
         known = counts @ self.trained_.known_terms
         return (known > 0).astype(float) if lengths is None else known / np.maximum(lengths, 1)
-
-
-def term_options(analyzer: Analyzer) -> tuple[Any, ...]:
-    return analyzer.lemmatize, None if analyzer.stemmer == "auto" else analyzer.stemmer

@@ -13,7 +13,6 @@ from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, as_corpus
 from plsasim.text.inputs import is_dask
 from plsasim.text.spread import one_by_one
-from plsasim.topics.applying import term_options
 from plsasim.topics.counts import check_counts, is_matrix
 from plsasim.topics.guidance import check_seeds
 from plsasim.topics.matrices import TermMatrix
@@ -69,7 +68,7 @@ class BatchReader(NamedTuple):
                 "pass counts, or name the columns with terms= from the first batch on"
             )
         corpus = as_corpus(X, analyzer, n_threads, model.memory)
-        if term_options(corpus.analyzer) != term_options(analyzer):
+        if corpus.analyzer.term_options != analyzer.term_options:
             raise ValueError(
                 "this Corpus is lemmatised or stemmed otherwise than the training text: "
                 "make it with analyzer=model.analyzer_"

@@ -321,7 +321,7 @@ class WordVectors(VectorQueries):
 
     @property
     def _is_plain(self) -> bool:
-        return self.analyzer_ is not None and self.analyzer_.given in (None, "spaCy")
+        return self.analyzer_ is not None and not self.analyzer_.is_verbatim
 
     def _why_unknown(self, word: str) -> str:
         if len(word.split()) > 1:

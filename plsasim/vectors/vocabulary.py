@@ -86,7 +86,7 @@ def spell(corpus: Corpus, unit: str = "words") -> list[str | None]:
     check_choice("unit", unit, UNITS)
     lexicon, barred = corpus.lexicon, corpus.analyzer.barred
     terms = map(lexicon.terms.__getitem__, lexicon.term_ids.tolist())
-    if unit == "terms" or corpus.analyzer.given in ("tokens", "tagged tokens"):
+    if unit == "terms" or corpus.analyzer.is_verbatim:
         kept = lexicon.kept.tolist()
         return [term if keep else None for term, keep in zip(terms, kept, strict=True)]
     words = fold(lexicon.forms) if unit == "words" else terms

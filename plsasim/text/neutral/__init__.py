@@ -65,4 +65,5 @@ def language(code: str) -> Language:
         stop_words=function_words().get(code, frozenset()),
         patterns=("X X",),
         snowball=NAMES[code] if code in _STEMMED else None,
+        is_tagged=False,
     )

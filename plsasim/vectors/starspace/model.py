@@ -267,7 +267,7 @@ class StarSpace(Transformer, TextEstimator):
             _check_contrast((np.bincount(groups) > 1).sum(), "groups with two texts or more")
             examples = Groups(groups, self.mode)
         is_short = len(texts.tokens) <= SHORT_TEXT * len(texts)
-        is_raw = corpus.analyzer.given in (None, "spaCy")
+        is_raw = not corpus.analyzer.is_verbatim
         features = Features.learn(
             texts,
             self.unit,

@@ -111,7 +111,7 @@ class SeedRule(TopicRule):
         """The rule, and the seeds that it leaves out for being in several lists."""
         seeds = [seed for words in lists.values() for seed in words]
         topics = [topic for topic, words in enumerate(lists.values()) for _ in words]
-        is_exact = corpus.analyzer.given in ("tokens", "tagged tokens")
+        is_exact = corpus.analyzer.is_verbatim
         spellings = seeds if is_exact else list(map(plain, seeds))
         forms = _unshared(spellings, topics)
         terms = _unshared(map(" ".join, parse_phrases(seeds, corpus)), topics)
