@@ -62,7 +62,7 @@ def train(
     reading: FileOptions,
 ) -> None:
     """Train on a table of texts with their labels, matches or groups, and save the model."""
-    from plsasim.topics.guidance import find_column
+    from plsasim.topics.knowledge import find_column
 
     start = time.monotonic()
     check_output(output, files)

@@ -25,7 +25,7 @@ def update(
     reading: FileOptions,
 ) -> None:
     """Train a saved model on more documents. Topics keep their numbers, and new terms join."""
-    from plsasim.topics.guidance import find_column
+    from plsasim.topics.knowledge import find_column
 
     check_output(output, files)
     model = load_topics(model_file).set_params(n_threads=reading.threads, memory=reading.memory)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from plsasim._kernels.windows import count_shared, unite_ranges, window_ranges
 from plsasim.phrases.phrase_set import MAX_PHRASE_WORDS, PhraseSet
+from plsasim.phrases.written import word_runs
 from plsasim.text.corpus import Corpus
 
 Words = tuple[str, ...]  # terms of the corpus: one, or several that follow each other
@@ -84,10 +85,10 @@ def _find_merged(terms: Sequence[Words], corpus: Corpus) -> Found:
     numbers = {" ".join(words): number for number, words in enumerate(terms)}
     cells = [
         (whole, numbers[part])
-        for whole, words in enumerate(map(str.split, lexicon.terms))
-        for size in range(1, len(words))
-        for start in range(len(words) - size + 1)
-        if (part := " ".join(words[start : start + size])) in numbers
+        for whole, term in enumerate(lexicon.terms)
+        if " " in term
+        for part in word_runs(term)
+        if part != term and part in numbers
     ]
     wholes, parts = np.array(cells, np.int64).reshape(-1, 2).T
     inside = coo_matrix((np.ones(len(cells)), (wholes, parts)), (len(lexicon.terms), len(terms)))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from plsasim._base.checks import is_missing
 from plsasim.text.corpus import Corpus
 from plsasim.text.files import Columns
+from plsasim.text.inputs import labels_in
 
 _SHAPES = "a label for each document, a list of labels for each, or a documents x groups matrix"
 
@@ -62,9 +63,7 @@ def _matrix_members(table: Any) -> dict[Any, NDArray[np.intp]]:
 def _label_members(rows: list[Any]) -> dict[Any, NDArray[np.intp]]:
     members: dict[Any, list[int]] = defaultdict(list)
     for document, entry in enumerate(rows):
-        if isinstance(entry, set | frozenset):
-            entry = sorted(entry, key=str)
-        for label in entry if isinstance(entry, list | tuple | np.ndarray) else (entry,):
+        for label in labels_in(entry):
             if not isinstance(label, Hashable):
                 raise TypeError(f"document {document} has {label!r}, which cannot be a label")
             if not is_missing(label):

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_strings
@@ -23,7 +25,9 @@ from plsasim.phrases.spans import (
     unit_numbers,
 )
 from plsasim.text.corpus import Corpus
+from plsasim.text.display import written_forms
 from plsasim.text.lexicon import Lexicon
+from plsasim.text.parts import CountedLexicon, in_parts
 from plsasim.text.ragged import Batch
 
 
@@ -76,8 +80,14 @@ class PhraseSet(SpanMerger):
 
     def written(self, corpus: Corpus, n_threads: int) -> list[str]:
         """Each phrase as `corpus` most often writes it."""
-        find = self.finder(corpus.lexicon, overlapping=True)
-        return self.usage(corpus, n_threads, find).written(self.terms)
+        whole = CountedLexicon()
+        for spellings in in_parts(corpus).parts.map(partial(self._spellings, n_threads)):
+            whole.add(*spellings)
+        return written_forms(whole.finish(), whole.counts, self.terms)
+
+    def _spellings(self, n_threads: int, part: Corpus) -> tuple[Lexicon, NDArray[np.int64]]:
+        usage = self.usage(part, n_threads, self.finder(part.lexicon, overlapping=True))
+        return usage.lexicon(), usage.spelling_counts
 
     @cached_property
     def _matcher(self) -> tuple[dict[str, int], PhraseMatcher]:

@@ -152,10 +152,13 @@ class Usage(NamedTuple):
         np.add.at(counts, np.array(self.spellings.phrases, np.intp), self.spelling_counts)
         return counts
 
+    def lexicon(self) -> Lexicon:
+        """An analysis for each spelling, and nothing else."""
+        return self.spellings.added_to(LexiconBuilder(grammars=self.spellings.lexicon.grammars))
+
     def written(self, terms: list[str]) -> list[str]:
         """Some of the phrases, as they are most often written."""
-        lexicon = self.spellings.added_to(LexiconBuilder(grammars=self.spellings.lexicon.grammars))
-        return written_forms(lexicon, self.spelling_counts, terms)
+        return written_forms(self.lexicon(), self.spelling_counts, terms)
 
 
 def unit_numbers(lexicon: Lexicon, numbers: dict[str, int], absent: int) -> NDArray[np.int32]:

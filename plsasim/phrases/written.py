@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -50,3 +50,9 @@ def parse_phrases(texts: Sequence[str], corpus: Corpus) -> list[tuple[str, ...]]
         )
         for phrase in phrases
     ]
+
+
+def word_runs(term: str) -> list[str]:
+    """Each run of a term's words: "a b" gives "a", "a b" and "b"."""
+    words = term.split()
+    return [" ".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2)]

@@ -1,7 +1,7 @@
 """Checking the collections that callers pass as documents."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import chain
 from typing import Any
 
@@ -78,11 +78,25 @@ def token_lists(documents: Any, name: str = "documents") -> Iterator[Iterable[st
             yield tokens
 
 
-def batched_texts(texts: Iterable[str], n_characters: int) -> Iterator[list[str]]:
+def is_several(entry: Any) -> bool:
+    """Whether it is a list or the like, and not one text or label."""
+    is_iterable = not isinstance(entry, str | bytes | Mapping) and isinstance(entry, Iterable)
+    return is_iterable and getattr(entry, "ndim", 1) > 0
+
+
+def labels_in(entry: Any) -> list[Any]:
+    """A document's labels, whether it has one or a list of any number."""
+    if not is_several(entry):
+        return [entry]
+    return sorted(entry, key=str) if isinstance(entry, Set) else list(entry)
+
+
+def batched_texts(texts: Iterable[str], n_characters: int, extra: int = 1) -> Iterator[list[str]]:
+    """Runs of about `n_characters`, counting `extra` more for each text."""
     batch, size = [], 0
     for text in texts:
         batch.append(text)
-        size += len(text) + 1
+        size += len(text) + extra
         if size >= n_characters:
             yield batch
             batch, size = [], 0

@@ -14,11 +14,18 @@ from plsasim.text.inputs import is_dask
 from plsasim.text.spread import Spooled, has_cluster, one_by_one
 from plsasim.topics.checkpoints import Checkpoints
 from plsasim.topics.counts import check_counts, check_start, is_matrix
-from plsasim.topics.guidance import check_modalities, check_seeds, read_labels, read_modalities
+from plsasim.topics.knowledge import (
+    Knowledge,
+    check_columns,
+    check_modalities,
+    check_seeds,
+    read_labels,
+    read_modalities,
+)
 from plsasim.topics.on_cluster import train_on_cluster
 from plsasim.topics.problem import Settings
 from plsasim.topics.trained import Trained
-from plsasim.topics.training import Knowledge, train_on_corpus, train_on_counts
+from plsasim.topics.training import train_on_corpus, train_on_counts
 
 if TYPE_CHECKING:
     from plsasim.topics.model import TopicModel
@@ -37,8 +44,7 @@ class Fit:
 
     def __post_init__(self) -> None:
         self.settings, self.phrases = self.model.check_parameters()
-        if not (self.columns is None or hasattr(self.columns, "keys")):
-            raise TypeError("columns must map names to values, such as {'author': ['Ann', 'Bob']}")
+        check_columns(self.columns)
 
     def on(self, X: Any) -> Trained:
         if not is_dask(X) and not isinstance(X, Spooled) and is_matrix(X):

@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_matrix, csr_matrix
 
 from plsasim._base.parts import Parts
-from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.text.corpus import Corpus, Merger, apply_mergers
 from plsasim.text.display import written_forms
-from plsasim.text.lexicon import Lexicon, LexiconBuilder
+from plsasim.text.lexicon import Lexicon
 from plsasim.text.parts import CountedLexicon, in_parts
 from plsasim.text.vocabulary import by_frequency, select_vocabulary
 from plsasim.topics.endings import FEWEST_TERMS, Followers, count_followers, find_endings
@@ -114,14 +113,6 @@ def term_matrix(
     )
 
 
-def written_phrases(corpus: Corpus, phrases: PhraseSet, n_threads: int) -> list[str]:
-    """Each phrase as `corpus` most often writes it."""
-    whole = CountedLexicon()
-    for spellings in in_parts(corpus).parts.map(partial(_spellings, phrases, n_threads)):
-        whole.add(*spellings)
-    return written_forms(whole.finish(), whole.counts, phrases.terms)
-
-
 class _Summary(NamedTuple):
     """What is needed of a part to choose and name the columns."""
 
@@ -177,14 +168,6 @@ def _counts(n_terms: int, part: _Counted, columns: NDArray[np.int32]) -> csr_mat
 def _network(n_terms: int, part: _Counted, columns: NDArray[np.int32]) -> csr_matrix:
     links = coo_matrix(part.network)
     return csr_matrix((links.data, (columns[links.row], columns[links.col])), (n_terms, n_terms))
-
-
-def _spellings(
-    phrases: PhraseSet, n_threads: int, part: Corpus
-) -> tuple[Lexicon, NDArray[np.int64]]:
-    usage = phrases.usage(part, n_threads, phrases.finder(part.lexicon, overlapping=True))
-    builder = LexiconBuilder(grammars=part.lexicon.grammars)
-    return usage.spellings.added_to(builder), usage.spelling_counts
 
 
 def _term_numbers(lexicon: Lexicon, terms: Sequence[str]) -> NDArray[np.intp]:

@@ -245,7 +245,7 @@ class TopicModel(AppliedTopics):
 
     def check_parameters(self) -> tuple["Settings", "PhraseSettings"]:
         """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
-        from plsasim.topics.guidance import check_modalities, check_seeds
+        from plsasim.topics.knowledge import check_modalities, check_seeds
         from plsasim.topics.problem import Settings
         from plsasim.topics.training import PhraseSettings
 

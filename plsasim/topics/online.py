@@ -13,8 +13,8 @@ from plsasim._base.progress import progress
 from plsasim.topics.curation import Curation
 from plsasim.topics.engine import DEAD_TOPIC, check_memory
 from plsasim.topics.fitted import Topics
-from plsasim.topics.guidance import check_modalities
 from plsasim.topics.inference import Inference, normalized, warn_of_emptied
+from plsasim.topics.knowledge import check_modalities
 from plsasim.topics.online_batch import Batch, BatchReader
 from plsasim.topics.online_em import MiniBatch, Source
 from plsasim.topics.online_guidance import Guidance, Tags, guide, read_tags

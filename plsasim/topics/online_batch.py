@@ -14,7 +14,7 @@ from plsasim.text.corpus import Corpus, as_corpus
 from plsasim.text.inputs import is_dask
 from plsasim.text.spread import one_by_one
 from plsasim.topics.counts import check_counts, is_matrix
-from plsasim.topics.guidance import check_seeds
+from plsasim.topics.knowledge import check_seeds
 from plsasim.topics.matrices import TermMatrix
 from plsasim.topics.network import network_of_counts
 from plsasim.topics.online_em import narrowed

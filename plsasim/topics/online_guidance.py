@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from plsasim.topics.guidance import Values, find_column, read_labels, read_values, seed_columns
+from plsasim.topics.guidance import seed_columns
 from plsasim.topics.inference import normalized
+from plsasim.topics.knowledge import Values, find_column, read_labels, read_values
 from plsasim.topics.matrices import TermMatrix
 from plsasim.topics.rows import Counters
 from plsasim.topics.trained import Trained

@@ -1,7 +1,7 @@
 """From a corpus or counts to trained topics: choosing phrases, weighting, and running EM."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,10 +21,11 @@ from plsasim.text.vocabulary import too_common
 from plsasim.topics.checkpoints import Checkpoints
 from plsasim.topics.curation import Curation
 from plsasim.topics.fitted import Topics
-from plsasim.topics.guidance import Seeds, Values, labelled_topics, seed_columns
+from plsasim.topics.guidance import labelled_topics, seed_columns
 from plsasim.topics.inference import Inference
 from plsasim.topics.iterative import Pair, pair_places, pairs_within, top_words
-from plsasim.topics.matrices import TermMatrix, choose_words, term_matrix, written_phrases
+from plsasim.topics.knowledge import Knowledge, Seeds
+from plsasim.topics.matrices import TermMatrix, choose_words, term_matrix
 from plsasim.topics.network import network_of_counts
 from plsasim.topics.posing import Similar, pose
 from plsasim.topics.problem import Problem, Settings
@@ -44,17 +45,6 @@ class PhraseSettings:
     sim_stemmer: str | None
     n_rounds: int
     min_count: int
-
-
-@dataclass(frozen=True)
-class Knowledge:
-    """What the caller has besides the text."""
-
-    seeds: Seeds = field(default_factory=dict)
-    labels: Values | None = None
-    modalities: Mapping[str, Values] = field(default_factory=dict)  # weighted
-    start: NDArray[np.float64] | None = None
-    seed_terms: Mapping[str, str] = field(default_factory=dict)  # where they differ from the seeds
 
 
 def train_on_counts(
@@ -154,7 +144,7 @@ class _CorpusTrainer:
             if not added:
                 break
             chosen |= found
-            texts = written_phrases(corpus, PhraseSet(added, patterns=phrases.patterns), n_threads)
+            texts = PhraseSet(added, patterns=phrases.patterns).written(corpus, n_threads)
             sizes = [counts[places[pair]] for pair in added]
             rounds.append(list(map(Phrase, texts, added, sizes, map(float, sizes))))
             merger = PhraseSet(sorted(chosen, key=places.__getitem__), patterns=phrases.patterns)

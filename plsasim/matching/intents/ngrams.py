@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_flag, check_integer, check_number
 from plsasim._base.storage import State, Storable, expect, stored_array
 from plsasim._kernels.ngrams import Reader, find, weigh
+from plsasim.text.inputs import batched_texts
 
 WORD, PHRASE, PAIR, CHARS = range(4)
 BATCH_CHARACTERS = 1 << 16
@@ -57,13 +58,7 @@ def kinds(keys: NDArray[np.uint64]) -> NDArray[np.uint8]:
 
 def batches(texts: list[str], characters: int = BATCH_CHARACTERS) -> Iterator[list[str]]:
     """Runs of texts with about this many characters. There is always at least one."""
-    start = size = 0
-    for end, text in enumerate(texts):
-        if size >= characters:
-            yield texts[start:end]
-            start, size = end, 0
-        size += len(text) + 16
-    yield texts[start:]
+    return batched_texts(texts, characters, 16) if texts else iter([texts])
 
 
 class NgramVocabulary(Storable):

@@ -1,6 +1,6 @@
 """Checking what StarSpace is given besides texts: labels, groups and pairs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Set
 from itertools import chain, pairwise
 from typing import Any
 
@@ -11,7 +11,7 @@ from scipy.sparse import csr_matrix
 from plsasim._base.checks import is_missing
 from plsasim._base.labels import check_labels, number_labels
 from plsasim.text.corpus import Corpus
-from plsasim.text.inputs import each_document, peek
+from plsasim.text.inputs import each_document, is_several, labels_in, peek
 from plsasim.vectors.vocabulary import spell
 
 _PAIRS = "a list of pairs, such as [('a question', 'its answer')]"
@@ -30,7 +30,7 @@ def read_labels(y: Any, n_texts: int) -> tuple[NDArray[Any], csr_matrix]:
     rows = list(each_document(y, "y", "a list with a label, or a list of them, for each text"))
     if len(rows) != n_texts:
         raise ValueError(f"there are {n_texts:,} texts but y has {len(rows):,} entries")
-    lists = [list(row) if _is_list(row) else [row] for row in rows]
+    lists = list(map(labels_in, rows))
     texts = np.repeat(np.arange(n_texts), list(map(len, lists)))
     labels = list(chain.from_iterable(lists))
     for text, label in zip(texts.tolist(), labels, strict=True):
@@ -67,7 +67,7 @@ def split_pairs(X: Any, y: Any) -> tuple[Any, Any]:
     if hasattr(X, "columns"):
         X = np.asarray(X, object)
     rows = each_document(X, "X", _PAIRS)
-    pairs = [tuple(row) if _is_list(row) and not isinstance(row, Set) else () for row in rows]
+    pairs = [tuple(row) if is_several(row) and not isinstance(row, Set) else () for row in rows]
     for position, pair in enumerate(pairs):
         if len(pair) != 2:
             raise TypeError(f"X must be {_PAIRS}, but item {position} is not a pair")
@@ -91,7 +91,3 @@ def _words(corpus: Corpus, unit: str) -> Iterator[tuple[str, ...]]:
     spellings = np.array(spell(corpus, unit), object)
     for start, end in pairwise(corpus.offsets.tolist()):
         yield tuple(filter(None, spellings[corpus.tokens[start:end]].tolist()))
-
-
-def _is_list(value: Any) -> bool:
-    return np.iterable(value) and not isinstance(value, str | bytes | Mapping)

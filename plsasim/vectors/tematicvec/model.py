@@ -20,7 +20,7 @@ from plsasim.phrases.phraser import Phraser, mergers_from
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.text.files.text_column import listed
-from plsasim.topics.guidance import Seeds
+from plsasim.topics.knowledge import Seeds
 from plsasim.topics.model import TopicModel
 from plsasim.vectors.lookup import UnknownWordError
 from plsasim.vectors.model import WordVectors

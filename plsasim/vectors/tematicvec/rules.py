@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
-from itertools import combinations, repeat
+from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,10 +24,10 @@ from plsasim._base.storage import (
     stored_strings,
 )
 from plsasim.phrases.phrase_set import PhraseSet
-from plsasim.phrases.written import parse_phrases
+from plsasim.phrases.written import parse_phrases, word_runs
 from plsasim.text.corpus import Corpus
 from plsasim.text.files import Columns
-from plsasim.topics.guidance import Seeds, check_seeds
+from plsasim.topics.knowledge import Seeds, check_seeds
 from plsasim.topics.model import TopicModel
 from plsasim.topics.seed_files import read_seeds
 from plsasim.vectors.lookup import plain
@@ -139,9 +139,9 @@ class SeedRule(TopicRule):
     def _inside_phrases(self, terms: list[str]) -> Iterable[NDArray[np.int32]]:
         """For each topic, a table of the merged terms that have one of its seeds as a part."""
         tables: dict[int, NDArray[np.int32]] = defaultdict(lambda: np.full(len(terms), -1, "i4"))
-        for number, words in enumerate(map(str.split, terms)):
-            for start, end in combinations(range(len(words) + 1), 2) if len(words) > 1 else ():
-                if (topic := self.terms.get(" ".join(words[start:end]))) is not None:
+        for number, term in enumerate(terms):
+            for part in word_runs(term) if " " in term else ():
+                if (topic := self.terms.get(part)) is not None:
                     tables[topic][number] = topic
         return tables.values()
 

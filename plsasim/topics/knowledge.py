@@ -1,0 +1,147 @@
+"""Checking what the caller has besides the text: seeds, labels and modalities."""
+
+import warnings
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix, issparse
+
+from plsasim._base.checks import check_number, check_strings, is_missing
+from plsasim.text.inputs import each_document, labels_in
+
+Seeds = dict[str, tuple[str, ...]]
+
+
+class Values(NamedTuple):
+    """Labels or tags: documents x the distinct values."""
+
+    matrix: csr_matrix
+    names: list[str]
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """What the caller has besides the text."""
+
+    seeds: Seeds = field(default_factory=dict)
+    labels: Values | None = None
+    modalities: Mapping[str, Values] = field(default_factory=dict)  # weighted
+    start: NDArray[np.float64] | None = None
+    seed_terms: Mapping[str, str] = field(default_factory=dict)  # where they differ from the seeds
+
+
+def check_seeds(seeds: Any) -> Seeds:
+    if seeds is None:
+        return {}
+    if not isinstance(seeds, Mapping):
+        raise TypeError(f"seeds must be like {{'energy': ['oil', 'natural gas']}}, not {seeds!r}")
+    checked = {}
+    for name, words in seeds.items():
+        checked[str(name)] = tuple(sorted(set(check_strings(f"seeds[{name!r}]", words))))
+        if not str(name).strip() or not any(map(str.strip, checked[str(name)])):
+            raise ValueError(f"each entry of seeds needs a name and a word; {name!r} lacks one")
+    return checked
+
+
+def read_values(
+    column: Any, n_documents: int, what: str, *, absent: Collection[str] = ()
+) -> Values:
+    """From one value, a list of them, or a missing value for each document."""
+    numbers: dict[Any, int] = {}
+    rows, cells, n_rows = [], [], 0
+    for n_rows, entry in enumerate(
+        each_document(column, what, "a list with an entry a document"), 1
+    ):
+        for value in entry if isinstance(entry, Mapping) else labels_in(entry):
+            is_whole = isinstance(value, float) and value.is_integer()
+            name = "" if is_missing(value) else str(int(value) if is_whole else value).strip()
+            if name and name not in absent:
+                rows.append(n_rows - 1)
+                cells.append(numbers.setdefault(name, len(numbers)))
+    if n_rows != n_documents:
+        raise ValueError(f"{what} has {n_rows:,} entries for {n_documents:,} documents")
+    names = sorted(
+        numbers, key=lambda name: (int(name), "") if name.isdecimal() else (np.inf, name)
+    )
+    place = np.argsort([numbers[name] for name in names]).astype(np.int32)
+    ones = np.ones(len(rows), np.float32)
+    return Values(csr_matrix((ones, (rows, place[cells])), (n_documents, len(names))), names)
+
+
+def read_labels(
+    y: Any, n_documents: int, seeds: Collection[str], room: int, *, required: bool = False
+) -> Values | None:
+    """A Pipeline passes every step its `y`, so labels that cannot be topics are not an error."""
+    if y is None:
+        return None
+    if _is_table(y):
+        warnings.warn(
+            "the labels were not used: y is a table; give each document a label or a list of them",
+            stacklevel=4,
+        )
+        return None
+    y = np.asarray(y) if hasattr(y, "__array__") and not np.iterable(y) else y
+    y = list(each_document(y, "y", "a list with a label, or None, for each document"))
+    labels = read_values(y, n_documents, "y", absent=["-1"])
+    if any(isinstance(value, Real) and value == value and value % 1 for value in y):
+        cause = "they are not whole numbers"
+    elif (needed := len({*labels.names, *seeds})) > room:
+        cause = f"they need {needed} topics, and n_topics leaves room for {room}"
+    elif labels.names or not required:
+        return labels if labels.names else None
+    else:
+        cause = "they are all missing"
+    if required:
+        raise ValueError(f"the labels cannot be used: {cause}")
+    warnings.warn(f"the labels were not used: {cause}", stacklevel=4)
+    return None
+
+
+def _is_table(y: Any) -> bool:
+    """Several targets, or indicators, whose zeros and ones would pass for labels."""
+    if hasattr(y, "columns") or issparse(y):
+        return True
+    return isinstance(y, np.ndarray) and y.dtype.kind in "biuf" and y.size > len(np.atleast_1d(y))
+
+
+def check_modalities(modalities: Any) -> dict[str, float]:
+    if modalities is None:
+        return {}
+    if not isinstance(modalities, Mapping):
+        raise TypeError(
+            f"modalities must map columns to weights, as in {{'author': 5}}, not {modalities!r}"
+        )
+    return {
+        name: check_number(f"modalities[{name!r}]", modalities[name], 1e-6, 1e6)
+        for name in check_strings("modalities", modalities)
+    }
+
+
+def read_modalities(
+    weights: Mapping[str, float], columns: Mapping[str, Any], n_documents: int
+) -> dict[str, Values]:
+    modalities = {}
+    for name, weight in weights.items():
+        values = read_values(find_column(columns, name), n_documents, f"the column {name!r}")
+        if not values.names:
+            raise ValueError(f"the column {name!r} is empty, so it cannot be a modality")
+        modalities[name] = values._replace(matrix=values.matrix * weight)
+    return modalities
+
+
+def check_columns(columns: Any) -> None:
+    if not (columns is None or hasattr(columns, "keys")):
+        raise TypeError("columns must map names to values, such as {'author': ['Ann', 'Bob']}")
+
+
+def find_column(columns: Mapping[str, Any], name: str) -> Any:
+    for match in (str, str.casefold):
+        if found := [column for column in columns if match(str(column)) == match(name)]:
+            return columns[found[0]]
+    raise ValueError(
+        f"there is no column {name!r}; the columns are: {', '.join(map(str, columns)) or 'none'}"
+    )
