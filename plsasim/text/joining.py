@@ -1,7 +1,6 @@
 """One lexicon from those of several corpora."""
 
 from array import array
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -10,13 +9,6 @@ from numpy.typing import NDArray
 from plsasim._kernels.numbering import PairNumbers, number_strings, take
 from plsasim.text.language import Readings
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
-
-
-def join_lexicons(lexicons: Iterable[Lexicon]) -> tuple[Lexicon, list[NDArray[np.int32]]]:
-    """All the distinct analyses in order of first appearance, and each input's new numbers."""
-    joiner = LexiconJoiner()
-    numbers = [joiner.add(lexicon) for lexicon in lexicons]
-    return joiner.finish(), numbers
 
 
 class LexiconJoiner:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plsasim as ps
-from plsasim.text.joining import join_lexicons
+from plsasim.text.joining import LexiconJoiner
 
 TEXTS = [
     "The banks raised rates, and the bank rates its clients.",
@@ -27,7 +27,9 @@ def test_the_joined_parts_are_the_whole(parts):
     analyzer = ps.Analyzer(main_language="en")
     corpora = [ps.Corpus.from_texts(part, analyzer=analyzer) for part in parts]
     whole = ps.Corpus.from_texts([text for part in parts for text in part], analyzer=analyzer)
-    lexicon, numbers = join_lexicons(corpus.lexicon for corpus in corpora)
+    joiner = LexiconJoiner()
+    numbers = [joiner.add(corpus.lexicon) for corpus in corpora]
+    lexicon = joiner.finish()
     table, expected = rows(lexicon), rows(whole.lexicon)
     assert table == list(dict.fromkeys(row for corpus in corpora for row in rows(corpus.lexicon)))
     assert all(new.dtype == np.int32 for new in numbers)

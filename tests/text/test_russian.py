@@ -161,12 +161,6 @@ def test_nominative_phrase(oblique, nominative):
     assert nominative_phrase(oblique.split()) == nominative.split()
 
 
-def test_nominative_phrase_takes_tags():
-    assert nominative_phrase(["ценных", "бумаг"], ["ADJ", "NOUN"]) == ["ценные", "бумаги"]
-    with pytest.raises(ValueError, match="one tag a word"):
-        nominative_phrase(["ценных", "бумаг"], ["ADJ"])
-
-
 @given(st.lists(WORDS | st.text("аеиоубвкнрстАКС-", max_size=7) | st.text(max_size=3), max_size=4))
 def test_nominative_phrase_keeps_every_word(words):
     assert list(map(bool, nominative_phrase(words))) == list(map(bool, words))

@@ -12,7 +12,6 @@ from plsasim._base.storage import State, Storable, expect, stored_array
 from plsasim._kernels.ngrams import Reader, find, weigh
 from plsasim.text.inputs import batched_texts
 
-WORD, PHRASE, PAIR, CHARS = range(4)
 BATCH_CHARACTERS = 1 << 16
 
 
@@ -49,11 +48,6 @@ class Rows(NamedTuple):
     indptr: NDArray[np.int64]
     columns: NDArray[np.int32]
     values: NDArray[np.float32]
-
-
-def kinds(keys: NDArray[np.uint64]) -> NDArray[np.uint8]:
-    """WORD, PHRASE, PAIR or CHARS for each key."""
-    return (keys >> np.uint64(62)).astype(np.uint8)
 
 
 def batches(texts: list[str], characters: int = BATCH_CHARACTERS) -> Iterator[list[str]]:
@@ -133,14 +127,6 @@ class NgramVocabulary(Storable):
         indptrs, columns, values = zip(*parts, strict=True)
         lengths = np.concatenate([np.zeros(1, np.int64), *map(np.diff, indptrs)])
         return Rows(np.cumsum(lengths), np.concatenate(columns), np.concatenate(values))
-
-    def transform(self, texts: list[str]) -> Any:
-        """`rows` as a SciPy matrix."""
-        from scipy.sparse import csr_array
-
-        indptr, columns, values = self.rows(texts)
-        starts: NDArray[Any] = indptr.astype(np.int32) if len(values) < 2**31 else indptr
-        return csr_array((values, columns, starts), shape=(len(texts), len(self)))
 
     def word_totals(
         self, text: str, columns: NDArray[np.int32], amounts: NDArray[Any]

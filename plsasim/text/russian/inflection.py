@@ -24,16 +24,13 @@ _TITLES = re.compile(
 )
 
 
-def nominative_phrase(words: list[str], tags: list[str] | None = None) -> list[str]:
+def nominative_phrase(words: list[str]) -> list[str]:
     """The phrase in the nominative: "ценных бумаг" gives "ценные бумаги".
 
     The first noun changes, with its modifiers and any name in apposition. Number, letter case and
-    dependants stay. `tags` are UD tags, worked out from the words if they are not given.
+    dependants stay.
     """
-    lemmas, own_tags = _analyse(words)
-    tags = own_tags if tags is None else tags
-    if len(tags) != len(words):
-        raise ValueError(f"there are {len(words)} words but {len(tags)} tags: give one tag a word")
+    lemmas, tags = _analyse(words)
     result = list(words)
     head = next((i for i, tag in enumerate(tags) if tag not in _BEFORE_HEAD), None)
     if head is None or tags[head] not in _NOUN_TAGS:

@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import plsasim as ps
 from plsasim.matching.intents import ngrams
-from plsasim.matching.intents.ngrams import CHARS, PAIR, PHRASE, WORD, Grams, NgramVocabulary, kinds
+from plsasim.matching.intents.ngrams import Grams, NgramVocabulary
 
+WORD, PHRASE, PAIR, CHARS = range(4)  # the top two bits of a key
 TEXTS = st.lists(st.text("abAБб1  ?", max_size=24), min_size=1, max_size=6)
 GRAMS = st.builds(
     Grams,
@@ -24,6 +26,11 @@ GRAMS = st.builds(
     st.booleans(),
     st.integers(0, 3),
 )
+
+
+def matrix(vocabulary, texts):
+    indptr, columns, values = vocabulary.rows(texts)
+    return csr_array((values, columns, indptr), shape=(len(texts), len(vocabulary)))
 
 
 def reference(text, grams):
@@ -51,7 +58,9 @@ def reference(text, grams):
 def test_occurrences_match_the_reference(texts, grams):
     for text in texts:
         keys, first, last = grams.reader().locate(text)
-        found = Counter(zip(kinds(keys).tolist(), first.tolist(), last.tolist(), strict=True))
+        found = Counter(
+            zip((keys >> np.uint64(62)).tolist(), first.tolist(), last.tolist(), strict=True)
+        )
         assert found == Counter((kind, i, j) for kind, _, i, j in reference(text, grams))
 
 
@@ -72,7 +81,7 @@ def test_rows_match_the_reference(known, new, grams, min_count):
             if gram in values:
                 row[column] = values[gram] * math.sqrt(shares[gram[0]] / squares[gram[0]])
     vocabulary = NgramVocabulary.learn(known, grams, shares, min_count=min_count)
-    rows = vocabulary.transform(known + new).toarray()
+    rows = matrix(vocabulary, known + new).toarray()
     assert rows.shape == expected.shape
     np.testing.assert_allclose(rows @ rows.T, expected @ expected.T, atol=1e-5)
 
@@ -81,7 +90,7 @@ def test_word_rows_are_those_of_scikit_learn():
     texts = ["my card my card is lost", "Lost money", "the card is new", "money is money"]
     vocabulary = NgramVocabulary.learn(texts, Grams(1, 0, 0, 0), (1, 0, 0, 0))
     ours, theirs = (
-        vocabulary.transform(texts),
+        matrix(vocabulary, texts),
         TfidfVectorizer(sublinear_tf=True).fit_transform(texts),
     )
     np.testing.assert_allclose((ours @ ours.T).toarray(), (theirs @ theirs.T).toarray(), atol=1e-6)
@@ -113,12 +122,12 @@ def test_any_string_gives_a_row_no_longer_than_one(text):
 def test_batches_change_nothing(monkeypatch):
     texts = [f"word{i % 97} and {i * i}" for i in range(3000)]
     whole = NgramVocabulary.learn(texts)
-    rows = whole.transform(texts)
+    rows = matrix(whole, texts)
     monkeypatch.setattr(ngrams, "BATCH_CHARACTERS", 300)
     pieces = NgramVocabulary.learn(texts)
     assert np.array_equal(pieces.keys, whole.keys)
     assert np.array_equal(pieces.idf, whole.idf)
-    assert (rows[[2999]] != whole.transform(texts[-1:])).nnz == 0
+    assert (rows[[2999]] != matrix(whole, texts[-1:])).nnz == 0
 
 
 def test_size_limits_keep_the_commonest():
@@ -126,7 +135,7 @@ def test_size_limits_keep_the_commonest():
 
     def known(**limits):
         vocabulary = NgramVocabulary.learn(texts, words, **limits)
-        return "".join(word for word in "abcd" if vocabulary.transform([word]).nnz)
+        return "".join(word for word in "abcd" if matrix(vocabulary, [word]).nnz)
 
     assert known(min_count=3) == known(max_size=2) == "ab"
     assert known(min_count=4, min_size=3) == "abc"
@@ -147,7 +156,7 @@ def test_a_vocabulary_survives_saving_and_pickling(tmp_path):
     vocabulary = NgramVocabulary.learn(["lost card", "новая карта"], Grams(window=2, stem=3))
     vocabulary.save(tmp_path / "v")
     for copy in ps.load(tmp_path / "v"), pickle.loads(pickle.dumps(vocabulary)):
-        assert (copy.transform(["lost карта"]) != vocabulary.transform(["lost карта"])).nnz == 0
+        assert (matrix(copy, ["lost карта"]) != matrix(vocabulary, ["lost карта"])).nnz == 0
 
 
 @pytest.mark.parametrize("grams", [Grams(max_words=-1), Grams(min_chars=6), Grams(window=99)])
