@@ -211,7 +211,7 @@ class TopicModel(AppliedTopics):
         New words and phrases get new columns, and topics keep their numbers and their curation.
         If this fails, the model is as it was.
         """
-        from plsasim.topics.online import Update
+        from plsasim.topics.online.update import Update
 
         if trained := Update(self).on(X, y, terms, columns):
             self.trained_ = trained

@@ -14,7 +14,7 @@ from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Merger, stored_mergers
 from plsasim.topics.curation import Curation
 from plsasim.topics.inference import Inference
-from plsasim.topics.online_state import LARGEST_TOTAL, Stream
+from plsasim.topics.stream import LARGEST_TOTAL, Stream
 
 
 class ModalityTopics(NamedTuple):

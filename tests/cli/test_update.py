@@ -4,7 +4,7 @@ import pytest
 
 import plsasim as ps
 from tests.samples import themed_texts
-from tests.topics.test_online import SPORT, TEXTS, saved
+from tests.topics.online.test_update import SPORT, TEXTS, saved
 
 
 @pytest.fixture

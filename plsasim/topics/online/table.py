@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim.topics.engine import DEAD_TOPIC
-from plsasim.topics.online_schedule import Pace
+from plsasim.topics.online.schedule import Pace
 from plsasim.topics.regularizers import Regularizer, TrainingState, summed_offsets
 from plsasim.topics.rows import Counters, new_counters
 from plsasim.topics.solution import EMPTY_TOPIC

@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix, hstack, vstack
 from sklearn.exceptions import NotFittedError
 
 import plsasim as ps
-from plsasim.topics import online_em, online_schedule
+from plsasim.topics.online import em, schedule
 from tests.samples import THEMES, planted, themed_texts, worst_match
 from tests.topics import reference
 
@@ -75,7 +75,7 @@ def test_a_step_follows_the_formulas():
     assert batch.any(axis=1).all()
     old = kept * (model.components_.T * stream.totals[0] - 0.05)
     more = np.sqrt(100 * batch.sum() / 100)
-    pace = online_schedule.Pace.at(stream.experience, more, 5)
+    pace = schedule.Pace.at(stream.experience, more, 5)
 
     def scales():
         return (terms.sum(axis=0).mean() / terms.sum(axis=0)) ** pace.balancing / terms.sum(axis=0)
@@ -185,14 +185,14 @@ def test_batches_with_nothing_to_learn_from():
 
 def test_an_interrupted_call_leaves_the_model_as_it_was(monkeypatch):
     model = ps.TopicModel(3).partial_fit(TEXTS)
-    before, learn, calls = saved(model), online_em.MiniBatch.learn, []
+    before, learn, calls = saved(model), em.MiniBatch.learn, []
 
     def interrupted(*arguments, **options):
         calls.append(learn(*arguments, **options))
         if len(calls) == 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(online_em.MiniBatch, "learn", interrupted)
+    monkeypatch.setattr(em.MiniBatch, "learn", interrupted)
     with pytest.raises(KeyboardInterrupt):
         model.partial_fit(themed_texts(THEMES | SPORT, 400))
     assert saved(model) == before

@@ -1,7 +1,7 @@
 """Counts of words and pairs that carry over between batches, under hashes in place of text."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 
 import numpy as np
@@ -82,9 +82,6 @@ class Tally(Storable):
         columns = {name: getattr(tally, name)[stays] for name in ("keys", *_COUNTS, "joined")}
         # Without fading, old pairs seen twice would in the end keep out every new one.
         return replace(tally, **columns).faded(0.5 ** (surplus / len(merits)))
-
-    def _state(self) -> State:
-        return {column.name: getattr(self, column.name) for column in fields(self)}
 
     @classmethod
     def _restore(cls, state: State) -> "Tally":

@@ -14,24 +14,24 @@ from plsasim.topics.curation import Curation
 from plsasim.topics.engine import DEAD_TOPIC, check_memory
 from plsasim.topics.fitted import Topics
 from plsasim.topics.inference import Inference, normalized, warn_of_emptied
-from plsasim.topics.knowledge import check_modalities
-from plsasim.topics.online_batch import Batch, BatchReader
-from plsasim.topics.online_em import MiniBatch, Source
-from plsasim.topics.online_guidance import Guidance, Tags, guide, read_tags
-from plsasim.topics.online_schedule import (
+from plsasim.topics.knowledge import check_columns, check_modalities
+from plsasim.topics.online.batch import Batch, BatchReader
+from plsasim.topics.online.em import MiniBatch, Source
+from plsasim.topics.online.guidance import Guidance, Tags, guide, read_tags
+from plsasim.topics.online.schedule import (
     FIT_EXPERIENCE,
     USUAL_LENGTH,
     experience_of,
     kept_share,
     mini_batches,
 )
-from plsasim.topics.online_state import Stream
-from plsasim.topics.online_table import Table, regularized
-from plsasim.topics.online_tally import Tally
+from plsasim.topics.online.table import Table, regularized
 from plsasim.topics.posing import pose
 from plsasim.topics.problem import Documents, Problem
 from plsasim.topics.regularizers import TrainingState
 from plsasim.topics.rows import Counters, new_counters
+from plsasim.topics.stream import Stream
+from plsasim.topics.tally import Tally
 from plsasim.topics.trained import ModalityTopics, Trained
 from plsasim.topics.training import background_names, inference_of
 
@@ -66,8 +66,7 @@ class Update:
         self, X: Any, y: Any, terms: Iterable[str] | None, columns: Mapping[str, Any] | None
     ) -> Trained | None:
         """None for a batch of no documents."""
-        if not (columns is None or hasattr(columns, "keys")):
-            raise TypeError("columns must map names to values, such as {'author': ['Ann', 'Bob']}")
+        check_columns(columns)
         state = self.model, self.trained, self.stream, self.settings, self.phrases
         batch = BatchReader(*state, self.max_waiting, self.before is None).read(X, terms)
         if not (n_documents := sum(batch.matrix.part_sizes)):

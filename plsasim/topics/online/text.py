@@ -14,9 +14,9 @@ from plsasim.text.corpus import Corpus, Merger, apply_mergers
 from plsasim.text.vocabulary import FEWEST_DOCUMENTS, in_documents, select_vocabulary, too_common
 from plsasim.topics.iterative import Pair, pairs_within, top_words
 from plsasim.topics.matrices import TermMatrix, term_matrix
-from plsasim.topics.online_tally import Keys, Tally, pair_keys, word_keys
 from plsasim.topics.posing import Similar
 from plsasim.topics.problem import Settings
+from plsasim.topics.tally import Keys, Tally, pair_keys, word_keys
 from plsasim.topics.trained import Trained
 from plsasim.topics.training import PhraseSettings, similar_terms
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import plsasim as ps
 from plsasim.phrases.measures import MEASURES
-from plsasim.topics.online_tally import Tally, pair_keys, word_keys
+from plsasim.topics.tally import Tally, pair_keys, word_keys
 from tests.samples import RUSSIAN_THEMES, THEMES, themed_texts
-from tests.topics.test_online import SPORT, TEXTS, assert_sound, saved
+from tests.topics.online.test_update import SPORT, TEXTS, assert_sound, saved
 
 
 def spelling(model, term):

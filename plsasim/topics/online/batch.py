@@ -17,13 +17,13 @@ from plsasim.topics.counts import check_counts, is_matrix
 from plsasim.topics.knowledge import check_seeds
 from plsasim.topics.matrices import TermMatrix
 from plsasim.topics.network import network_of_counts
-from plsasim.topics.online_em import narrowed
-from plsasim.topics.online_guidance import SeedTerms
-from plsasim.topics.online_state import Stream
-from plsasim.topics.online_text import TextBatch
-from plsasim.topics.online_vocabulary import Vocabulary
+from plsasim.topics.online.em import narrowed
+from plsasim.topics.online.guidance import SeedTerms
+from plsasim.topics.online.text import TextBatch
+from plsasim.topics.online.vocabulary import Vocabulary
 from plsasim.topics.posing import Similar
 from plsasim.topics.problem import Settings
+from plsasim.topics.stream import Stream
 from plsasim.topics.trained import Trained
 from plsasim.topics.training import PhraseSettings, check_column_names, parse_seeds
 

@@ -9,8 +9,8 @@ from scipy.sparse import csr_matrix
 
 from plsasim._base.parts import Parts
 from plsasim.topics.guidance import SEED_SHARE, DocumentGuide
-from plsasim.topics.online_schedule import Pace
-from plsasim.topics.online_table import Table
+from plsasim.topics.online.schedule import Pace
+from plsasim.topics.online.table import Table
 from plsasim.topics.problem import Documents, Problem, Settings, row_sums
 from plsasim.topics.regularizers import TrainingState, summed_offsets
 from plsasim.topics.rows import Counters, Rows, new_counters

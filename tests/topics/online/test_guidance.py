@@ -5,7 +5,7 @@ import pytest
 
 import plsasim as ps
 from tests.samples import THEMES, planted, themed_texts
-from tests.topics.test_online import SPORT, TEXTS, assert_sound, fed
+from tests.topics.online.test_update import SPORT, TEXTS, assert_sound, fed
 
 LABELS = list(THEMES) * 30
 

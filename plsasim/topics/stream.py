@@ -1,13 +1,13 @@
 """What `partial_fit` needs from one call to the next, besides the topics."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer, check_number
 from plsasim._base.storage import State, Storable, stored, stored_array
-from plsasim.topics.online_tally import Tally
+from plsasim.topics.tally import Tally
 
 LARGEST_TOTAL = 1e30
 
@@ -15,7 +15,7 @@ LARGEST_TOTAL = 1e30
 @dataclass(frozen=True, eq=False, repr=False)
 class Stream(Storable):
     seed: int
-    experience: float  # see `online_schedule.experience_of`
+    experience: float  # see `online.schedule.experience_of`
     n_remembered: float  # documents, less what has been forgotten of them
     totals: NDArray[np.float64]  # a row for the text and each modality; phi x totals = counters
     spelling_leads: NDArray[np.float64]  # by how many uses each written form is ahead
@@ -24,9 +24,6 @@ class Stream(Storable):
     def fits(self, n_terms: int, n_topics: int, n_modalities: int) -> bool:
         shape = 1 + n_modalities, n_topics
         return self.totals.shape == shape and len(self.spelling_leads) == n_terms
-
-    def _state(self) -> State:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def _restore(cls, state: State) -> "Stream":

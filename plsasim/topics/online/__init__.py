@@ -1,0 +1,1 @@
+"""`partial_fit`: learning from one batch at a time."""
