@@ -36,6 +36,10 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Work on the Dask cluster with this scheduler.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Language = Annotated[str, Option(help="auto, en, ru, or another code or name.")]
+Mail = Annotated[
+    bool, Option("--mail", help="Remove quoted replies, signatures and repeated lines.")
+]
 Threads = Annotated[int | None, Option(help="Threads to use.  [default: the usable cores]")]
 
 
@@ -147,7 +151,7 @@ _WORDS = "separated by commas, or a file with one a line."
 
 @dataclass
 class TextOptions:
-    language: Annotated[str, Option(help="auto, en, ru, or another code or name.")] = "auto"
+    language: Language = "auto"
     stop_words: Annotated[str, Option(help=f"More words to drop, {_WORDS}")] = ""
     keep_terms: Annotated[str, Option(help=f"Words never to drop, {_WORDS}")] = ""
     pos: Annotated[str, Option(help="Parts of speech to keep.")] = "NOUN,PROPN,ADJ,VERB,ADV"
@@ -157,9 +161,7 @@ class TextOptions:
         str, Option(help="Drop words in fewer documents (3) or a smaller share of them (0.01).")
     ] = "1"
     max_df: Annotated[str, Option(help="Drop words in more; 1.0 keeps them all.")] = "auto"
-    mail: Annotated[
-        bool, Option("--mail", help="Remove quoted replies, signatures and repeated lines.")
-    ] = False
+    mail: Mail = False
 
     def analyzer(self) -> "Analyzer":
         lemmatize = {"all": True, "none": False}.get(self.lemmatize.lower())
@@ -179,9 +181,9 @@ class TextOptions:
 @dataclass
 class WordOptions:
     unit: Annotated[str, Option(help="words, lemmas, or terms (content lemmas).")] = "words"
-    language: Annotated[str, Option(help="auto, en, ru, or another code or name.")] = "auto"
-    stop_words: Annotated[str, Option(help="Words to drop: a list with commas, or a file.")] = ""
-    mail: Annotated[bool, Option("--mail", help="Remove quoted replies and signatures.")] = False
+    language: Language = "auto"
+    stop_words: Annotated[str, Option(help=f"Words to drop, {_WORDS}")] = ""
+    mail: Mail = False
 
     def analyzer(self, *, needs_tags: bool = False) -> "Analyzer":
         from plsasim.vectors.texts import without_tagging

@@ -56,7 +56,7 @@ def word_perplexity(
 
 def _spelling_rules(model: "TopicModel") -> tuple[Any, ...] | None:
     analyzer = model.analyzer_
-    return analyzer and (analyzer.given, analyzer.term_options)
+    return None if analyzer is None else (analyzer.given, analyzer.term_options)
 
 
 def _spell(terms: Sequence[str], words: Sequence[str]) -> csr_matrix:

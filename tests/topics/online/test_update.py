@@ -16,7 +16,7 @@ from plsasim.topics.online import em, schedule
 from tests.samples import THEMES, planted, themed_texts, worst_match
 from tests.topics import reference
 
-RELEASED = Path(__file__).parents[1] / "_base" / "released"
+RELEASED = Path(__file__).parents[2] / "_base" / "released"
 TEXTS = themed_texts()
 SPORT = {
     "sport": [
