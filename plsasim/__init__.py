@@ -22,11 +22,11 @@ if TYPE_CHECKING:
     from plsasim.matching.intents.model import IntentClassifier as IntentClassifier
     from plsasim.matching.paraphrases.index import ParaphraseIndex as ParaphraseIndex
     from plsasim.matching.paraphrases.model import ParaphraseModel as ParaphraseModel
-    from plsasim.phrases.collocations import Phrase as Phrase
     from plsasim.phrases.collocations import collocation_table as collocation_table
     from plsasim.phrases.collocations import collocations as collocations
     from plsasim.phrases.measures import MEASURES as MEASURES
     from plsasim.phrases.measures import PairCounts as PairCounts
+    from plsasim.phrases.phrase import Phrase as Phrase
     from plsasim.phrases.phraser import Phraser as Phraser
     from plsasim.report.rendering import write_report as write_report
     from plsasim.text.analyzer import Analyzer as Analyzer
@@ -58,7 +58,7 @@ _MODULES = {
     "IntentClassifier": "matching.intents.model",
     "ParaphraseIndex": "matching.paraphrases.index",
     "ParaphraseModel": "matching.paraphrases.model",
-    "Phrase": "phrases.collocations",
+    "Phrase": "phrases.phrase",
     "Phraser": "phrases.phraser",
     "Decorrelate": "topics.regularizers",
     "Regularizer": "topics.regularizers",

@@ -1,7 +1,6 @@
 """Ranked lists and tables of a corpus's bigrams."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from plsasim._base.checks import check_integer
@@ -9,28 +8,11 @@ from plsasim._base.threads import resolve_threads
 from plsasim.phrases.candidates import Candidates
 from plsasim.phrases.measures import MEASURES, Measure, check_measure, score_pairs
 from plsasim.phrases.patterns import Patterns, check_patterns
+from plsasim.phrases.phrase import Phrase
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.streaming import count_token_lists, written_pairs
 from plsasim.text.corpus import Corpus, as_corpus
 from plsasim.text.inputs import each_document, peek
-
-
-@dataclass(frozen=True, slots=True)
-class Phrase:
-    """A phrase as people write it, with its lemmas, its occurrences and its method's score."""
-
-    text: str
-    lemmas: tuple[str, ...]
-    count: int
-    score: float
-
-    def as_tuple(self) -> tuple[Any, ...]:
-        return self.text, self.lemmas, self.count, self.score
-
-    @classmethod
-    def from_tuple(cls, row: Iterable[Any]) -> "Phrase":
-        text, lemmas, count, score = row
-        return cls(str(text), tuple(map(str, lemmas)), int(count), float(score))
 
 
 def collocations(

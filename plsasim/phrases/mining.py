@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from plsasim._kernels.counting import count_rows, tally
 from plsasim.phrases.candidates import Candidates
-from plsasim.phrases.collocations import Phrase
 from plsasim.phrases.measures import Measure, score_pairs
 from plsasim.phrases.patterns import Patterns
+from plsasim.phrases.phrase import Phrase
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.written import barred_phrases, parse_phrases
 from plsasim.text.corpus import Corpus, Merger

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.memory import resolve_memory
-from plsasim._base.sums import sum_sparse
 from plsasim._base.threads import worth_threads
 from plsasim._base.workers import map_ahead
 from plsasim._kernels.bigrams import PairCounter, list_pairs
@@ -113,6 +112,8 @@ def _on_workers(
     n_threads: int,
 ) -> CountedPairs:
     from scipy.sparse import csr_matrix
+
+    from plsasim._base.sums import sum_sparse
 
     split, n_terms = in_parts(corpus), len(corpus.lexicon.terms)
     count = partial(_here, min_count=1, patterns=patterns, window=window, n_threads=1)

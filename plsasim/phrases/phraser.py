@@ -12,11 +12,11 @@ from plsasim._base.estimator import Estimator, clone
 from plsasim._base.storage import State, stored
 from plsasim._base.threads import resolve_threads
 from plsasim.phrases.c_value import mine_c_value
-from plsasim.phrases.collocations import Phrase
 from plsasim.phrases.groups import group_members, select_documents
 from plsasim.phrases.measures import MEASURES, Measure, check_measure
 from plsasim.phrases.mining import Settings, mine_bigrams, take_list
 from plsasim.phrases.patterns import check_patterns
+from plsasim.phrases.phrase import Phrase
 from plsasim.phrases.significance import MAX_WINDOW, NEGATIONS, mine_significance
 from plsasim.phrases.spans import MAX_PHRASE_WORDS
 from plsasim.phrases.topmine import mine_topmine

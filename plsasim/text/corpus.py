@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -178,7 +179,12 @@ class Corpus(Storable):
         return f"<Corpus of {size}, language {self.language!r}>"
 
     def __iter__(self) -> Iterator[list[str]]:
-        return map(self.terms, range(len(self)))
+        terms = np.array(self.lexicon.terms, object)
+        for batch in Batches(self.tokens, self.offsets, BATCH_TOKENS):
+            term_ids = self.lexicon.kept_term_ids[batch.tokens]
+            kept = np.flatnonzero(term_ids >= 0)
+            words, bounds = terms[term_ids[kept]].tolist(), kept.searchsorted(batch.offsets)
+            yield from (words[start:end] for start, end in pairwise(bounds.tolist()))
 
     def __getitem__(self, rows: Any) -> "Corpus":
         """Some documents, by a slice, a list of positions or a mask, without analysing again."""
@@ -340,7 +346,8 @@ def _given(memory: Memory) -> int | None:
 def _clean_mail(
     analyzer: Analyzer, texts: Iterator[str], budget: Budget
 ) -> tuple[Analyzer, Iterator[str]]:
-    from plsasim.text.mail import RepeatedLines, strip_replies
+    from plsasim.text.mail import strip_replies
+    from plsasim.text.repeated_lines import RepeatedLines
 
     texts = map(strip_replies, texts)
     if analyzer.repeated_lines is None:

@@ -10,9 +10,9 @@ from scipy.sparse import csr_matrix
 
 from plsasim._base.parts import Parts
 from plsasim.phrases.candidates import Candidates
-from plsasim.phrases.collocations import Phrase
 from plsasim.phrases.measures import Measure, score_pairs
 from plsasim.phrases.patterns import Patterns
+from plsasim.phrases.phrase import Phrase
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.similarity import term_components
 from plsasim.phrases.written import parse_phrases

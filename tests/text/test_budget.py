@@ -17,7 +17,7 @@ from plsasim._base import pages
 from plsasim._base.pages import mapped_file
 from plsasim._kernels.counting import sum_rows
 from plsasim._kernels.numbering import either_in, look_up, renumber, shared, take
-from plsasim.text import budget, encoding, mail
+from plsasim.text import budget, encoding, repeated_lines
 from plsasim.text import given as given_tokens
 from plsasim.text.budget import Budget
 from plsasim.text.files import columns
@@ -161,9 +161,9 @@ def test_memory_does_not_follow_the_number_of_distinct_forms(small):
 
 def test_repeated_lines_are_counted_on_disk_alike(monkeypatch):
     texts = [f"Case {i % 90}\nOur footer\nTeam {i % 7}\nRare {i // 4}" for i in range(100)]
-    expected = mail.RepeatedLines.learn(texts)[0].hashes
-    monkeypatch.setattr(mail, "HELD_BYTES", 64)
-    lines, again = mail.RepeatedLines.learn(texts)
+    expected = repeated_lines.RepeatedLines.learn(texts)[0].hashes
+    monkeypatch.setattr(repeated_lines, "HELD_BYTES", 64)
+    lines, again = repeated_lines.RepeatedLines.learn(texts)
     assert (len(expected), lines.hashes.tolist(), list(again)) == (8, expected.tolist(), texts)
 
 

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plsasim.text.files import read_documents
-from plsasim.text.mail import RepeatedLines, strip_replies
+from plsasim.text.mail import strip_replies
+from plsasim.text.repeated_lines import RepeatedLines
 
 OWN = "The printer is broken.\nIt shows error 5."
 TAILS = [
@@ -120,7 +121,7 @@ def test_copies_of_a_document_and_subjects_do_not_count():
 
 
 def test_hashes_are_the_same_in_another_process():
-    code = f"from plsasim.text.mail import *; print(RepeatedLines.learn({TICKETS})[0].hashes)"
+    code = f"from plsasim.text.repeated_lines import *; print(RepeatedLines.learn({TICKETS})[0].hashes)"
     env = os.environ | {"PYTHONHASHSEED": "1"}
     out = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
     assert out.stdout.strip() == str(RepeatedLines.learn(TICKETS)[0].hashes)

@@ -31,12 +31,11 @@ from plsasim.vectors.tematicvec.rules import (
     Members,
     ModelRule,
     SeedRule,
-    Sentences,
     TopicRule,
     check_threshold,
     load_lists,
-    split_sentences,
 )
+from plsasim.vectors.tematicvec.sentences import Sentences, split_sentences
 from plsasim.vectors.text_estimator import TextEstimator
 from plsasim.vectors.vocabulary import build_vocabulary
 

@@ -1,13 +1,12 @@
-"""Which topics a text is in: by seed words or by a topic model, a sentence at a time."""
+"""Which topics a text is in: by seed words or by a topic model."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +25,6 @@ from plsasim._base.storage import (
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.written import parse_phrases, word_runs
 from plsasim.text.corpus import Corpus
-from plsasim.text.files import Columns
 from plsasim.topics.knowledge import Seeds, check_seeds
 from plsasim.topics.model import TopicModel
 from plsasim.topics.seed_files import read_seeds
@@ -36,30 +34,8 @@ from plsasim.vectors.vocabulary import look_up
 EVERYDAY_LISTS = Path(__file__).with_name("everyday_lists.txt")
 BACKGROUND = "background"
 USUAL_THRESHOLD = 0.1
-_SENTENCE_END = re.compile(r"[.!?…。！？\n]+")
 
 Members = NDArray[np.bool_]  # texts x topics
-
-
-class Sentences(NamedTuple):
-    corpus: Corpus  # with a document for each short text, and for each sentence of a long one
-    owners: NDArray[np.intp]  # the text that each came from
-
-
-def split_sentences(corpus: Corpus, longest: int | None) -> Sentences:
-    """Cut the documents that have more than `longest` tokens. None cuts nothing."""
-    corpus, offsets = replace(corpus, columns=Columns()), corpus.offsets
-    owners, lengths = np.arange(len(corpus)), np.diff(offsets)
-    if longest is None or not (lengths > longest).any():
-        return Sentences(corpus, owners)
-    forms = corpus.lexicon.forms
-    is_end = np.array([bool(_SENTENCE_END.fullmatch(form)) for form in forms])[corpus.tokens]
-    cuts = np.flatnonzero(is_end[:-1] & ~is_end[1:]) + 1
-    cut_owners = offsets.searchsorted(cuts, "right") - 1
-    inside = (lengths[cut_owners] > longest) & (cuts > offsets[cut_owners])
-    offsets = np.sort(np.append(offsets, cuts[inside]))
-    owners = np.sort(np.append(owners, cut_owners[inside]))
-    return Sentences(replace(corpus, offsets=offsets), owners)
 
 
 def load_lists(seeds: Any) -> Seeds:

@@ -9,7 +9,8 @@ from sklearn.exceptions import NotFittedError
 
 import plsasim as ps
 from plsasim.vectors.tematicvec import model as tematicvec
-from plsasim.vectors.tematicvec.rules import load_lists, split_sentences
+from plsasim.vectors.tematicvec.rules import load_lists
+from plsasim.vectors.tematicvec.sentences import split_sentences
 from tests._base.test_storage import rewrite
 from tests.vectors.two_banks import ALIKE, OTHERS, SEEDS, bank_texts
 
