@@ -27,7 +27,7 @@ cdef enum:
     # Cells go through each stage in batches, which hides the stages' latency, while the next
     # batch's rows are prefetched. All of those rows should fit the nearest cache.
     BATCH = 32
-    BATCH_FLOATS = 2048
+    BATCH_FLOATS = 4096
 
 SCRATCH_ROWS = 5 + BATCH
 SPARE_CELLS = 2 * BATCH  # zeros that must follow `indices` and `counts`
