@@ -40,9 +40,8 @@ class Solution(NamedTuple):
             stored_array(state, name, np.float64, (n_topics,))
         phi = aligned(stored_array(state, "phi", np.float32, (n_terms, padded(n_topics))))
         history = [(int(iteration), float(value)) for iteration, value in state["history"]]
-        return cls(
-            **state | {"phi": phi if phi.flags.writeable else copied(phi), "history": history}
-        )
+        checked: State = {"phi": phi if phi.flags.writeable else copied(phi), "history": history}
+        return cls(**state | checked)
 
 
 def read_solution(engine: Engine, history: list[tuple[int, float]], contrast: float) -> Solution:
@@ -107,7 +106,7 @@ def _warn_of_regularizers(engine: Engine, empty: list[int]) -> None:
             f"same probability: {str(empty[:20])[1:-1]}. Lower their strength"
         )
     else:
-        kept = text.counters[:, : len(text.sizes)].any(axis=1)
+        kept = np.asarray(text.counters[:, : len(text.sizes)].any(axis=1))
         if not kept.all() and (n_bare := sum(engine.problem.parts.map(partial(_n_bare, kept)))):
             faults.append(
                 f"the regularisers took every term of {n_bare:,} documents out of all topics, so "

@@ -4,6 +4,7 @@ import hashlib
 import math
 from dataclasses import fields, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -130,6 +131,6 @@ def _row_marks(part: Documents) -> NDArray[np.float64]:
     return np.column_stack(list(map(_marks, matrices)))
 
 
-def _marks(matrix: object) -> NDArray[np.float64]:
+def _marks(matrix: Any) -> NDArray[np.float64]:
     """A number for each row. Whole weights keep it the same on any machine."""
-    return matrix @ (np.arange(matrix.shape[1]) * 7919 % 65521 + 1.0)  # type: ignore[attr-defined]
+    return matrix @ (np.arange(matrix.shape[1]) * 7919 % 65521 + 1.0)

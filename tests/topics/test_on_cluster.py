@@ -11,9 +11,10 @@ import pytest
 
 import plsasim as ps
 from plsasim.text.spread import Spooled
+from plsasim.topics import pace
 from plsasim.topics.engine import Engine
 from plsasim.topics.problem import Problem
-from tests.samples import themed_texts, worst_match
+from tests.samples import planted, themed_texts, worst_match
 from tests.topics.test_checkpoints import run
 
 distributed = pytest.importorskip("distributed")
@@ -83,6 +84,16 @@ def test_workers_give_the_local_model(client, options):
     )
     assert_alike(spread, local)
     assert (spread.analyzer_, spread.phrase_rounds_) == (local.analyzer_, local.phrase_rounds_)
+
+
+def test_workers_keep_their_documents_active_topics(client, monkeypatch):
+    monkeypatch.setattr(pace, "LEAST_BRISK_WORK", 0)
+    monkeypatch.setattr(pace, "count_slots", lambda *_: 16)
+    counts = planted(n_documents=300)[1]
+    tokens = [[f"w{term}" for term in np.repeat(row.indices, row.data)] for row in counts]
+    model = ps.TopicModel(20, phrases=None, max_iter=7, tol=0)
+    local = model.fit(tokens).perplexity(tokens)
+    assert model.fit(bag(tokens)).perplexity(tokens) == pytest.approx(local, rel=0.005)
 
 
 def test_a_default_fit_on_a_column_finds_the_local_topics(client):
