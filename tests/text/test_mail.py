@@ -121,7 +121,8 @@ def test_copies_of_a_document_and_subjects_do_not_count():
 
 
 def test_hashes_are_the_same_in_another_process():
-    code = f"from plsasim.text.repeated_lines import *; print(RepeatedLines.learn({TICKETS})[0].hashes)"
+    code = "from plsasim.text.repeated_lines import RepeatedLines\n"
+    code += f"print(RepeatedLines.learn({TICKETS})[0].hashes)"
     env = os.environ | {"PYTHONHASHSEED": "1"}
     out = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
     assert out.stdout.strip() == str(RepeatedLines.learn(TICKETS)[0].hashes)
