@@ -23,7 +23,7 @@ def delimited_chunks(parts: Parts, separator: str, *, header: bool = True) -> It
     for number, table in enumerate(parts):
         if header and not number:
             yield separator.join(map(_cell, table)) + "\n"
-        for rows in _rows(table, lambda name, values: list(map(_cell, values)), numbers):
+        for rows in formatted_rows(table, lambda name, values: list(map(_cell, values)), numbers):
             yield "".join([(separator.join(row) or '""') + "\n" for row in rows])
 
 
@@ -37,7 +37,7 @@ def json_chunks(parts: Parts, *, as_array: bool) -> Iterator[str]:
         return [template % tuple(row.split(",")) for row in rows.split("\n")]
 
     before = "[\n"
-    for rows in chain.from_iterable(_rows(table, cells, numbers) for table in parts):
+    for rows in chain.from_iterable(formatted_rows(table, cells, numbers) for table in parts):
         objects = ["{" + ", ".join(row) + "}" for row in rows]
         yield before + ",\n".join(objects) if as_array else "\n".join(objects) + "\n"
         before = ",\n"
@@ -45,7 +45,7 @@ def json_chunks(parts: Parts, *, as_array: bool) -> Iterator[str]:
         yield "[]\n" if before == "[\n" else "\n]\n"
 
 
-def _rows(
+def formatted_rows(
     table: Table,
     format_cells: Callable[[str, list[Any]], list[str]],
     format_numbers: Callable[[list[str], str], list[str]],

@@ -1,39 +1,42 @@
 """Result tables as Excel workbooks."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
+from functools import partial
+from html import escape
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
 
-from plsasim.text.files.values import Column, Parts, Table, as_text, count_rows, rounded
+from plsasim.text.files.text_writing import formatted_rows
+from plsasim.text.files.values import Column, Parts, Table, as_text, count_rows
+from plsasim.text.files.xlsx_package import Sheet, Styles, write_workbook
 
 MAX_ROWS = 1_048_575  # below the header
 MAX_COLUMNS = 16_384
 MAX_CELL = 32_767  # in UTF-16 code units
 MAX_EXACT = 10**15  # Excel keeps 15 digits
 FIRST_EXACT_YEAR = 1901  # Excel has no earlier dates, and a 29 February 1900
-CHUNK_ROWS = 1000
-DATE_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
+DAY_ZERO = datetime(1899, 12, 30)
+SAMPLE_ROWS = 1000  # that set the widths
+# Excel spells what XML cannot hold as _x001F_, and so the underscore of text that looks like that.
+UNSPELLABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}[_\x00-\x1f\ufffe\uffff])"
+)
 
 
-def write_xlsx(path: Path, sheets: dict[str, Parts]) -> None:
-    layouts = {title: _Layout(parts) for title, parts in sheets.items()}
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        for title, parts in sheets.items():
-            _write_sheet(book, title, parts, layouts[title])
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None  # the OSError that it wraps
+def write_xlsx(path: Path, tables: dict[str, Parts]) -> None:
+    sheets = {}
+    for title, parts in tables.items():
+        layout = _Layout(parts)
+        rows = partial(_rows, parts, layout)
+        sheets[title] = Sheet(list(layout.widths.values()), layout.n_rows, rows)
+    write_workbook(path, sheets)
 
 
 class _Layout:
@@ -62,10 +65,10 @@ class _Layout:
         head: dict[str, Any] = defaultdict(list)
         for table in parts:
             for name, cells in self.fitted(table).items():
-                head[name] += _listed(cells[:CHUNK_ROWS])
-            if count_rows(head) >= CHUNK_ROWS:
+                head[name] += _listed(cells[:SAMPLE_ROWS])
+            if count_rows(head) >= SAMPLE_ROWS:
                 break
-        self.widths = {name: _width(name, cells[:CHUNK_ROWS]) for name, cells in head.items()}
+        self.widths = {name: _width(name, cells[:SAMPLE_ROWS]) for name, cells in head.items()}
 
     def fitted(self, table: Table) -> Table:
         """The table in values that a cell holds exactly. Long texts go on in columns at the end."""
@@ -102,7 +105,7 @@ def _cell(value: Any) -> Any:
     elif isinstance(value, float):
         exact = math.isfinite(value)
     else:
-        exact = type(value) in DATE_FORMATS and getattr(value, "tzinfo", None) is None
+        exact = type(value) in (datetime, date, time) and getattr(value, "tzinfo", None) is None
         exact = exact and getattr(value, "year", FIRST_EXACT_YEAR) >= FIRST_EXACT_YEAR
     return value if exact else as_text(value) or None
 
@@ -113,47 +116,53 @@ def _parts(text: str) -> list[str]:
     return [text[start : start + size] for start in range(0, len(text), size)]
 
 
-def _write_sheet(book: Workbook, title: str, parts: Parts, layout: _Layout) -> None:
-    sheet = book.add_worksheet(title)
-    header = book.add_format({"bold": True, "bottom": 1, "bg_color": "#F2F2F2"})
-    share = book.add_format({"num_format": "0.0%"})
-    dates = {kind: book.add_format({"num_format": code}) for kind, code in DATE_FORMATS.items()}
-    styles = [share if layout.shares.get(name) else None for name in layout.widths]
+def _rows(parts: Parts, layout: _Layout, styles: Styles) -> Iterator[str]:
+    number_styles = {
+        name: styles["share"] * layout.shares.get(name, False) for name in layout.widths
+    }
 
-    def write_text(row: int, column: int, text: str, *style: Any) -> None:
-        if text.startswith("<r>") and text.endswith("</r>"):  # the library takes this for XML
-            sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *style)
-        else:
-            sheet.write_string(row, column, text, *style)
+    def cells(name: str, values: list[Any]) -> list[str]:
+        return [_cell_xml(value, number_styles[name], styles) for value in values]
 
-    for column, (name, width) in enumerate(layout.widths.items()):
-        sheet.set_column(column, column, width)
-        write_text(0, column, name, header)
-    sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, layout.n_rows, len(styles) - 1)
-    rows = chain.from_iterable(map(_rows, map(layout.fitted, parts)))
-    for row, cells in enumerate(rows, 1):
-        for column, cell in enumerate(cells):
-            if isinstance(cell, str):
-                write_text(row, column, cell)
-            elif isinstance(cell, bool):
-                sheet.write_boolean(row, column, cell)
-            elif isinstance(cell, float | int):
-                sheet.write_number(row, column, cell, styles[column])
-            elif cell is not None:
-                sheet.write_datetime(row, column, cell, dates[type(cell)])
+    def numbers(names: list[str], rows: str) -> list[str]:
+        template = "".join(f"<c{number_styles[name]}><v>%s</v></c>" for name in names)
+        filled = (template % tuple(row.split(",")) for row in rows.split("\n"))
+        return [row.replace("<v>null</v>", "") for row in filled]
+
+    yield "".join(_text_xml(name, styles["header"]) for name in layout.widths)
+    for table in map(layout.fitted, parts):
+        yield from map("".join, chain.from_iterable(formatted_rows(table, cells, numbers)))
 
 
-def _rows(table: Table) -> Iterator[tuple[Any, ...]]:
-    for start in range(0, count_rows(table), CHUNK_ROWS):
-        chunk = [_listed(values[start : start + CHUNK_ROWS]) for values in table.values()]
-        yield from zip(*chunk, strict=True)
+def _cell_xml(value: Any, number_style: str, styles: Styles) -> str:
+    if value is None:
+        return "<c/>"
+    if isinstance(value, str):
+        return _text_xml(value)
+    if isinstance(value, bool):
+        return f'<c t="b"><v>{value:d}</v></c>'
+    if isinstance(value, float | int):
+        return f"<c{number_style}><v>{value:.16G}</v></c>"
+    return f"<c{styles[type(value)]}><v>{_days(value):.16G}</v></c>"
+
+
+def _text_xml(text: str, style: str = "") -> str:
+    text = UNSPELLABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(text, quote=False))
+    return f'<c{style} t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+
+
+def _days(value: date | time) -> float:
+    if isinstance(value, time):
+        value = datetime.combine(DAY_ZERO, value)
+    elif not isinstance(value, datetime):
+        value = datetime.combine(value, time())
+    return (value - DAY_ZERO) / timedelta(days=1)
 
 
 def _listed(values: Column) -> list[Any]:
     if isinstance(values, list):
         return values
-    return np.where(np.isfinite(values), rounded(values), np.array(None)).tolist()
+    return np.where(np.isfinite(values), values, np.array(None)).tolist()
 
 
 def _holds_shares(name: str, values: Column) -> bool:

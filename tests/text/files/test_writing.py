@@ -76,6 +76,7 @@ def test_only_a_csv_beyond_ascii_has_a_byte_order_mark(tmp_path):
 
 def test_xlsx_text_stays_text(tmp_path):
     texts = ["=1+1", "{=A1}", "http://a.b", "007", "<r><t>&</r>", " a\x00\x1b ", "_x0041_"]
+    texts += ["_x0041_x0042_", "_x0041\x01", "a\r\nb", "<v>null</v>", "100%s"]
     write_table(path := tmp_path / "a.xlsx", {"text": texts, "=A1": [2**60] * len(texts)})
     assert {cell.data_type for row in load_workbook(path).active for cell in row} == {"s"}
     assert read_back(path) == {"text": texts, "=A1": [str(2**60)] * len(texts)}
@@ -103,6 +104,22 @@ def test_xlsx_layout_and_summary(tmp_path):
     back = read_back(path)
     assert back["day"] == [days[0], "1812-09-07", "2024-01-02T00:00:00+00:00"]
     assert back["topic_0"] == [0.25, 1, None]
+
+
+def test_xlsx_cells_keep_their_types_and_places(tmp_path):
+    mixed = [True, None, 7, 1e-9, date(2024, 2, 29), time(3, 4, 5), datetime(1901, 1, 1, 12)]
+    shares = np.array([0.5, np.nan, 1e-7, 1, 0, np.nan, 0.1234567], np.float32)
+    table = {"mixed": mixed, "share": shares, "score": -shares.astype(float), "last": [*"abcdefg"]}
+    write_table(path := tmp_path / "a.xlsx", table)
+    sheet = load_workbook(path).active
+    assert (sheet.dimensions, sheet.auto_filter.ref) == ("A1:D8", "A1:D8")
+    mixed[4] = datetime(2024, 2, 29)
+    assert [cell.value for cell in sheet["A"][1:]] == mixed
+    assert [cell.value for cell in sheet["B"][1:]] == [0.5, None, 1e-7, 1, 0, None, 0.123457]
+    assert [cell.value for cell in sheet["D"][1:]] == [*"abcdefg"]
+    formats = [sheet[cell].number_format for cell in ("B2", "C2", "A6", "A7")]
+    assert formats == ["0.0%", "General", "yyyy-mm-dd", "hh:mm:ss"]
+    assert load_workbook(path, read_only=True).active.max_row == 8
 
 
 def test_parquet_keeps_types_or_falls_back_to_text(tmp_path):
