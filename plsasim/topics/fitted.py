@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from plsasim._base.caching import cached_property
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
 from plsasim.topics.inference import normalized
+from plsasim.topics.ranking import top_rows
 from plsasim.topics.rows import Counters, padded
 
 MOST_TERMS_WITH_ONE_WORD = 2
@@ -58,29 +60,38 @@ class Topics(Storable):
             columns, weights = columns[best], weights[best]
         return columns[np.argsort(-weights, kind="stable")[:n]].tolist()
 
-    def readable(self, topic: int, n: int) -> list[int]:
+    def rankings(self, n: int) -> list[list[int]]:
+        """Every topic's `ranking`, without a pass over `phi` for each."""
+        best = top_rows(self.phi[:, : self.n_topics], n)
+        lengths = np.count_nonzero(best >= 0, axis=1).tolist()
+        return [row[:length] for row, length in zip(best.tolist(), lengths, strict=True)]
+
+    def readable(self, n: int) -> list[list[int]]:
         """The top columns without near-repeats: of "bank, central bank, central", the phrase."""
         depth = 4 * n
+        return [self._thinned(*ranked, n, depth) for ranked in enumerate(self.rankings(depth))]
+
+    def _thinned(self, topic: int, ranking: list[int], n: int, depth: int) -> list[int]:
         while True:
-            ranking = self.ranking(topic, depth)
             chosen = without_repeats(self.telling(topic, ranking), self.whole_terms, n)
             if len(chosen) == n:
                 return chosen
             if depth >= len(self.terms):
                 return chosen or ranking[:1]
             depth *= 4
+            ranking = self.ranking(topic, depth)
 
     def telling(self, topic: int, columns: list[int]) -> list[int]:
         """`columns` less the phrases that say little about this topic."""
-        rows = self.phi[columns, : self.n_topics]
+        phrases = [column for column in columns if " " in self.terms[column]]
+        if not phrases:
+            return columns
+        rows = self.phi[phrases, : self.n_topics]
         own = rows[:, topic]
         telling = (rows > own[:, None]).sum(axis=1) < TOPICS_FOR_ANY_PHRASE
         telling |= own >= DISTINCTIVE_LIFT * np.einsum("wt,t->w", rows, self.sizes)
-        return [
-            column
-            for column, tells in zip(columns, telling.tolist(), strict=True)
-            if tells or " " not in self.terms[column]
-        ]
+        mute = set(compress(phrases, (~telling).tolist()))
+        return [column for column in columns if column not in mute]
 
     @classmethod
     def _restore(cls, state: State) -> "Topics":
@@ -100,10 +111,16 @@ class Topics(Storable):
 def without_repeats(ranking: list[int], terms: list[str], n: int) -> list[int]:
     """Go down a ranking. A phrase replaces its words; of nested phrases, the first stays."""
     chosen: dict[int, set[str]] = {}
+    seen: set[str] = set()
     for column in ranking:
         if len(chosen) == n:
             break
         words = set(terms[column].split() or [terms[column]])
+        is_new = seen.isdisjoint(words)
+        seen |= words
+        if is_new:
+            chosen[column] = words
+            continue
         if any(words <= other or (len(other) > 1 and other < words) for other in chosen.values()):
             continue
         parts = [place for place, other in chosen.items() if other < words]

@@ -34,8 +34,7 @@ class ReadableTopics(Transformer):
     def top_columns(self, n: int = 10, *, distinct: bool = True) -> list[list[int]]:
         """The columns of `components_` that `top_terms` lists."""
         topics, n = self.topics_, check_integer("n", n, 1)
-        choose = topics.readable if distinct else topics.ranking
-        return [choose(topic, n) for topic in range(topics.n_topics)]
+        return topics.readable(n) if distinct else topics.rankings(n)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         return np.array([f"topic_{t}" for t in self.topic_ids_], object)

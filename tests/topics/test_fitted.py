@@ -30,7 +30,7 @@ def test_a_phrase_that_is_everywhere_is_listed_where_it_is_likeliest():
     phi[1, :6] = 0.3
     phi[2:, :6] = np.diag(0.7 - phi[0, :6])
     topics = Topics(phi, np.full(6, 1 / 6), terms, terms, np.ones(len(terms)))
-    assert [topics.readable(t, 2) for t in range(6)] == [[0, 1]] * 3 + [[1, 5], [1, 6], [1, 7]]
+    assert topics.readable(2) == [[0, 1]] * 3 + [[1, 5], [1, 6], [1, 7]]
     assert topics.ranking(5, 9) == [0, 1, 7]
 
 
