@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from plsasim.topics.fitted import Topics
-from plsasim.topics.inference import SHARED_PRIOR, SMALLEST_PROBABILITY, fold_in, split_halves
+from plsasim.topics.halves import split_halves
+from plsasim.topics.inference import SHARED_PRIOR, SMALLEST_PROBABILITY, fold_in
 
 # A merge is harmless if it loses less than this part of what the average topic gains.
 HARMLESS = 0.05

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_number
 from plsasim._base.storage import State, Storable, expect, stored_array
+from plsasim.topics.halves import split_halves
 from plsasim.topics.rows import Counters, Rows, fold_in_row, new_counters
 
 if TYPE_CHECKING:
@@ -19,8 +20,8 @@ FOLD_IN_STEPS = 30
 # Perplexity folds in with this prior whatever the model's own, so that only topics are compared.
 SHARED_PRIOR = 0.05
 SMALLEST_PROBABILITY = 1e-12
-_CELLS_AT_ONCE = 2**22  # non-zeros x topics
-_LONGEST_EXACT_SPLIT = 10**9 - 1  # NumPy's limit for hypergeometric draws
+_SHARES_AT_ONCE = 2**21  # documents x topics
+_CELLS_AT_ONCE = 2**15  # non-zeros x topics, which stay in the cache
 
 
 class Cells(NamedTuple):
@@ -124,44 +125,27 @@ def complete_documents(
     first, second = split_halves(counts[np.ravel(counts.sum(axis=1)) >= 2], seed)
     if not second.nnz:
         raise ValueError("perplexity needs a document with at least 2 terms that the model knows")
-    theta = fold_in(first, phi, n_topics, SHARED_PRIOR, n_threads)
-    documents = np.repeat(np.arange(second.shape[0]), np.diff(second.indptr))
-    p = np.empty(second.nnz)
-    step = max(1, _CELLS_AT_ONCE // n_topics)
-    for start in range(0, second.nnz, step):
-        cells = slice(start, start + step)
-        term_rows = phi[second.indices[cells], :n_topics]
-        p[cells] = np.einsum("ct,ct->c", theta[documents[cells]], term_rows)
+    step = max(1, _SHARES_AT_ONCE // n_topics)
+    runs = []
+    for start in range(0, first.shape[0], step):
+        theta = fold_in(first[start : start + step], phi, n_topics, SHARED_PRIOR, n_threads)
+        runs.append(_probabilities(second[start : start + step], theta, phi))
+    p = np.concatenate(runs)
     n_scored = float(second.data.sum())
     likelihood = (second.data * np.log(np.maximum(p, SMALLEST_PROBABILITY))).sum()
     n_floored = float(second.data[p < SMALLEST_PROBABILITY].sum())
     return Completion(math.exp(-likelihood / n_scored), n_scored, n_floored)
 
 
-def split_halves(counts: "csr_matrix", seed: int) -> tuple["csr_matrix", "csr_matrix"]:
-    """As if each document's tokens were shuffled and cut after floor(n / 2) of them."""
-    from scipy.sparse import csr_matrix
-
-    rng = np.random.default_rng(seed)
-    whole = np.floor(counts.data).astype(np.int64)
-    first = (counts.data - whole) * rng.integers(2, size=counts.nnz)  # fractions go by a coin
-    left = np.diff(np.concatenate([[0], whole.cumsum()])[counts.indptr])
-    wanted = left // 2
-    sizes = np.diff(counts.indptr)
-    rows = np.arange(counts.shape[0])
-    for place in range(sizes.max(initial=0)):  # the k-th cell of every document at once
-        rows = rows[sizes[rows] > place]
-        cells = counts.indptr[rows] + place
-        left[rows] -= whole[cells]
-        exact = left[rows] + whole[cells] <= _LONGEST_EXACT_SPLIT
-        drawn = rng.binomial(whole[cells] * ~exact, 0.5)
-        fair = rows[exact]
-        here = whole[cells[exact]]
-        drawn[exact] = rng.hypergeometric(here, left[fair], wanted[fair].clip(0, here + left[fair]))
-        wanted[rows] -= drawn
-        first[cells] += drawn
-    halves = []
-    for data in (first, counts.data - first):
-        halves.append(csr_matrix((data, counts.indices, counts.indptr), counts.shape, copy=True))
-        halves[-1].eliminate_zeros()
-    return halves[0], halves[1]
+def _probabilities(
+    counts: "csr_matrix", theta: NDArray[np.float64], phi: Counters
+) -> NDArray[np.float64]:
+    """Of the term of each non-zero count, in its document."""
+    documents = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+    p, n_topics = np.empty(counts.nnz), theta.shape[1]
+    step = max(1, _CELLS_AT_ONCE // n_topics)
+    for start in range(0, len(p), step):
+        cells = slice(start, start + step)
+        term_rows = phi.take(counts.indices[cells], axis=0)[:, :n_topics]
+        p[cells] = np.einsum("ct,ct->c", theta.take(documents[cells], axis=0), term_rows)
+    return p
