@@ -52,8 +52,11 @@ def report_content(model: TopicModel, X: Any, excerpts: bool, columns: Any) -> d
     columns = gather_columns(documents, columns)
     reference = documents.counts if documents.given is None else documents.given
     coherence = coherence_table(model, reference, ["npmi"], n_threads=model.n_threads)
-    leaders = documents.shares.argmax(axis=1)[documents.lengths > 0]
-    led = np.bincount(leaders, minlength=len(topics))
+    led, totals = np.zeros(len(topics), np.int64), np.zeros(len(topics))
+    for run, shares in documents.runs():
+        known = shares[documents.lengths[run] > 0]
+        led += np.bincount(known.argmax(axis=1), minlength=len(topics))
+        totals += known.sum(axis=0, dtype=float)
     for topic, score, n_led in zip(topics, coherence.scores["npmi"], led, strict=True):
         topic |= {"coherence": round(float(score), 4), "documents": int(n_led)}
     if excerpts and documents.corpus is not None:
@@ -66,6 +69,6 @@ def report_content(model: TopicModel, X: Any, excerpts: bool, columns: Any) -> d
     return content | {
         "documents": len(documents),
         "language": documents.given.language if documents.given else None,
-        "means": documents.shares.mean(axis=0, dtype=float, where=documents.lengths[:, None] > 0),
+        "means": totals / led.sum(),
         "breakdowns": breakdowns(columns, documents, private=not excerpts),
     }

@@ -1,15 +1,20 @@
 """A collection as a model sees it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from plsasim._base.pages import give_back
+from plsasim._base.scratch import Spool
 from plsasim._base.threads import resolve_threads
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.topics.counts import is_matrix
 from plsasim.topics.model import TopicModel
 
 _SHARES_AT_ONCE = 2**20
+_HELD_BYTES = 16 << 20  # of shares; more wait on disk
 
 
 class Documents:
@@ -24,14 +29,13 @@ class Documents:
             X = self.corpus = apply_mergers(self.given, model.mergers_, n_threads)
         self.counts = model._counts(X)[0]
         n_topics = len(model.topic_ids_)
-        self.shares = np.empty((len(self), n_topics), np.float32)
         self.on_show = np.empty(len(self), np.float32)  # what hidden topics leave of a document
-        step = max(1, _SHARES_AT_ONCE // n_topics)
-        for start in range(0, len(self), step):
-            part = slice(start, start + step)
-            self.shares[part], self.on_show[part] = model.transform_with_known_share(
-                self.counts[part]
-            )
+        step, spool = max(1, _SHARES_AT_ONCE // n_topics), Spool(_HELD_BYTES)
+        self._runs = [slice(start, start + step) for start in range(0, len(self), step)]
+        for run in self._runs:
+            shares, self.on_show[run] = model.transform_with_known_share(self.counts[run])
+            spool.append(shares.astype(np.float32))
+        self.shares = spool.array(np.float32).reshape(len(self), n_topics)
         self.lengths = np.ravel(self.counts.sum(axis=1)).astype(float) * (self.on_show > 0)
         if not self.lengths.any():
             raise ValueError(
@@ -41,3 +45,9 @@ class Documents:
 
     def __len__(self) -> int:
         return self.counts.shape[0]
+
+    def runs(self) -> Iterator[tuple[slice, NDArray[np.float32]]]:
+        """Some documents at a time with their `shares`, so that few of those are in memory."""
+        for run in self._runs:
+            yield run, self.shares[run]
+            give_back(self.shares)

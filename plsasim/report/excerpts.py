@@ -11,6 +11,7 @@ from plsasim.report.prose import spaced
 from plsasim.report.terms import TopicTerms
 from plsasim.text.corpus import Corpus
 from plsasim.text.language import TAG_IDS
+from plsasim.topics.ranking import top_rows
 
 PER_TOPIC = 4
 CANDIDATES = 16
@@ -30,7 +31,7 @@ class Excerpt(NamedTuple):
 
 class Excerpts:
     def __init__(self, corpus: Corpus, documents: Documents, terms: TopicTerms) -> None:
-        self._corpus, self._shares, self._terms = corpus, documents.shares, terms
+        self._corpus, self._terms = corpus, terms
         lexicon, columns = corpus.lexicon, terms.model.topics_.columns
         column_of_term = np.array([*map(columns.get, lexicon.terms, repeat(-1)), -1], np.int32)
         self._column_of = column_of_term[lexicon.kept_term_ids]
@@ -39,14 +40,14 @@ class Excerpts:
             self._ending_of[column] = lexicon.term_numbers.get(ending, -1)
         self._ends_sentence = np.fromiter(map(_SENTENCE_ENDS.__contains__, lexicon.forms), bool)
         self._is_wordless = np.isin(lexicon.tags, [TAG_IDS[t] for t in ("PUNCT", "SYM", "NUM")])
-        self._weights = _document_weights(documents)
+        self._candidates = _candidates(documents)
 
     def of_topic(self, row: int) -> list[Excerpt]:
         marked = np.zeros(len(self._terms.marginal) + 1, bool)  # the last is for column -1
         marked[self._terms.marked(row)] = True
         excerpts: list[Excerpt] = []
         seen: list[set[int]] = []
-        for document in self._candidates(row):
+        for document, share in self._candidates[row]:
             start, end = self._corpus.offsets[document : document + 2]
             tokens = self._corpus.tokens[start:end]
             first, last = self._densest(row, tokens, marked)
@@ -62,18 +63,10 @@ class Excerpts:
                 pieces[0] = "… " + pieces[0]
             if last < len(tokens) and not self._ends_sentence[tokens[last - 1]]:
                 pieces[-1] += " …"
-            excerpts.append(Excerpt(document, float(self._shares[document, row]), pieces))
+            excerpts.append(Excerpt(document, share, pieces))
             if len(excerpts) == PER_TOPIC:
                 break
         return sorted(excerpts, key=lambda excerpt: -excerpt.share)
-
-    def _candidates(self, row: int) -> list[int]:
-        shares = self._shares[:, row]
-        scores = shares * self._weights * (shares >= min(SMALLEST_SHARE, 1 / self._shares.shape[1]))
-        best = np.flatnonzero(scores > scores.max() / 4)
-        if len(best) > CANDIDATES:
-            best = best[scores[best] >= np.partition(scores[best], -CANDIDATES)[-CANDIDATES]]
-        return best[np.argsort(-scores[best], kind="stable")[:CANDIDATES]].tolist()
 
     def _densest(
         self, row: int, tokens: NDArray[np.int32], marked: NDArray[np.bool_]
@@ -114,6 +107,26 @@ def _shortened(form: str) -> str:
     if len(form) > 3 and not any(map(str.isalnum, form)):  # a rule of dashes, say
         return form[:3]
     return form if len(form) <= LONGEST_FORM else form[:LONGEST_FORM] + "…"
+
+
+def _candidates(documents: Documents) -> list[list[tuple[int, float]]]:
+    """For each topic, its best documents in order, with its share of each."""
+    weights, n_topics = _document_weights(documents), documents.shares.shape[1]
+    best, shares = np.zeros((0, n_topics), np.intp), np.zeros((0, n_topics), np.float32)
+    for run, new in documents.runs():
+        numbers = np.arange(run.start, run.start + len(new))
+        best = np.vstack([best, np.broadcast_to(numbers[:, None], new.shape)])
+        shares = np.vstack([shares, new])
+        shares *= shares >= min(SMALLEST_SHARE, 1 / n_topics)
+        rows = top_rows(shares * weights[best], CANDIDATES).T
+        best = np.take_along_axis(best, rows, axis=0)
+        shares = np.take_along_axis(shares, rows, axis=0) * (rows >= 0)
+    scores = shares * weights[best]
+    good = scores > scores[0] / 4
+    return [
+        list(zip(numbers[kept].tolist(), own[kept].tolist(), strict=True))
+        for numbers, own, kept in zip(best.T, shares.T, good.T, strict=True)
+    ]
 
 
 def _document_weights(documents: Documents) -> NDArray[np.float32]:

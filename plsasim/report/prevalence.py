@@ -145,22 +145,23 @@ def breakdowns(
         column = Column(name, values, known)
         for grouping in column.groupings(most_groups, 1 + private):
             if len(grouping.labels) >= 2:
-                found.append(_breakdown(column, grouping, documents.shares))
+                found.append(_breakdown(column, grouping, documents))
     return sorted(found, key=lambda table: (table["kind"] != "time", len(table["labels"]) < 3))
 
 
-def _breakdown(column: Column, grouping: Grouping, shares: NDArray[np.float32]) -> dict[str, Any]:
+def _breakdown(column: Column, grouping: Grouping, documents: Documents) -> dict[str, Any]:
     groups = grouping.groups[column.codes]
     groups, members = groups[groups >= 0], column.documents[groups >= 0]
     counts = np.bincount(groups, minlength=len(grouping.labels))
     weights = (1 / counts[groups]).astype(np.float32)
-    means = csc_matrix((weights, (groups, members)), (len(counts), len(shares))) @ shares
+    averaging = csc_matrix((weights, (groups, members)), (len(counts), len(documents)))
+    means: Any = sum(averaging[:, run] @ shares for run, shares in documents.runs())
     return {
         "name": grouping.name,
         "kind": grouping.kind,
         "labels": grouping.labels,
         "positions": grouping.positions,
         "counts": counts,
-        "omitted": len(shares) - np.count_nonzero(np.bincount(members)),
+        "omitted": len(documents) - np.count_nonzero(np.bincount(members)),
         "basisPoints": (10_000 * means.T).round().astype(np.int64, order="C"),
     }

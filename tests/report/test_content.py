@@ -158,3 +158,14 @@ def test_pyldavis_arguments(model, rows):
     assert (arguments["sort_topics"], arguments["start_index"]) == (False, 0)
     with pytest.warns(UserWarning, match="without gaps"):
         model.hide_topics([0]).to_pyldavis(texts)
+
+
+def test_shares_that_wait_on_disk_give_the_same_report(report, model, corpus, monkeypatch):
+    in_memory = report(model, corpus)
+    monkeypatch.setattr("plsasim.report.documents._SHARES_AT_ONCE", 3 * 7)
+    monkeypatch.setattr("plsasim.report.documents._HELD_BYTES", 100)
+    on_disk = report(model, corpus)
+    assert on_disk["topics"] == in_memory["topics"]
+    assert on_disk["means"] == pytest.approx(in_memory["means"])
+    for found, expected in zip(on_disk["breakdowns"], in_memory["breakdowns"], strict=True):
+        np.testing.assert_allclose(found["basisPoints"], expected["basisPoints"], atol=1)
