@@ -1,6 +1,7 @@
 """How topics differ: from each other (diversity) and from one seed to the next (stability)."""
 
 import copy
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -34,7 +35,14 @@ def agreement(topics: Any, others: Any, top: int = 10) -> NDArray[np.float64]:
 
     top = check_integer("top", top, 1)
     own, theirs = (list(map(set, term_lists(t, top, distinct=False))) for t in (topics, others))
-    shared = np.array([[len(a & b) / len(a) for b in theirs] for a in own])
+    holders = defaultdict(list)
+    for number, terms in enumerate(theirs):
+        for term in terms:
+            holders[term].append(number)
+    shared = np.empty((len(own), len(theirs)))
+    for row, terms in zip(shared, own, strict=True):
+        met = np.fromiter(chain.from_iterable(map(holders.__getitem__, terms)), np.intp)
+        row[:] = np.bincount(met, minlength=len(theirs)) / len(terms)
     rows, partners = linear_sum_assignment(shared, maximize=True)
     scores = np.zeros(len(own))
     scores[rows] = shared[rows, partners]

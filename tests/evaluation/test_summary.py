@@ -16,6 +16,7 @@ def test_diversity():
 def test_agreement_pairs_topics_one_to_one():
     topics = [["a", "b"], ["a", "c"], ["x", "y"]]
     assert ps.agreement(topics, [["y", "z"], ["b", "a"]]).tolist() == [1, 0, 0.5]
+    assert ps.agreement([[*"ab"], [*"ac"]], [[*"ca"], [*"ad"], [*"e"]]).tolist() == [0.5, 1]
 
 
 def test_real_topics_are_stable_and_noise_is_not(model, corpus):
