@@ -1,12 +1,15 @@
 """From a word as someone types it to its row."""
 
+import re
 from collections.abc import Iterator
+from itertools import repeat
 
 from plsasim._base.caching import cached_property
 from plsasim._kernels.tokenizer import normalize_form
 from plsasim.text.language import fold
 
 LONGEST_MISSPELLING = 40
+_JOINT = re.compile(r"[\s_]")
 
 
 class UnknownWordError(KeyError, ValueError):
@@ -35,6 +38,15 @@ class WordIndex:
                 if (row := self.rows.get(spelling, -1)) >= 0:
                     return row
         return self._cased_rows.get(key, self._cased_rows.get(key.replace(" ", "_"), -1))
+
+    def find_all(self, words: list[str]) -> list[int]:
+        """`find` for each. Most words of a text have no other spelling to try."""
+        rows = list(map(self.rows.get, words, repeat(-1)))
+        missing = [i for i, row in enumerate(rows) if row < 0]
+        for i, key in zip(missing, fold([normalize_form(words[i]) for i in missing]), strict=True):
+            is_plain = key == words[i] and not _JOINT.search(key)
+            rows[i] = self._cased_rows.get(key, -1) if is_plain else self.find(words[i])
+        return rows
 
     def suggest(self, word: str) -> list[str]:
         """The three commonest words that are one slip of the finger away."""

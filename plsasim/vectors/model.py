@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -304,14 +305,11 @@ class WordVectors(VectorQueries):
             spellings = [
                 s and form for s, form in zip(spellings, corpus.lexicon.forms, strict=True)
             ]
-        rows: dict[str | None, int] = {None: -1}
-        unseen: list[str] = []
-        for word in dict.fromkeys(spellings):
-            if word is not None:
-                rows[word] = self._find_stored(word)
-                if rows[word] < 0 and self.subwords_ is not None:
-                    rows[word] = len(self) + len(unseen)
-                    unseen.append(word)
+        words = [word for word in dict.fromkeys(spellings) if word is not None]
+        found = self._find_stored(words)
+        rows: dict[str | None, int] = {None: -1, **dict(zip(words, found, strict=True))}
+        unseen = [] if self.subwords_ is None else [word for word in words if rows[word] < 0]
+        rows.update(zip(unseen, count(len(self))))
         return np.fromiter(map(rows.__getitem__, spellings), np.int32, len(spellings)), unseen
 
     def _known_words(self, among: int | None, case_sensitive: bool) -> evaluation.KnownWords:

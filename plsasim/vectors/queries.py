@@ -134,14 +134,15 @@ class VectorQueries(Transformer, TextEstimator):
 
     def _find(self, word: str) -> int:
         """The row of a word as people type it, or -1."""
-        row = self._find_stored(word)
+        if (row := self._word_index.rows.get(word, -1)) < 0:
+            (row,) = self._find_stored([word])
         return row if row >= 0 else self._word_index.rows.get(self._as_trained(word), -1)
 
-    def _find_stored(self, word: str) -> int:
+    def _find_stored(self, words: list[str]) -> list[int]:
         index = self._word_index
         if self.subwords_ is not None and not self._is_plain:  # then as fastText has it
-            return index.rows.get(word, -1)
-        return index.find(word)
+            return [index.rows.get(word, -1) for word in words]
+        return index.find_all(words)
 
     @property
     def _is_plain(self) -> bool:
