@@ -77,8 +77,6 @@ class KnownWords:
 def score_similarity(
     path: PathLike, encoding: str | None, words: KnownWords, vectors: NDArray[np.float32]
 ) -> SimilarityScore:
-    from scipy.stats import rankdata
-
     pairs, ratings = _read_pairs(path, encoding)
     rows = words.rows(pairs).reshape(-1, 2)
     known = (rows >= 0).all(axis=1)
@@ -89,8 +87,15 @@ def score_similarity(
             f"{known.sum()} of the {len(rows):,} pairs in {path} have vectors for both words, and "
             "a correlation needs two that differ: use a test in the language of the vectors"
         )
-    spearman, pearson = (float(np.corrcoef(x)[0, 1]) for x in (rankdata(both, axis=1), both))
+    ranks = np.array([_ranks(values) for values in both])
+    spearman, pearson = (float(np.corrcoef(x)[0, 1]) for x in (ranks, both))
     return SimilarityScore(spearman, pearson, int(known.sum()), len(rows))
+
+
+def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From 1, with ties averaged. scipy.stats has this, but takes a second to import."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[places]
 
 
 def score_analogies(

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from plsasim._base.aligned import zero_rows
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer
 from plsasim._base.simd import load_kernel
+from plsasim._base.softmax import softmax
 from plsasim._base.storage import (
     State,
     Storable,
@@ -101,7 +101,7 @@ class Senses(Storable):
         for start in range(0, len(at), step):
             part = slice(start, start + step)
             model.weigh(words[at[part]], *self._contexts(words, bounds, at[part]), logs[part])
-        return softmax(TRUST * logs + np.log(priors), axis=1)
+        return softmax(TRUST * logs + np.log(priors))
 
     def _contexts(
         self, words: NDArray[np.int32], bounds: NDArray[np.int64], at: NDArray[np.intp]

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import block_diag, identity
-from scipy.special import softmax
 
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
 from plsasim._base.estimator import Transformer
 from plsasim._base.labels import Label, stored_classes
 from plsasim._base.seeds import RandomState
+from plsasim._base.softmax import softmax
 from plsasim._base.storage import State, expect, stored, stored_array, stored_weights
 from plsasim._base.threads import resolve_threads
 from plsasim.text.analyzer import Analyzer
@@ -161,7 +161,7 @@ class StarSpace(Transformer, TextEstimator):
         vectors = self.embed(X)
         # Not BLAS, whose rounding depends on the batch and on the threads.
         cosines = np.einsum("td,ld->tl", vectors, self.label_vectors_, dtype=np.float64)
-        shares = softmax(self.scale_ * cosines, axis=1)
+        shares = softmax(self.scale_ * cosines)
         shares[~vectors.any(axis=1)] = self.class_counts_ / self.class_counts_.sum()
         return shares
 

@@ -1,0 +1,10 @@
+"""Scores as probabilities, without the time that scipy.special takes to import."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def softmax(scores: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Rows that sum to 1."""
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
