@@ -67,7 +67,9 @@ def each_token_list(documents: Any, name: str = "documents") -> Iterator[Any]:
 def token_lists(documents: Any, name: str = "documents") -> Iterator[Iterable[str]]:
     """Each list of tokens, with [] for a missing value."""
     for position, tokens in enumerate(each_token_list(documents, name)):
-        if is_missing(tokens):
+        if isinstance(tokens, list):  # the checks below cost as much as a short document
+            yield tokens
+        elif is_missing(tokens):
             yield []
         elif isinstance(tokens, str | bytes | Mapping) or not isinstance(tokens, Iterable):
             raise TypeError(

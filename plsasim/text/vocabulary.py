@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.threads import worth_threads
 from plsasim._kernels.counting import count_rows, tally
+from plsasim._kernels.numbering import take
 from plsasim.text.language import fold
 from plsasim.text.lexicon import Lexicon
 from plsasim.text.parts import in_parts
@@ -66,9 +67,10 @@ def by_frequency(
     lexicon: Lexicon, totals: NDArray[np.int64], term_ids: NDArray[np.integer]
 ) -> list[str]:
     """The terms, commonest first and then by code point, so that document order plays no part."""
-    terms = [lexicon.terms[term] for term in term_ids.tolist()]
-    rarities = (-totals[term_ids]).tolist()
-    return [term for _, term in sorted(zip(rarities, terms, strict=True))]
+    term_ids = np.array(sorted(term_ids.tolist(), key=lexicon.terms.__getitem__), np.intp)
+    return take(
+        lexicon.terms, term_ids[np.argsort(-totals[term_ids], kind="stable")].astype(np.int32)
+    )
 
 
 def _spread(n_threads: int, part: "Corpus") -> tuple[NDArray[np.int64], NDArray[np.int64]]:

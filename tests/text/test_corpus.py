@@ -243,3 +243,9 @@ def test_a_grid_search_splits_a_corpus_as_it_does_the_texts():
     expected = search.fit(texts).cv_results_["mean_test_score"]
     scores = search.fit(ps.Corpus.from_texts(texts)).cv_results_["mean_test_score"]
     assert scores.tolist() == expected.tolist()
+
+
+def test_iterating_gives_each_documents_terms_across_batches(monkeypatch):
+    monkeypatch.setattr("plsasim.text.corpus.BATCH_TOKENS", 4)
+    corpus = ps.Corpus.from_texts(["", "The cats chased mice.", "of the", "Dogs bark.", ""] * 2)
+    assert list(corpus) == [[], ["cat", "chase", "mouse"], [], ["dog", "bark"], []] * 2
