@@ -177,8 +177,8 @@ class WorkerParts(Parts[T]):
         self, work: Callable[..., R], *each: Iterable[Any], memory: int | None = None
     ) -> "WorkerParts[R]":
         shared = _share(self.client, work)
-        futures = [
-            self.client.submit(_apply, shared, part, _Opaque(own), pure=False)
+        futures = [  # ahead of the reading of later partitions, whose text would pile up
+            self.client.submit(_apply, shared, part, _Opaque(own), pure=False, priority=1)
             for part, *own in zip(self.futures, *each, strict=True)
         ]
         return WorkerParts(self.client, futures, self._n_hosts)
@@ -239,7 +239,7 @@ def _any_size() -> Any:
 def _share(client: "distributed.Client", work: Callable[..., Any]) -> Any:
     """Send a function and its data once. As a task, it can be made again if it is lost."""
     with _any_size():
-        return client.submit(partial(_Opaque, work), pure=False)
+        return client.submit(partial(_Opaque, work), pure=False, priority=1)
 
 
 class _Opaque:

@@ -41,6 +41,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+STORED_ANALYSIS_BYTES = 150
+
 
 class Merger(Storable):
     """Something that joins phrases in a corpus, and can do the same to later text."""
@@ -173,6 +175,10 @@ class Corpus(Storable):
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def __sizeof__(self) -> int:
+        """Dask goes by this when it weighs moving a corpus, or putting it on disk."""
+        return self.tokens.nbytes + self.offsets.nbytes + STORED_ANALYSIS_BYTES * len(self.lexicon)
 
     def __repr__(self) -> str:
         size = f"{len(self):,} documents, {len(self.tokens):,} tokens"

@@ -149,6 +149,7 @@ class Host:
         self.settings, self.terms, self.n_documents = settings, terms, starts[-1]
         shards = _shards(parts, starts[first_part], settings)
         self.shards = Parts(shards, int(RESIDENT_SHARE * settings.memory))
+        self._sums: list[Counters] = []
 
     def updated(self, step: Step) -> Iterator[tuple[Shard, Counters]]:
         """Each shard once its documents are recounted, with its voters."""
@@ -169,7 +170,10 @@ class Host:
     def votes(self, step: Step) -> list[Counters]:
         """Iterate, and return for each kind of token the sums over its cells."""
         step = step._replace(terms=[t._replace(counters=aligned(t.counters)) for t in step.terms])
-        sums = [new_counters(*terms.counters.shape) for terms in step.terms]
+        # Fresh memory for each iteration would cost more than clearing it.
+        sums = self._sums = self._sums or [new_counters(*t.counters.shape) for t in step.terms]
+        for table in sums:
+            table.fill(0)
         for shard, voters in self.updated(step):
             for kind, table in enumerate(sums):
                 shard.vote(kind, voters, step, out=table, carried=table, finish=False)
