@@ -1,10 +1,11 @@
 """How much sooner LDA reaches tomotopy's 500-sweep perplexity. It fills a table in docs/speed.md.
 
 python benchmarks/headline.py DATA [--corpus NAME]... [--topics N]... [--mallet FOLDER]
-                                   [--peers-only]
+                                   [--peers-only | --kept]
 
-The peers take about an hour, so their runs are kept in build/benchmarks/headline: delete that
-folder to repeat them. MALLET runs until it is as good as tomotopy, or has taken as long.
+The peers take about two hours, so their runs are kept in build/benchmarks/headline: delete that
+folder to repeat them, or pass --kept to start no new one.
+MALLET runs until it is as good as tomotopy, or has taken as long.
 """
 
 import argparse
@@ -79,7 +80,7 @@ def fit(split: Split, n_topics: int, n: int) -> ps.TopicModel:
 
 def fewest_iterations(split: Split, n_topics: int, goal: float) -> int | None:
     """By doubling and then halving, so a shorter fit that is good by luck may be passed over."""
-    low, high = 0, 12
+    low, high = 0, 10
     while perplexity(fit(split, n_topics, high).components_, split) > goal:
         if high == MOST_ITERATIONS:
             return None
@@ -100,6 +101,8 @@ def ours(data: Path, name: str, n_topics: int, n: int, instructions: str | None)
 
 def row(arguments: argparse.Namespace, name: str, n_topics: int) -> list[Any]:
     split, stem = kept_split(arguments.data, name), f"{name}/{n_topics} topics"
+    if arguments.kept and not (KEPT / f"{stem}, tomotopy.json").exists():
+        return [name, n_topics, "", "not run", "not run", "", "", "", ""]
     goal = kept(
         KEPT / f"{stem}, tomotopy.json", lambda: tomotopy(arguments.peer_python, split, n_topics)
     )
@@ -131,13 +134,14 @@ def main() -> None:
     parser.add_argument("--peer-python", type=Path, help="an interpreter that has tomotopy")
     parser.add_argument("--mallet", type=Path, help="the folder that has MALLET's dist folder")
     parser.add_argument("--peers-only", action="store_true")
+    parser.add_argument("--kept", action="store_true", help="leave out what the peers have not run")
     parser.add_argument("--time", type=int, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     names, sizes = arguments.corpus or CORPORA, arguments.topics or SIZES
     if n := arguments.time:
         split, start = kept_split(arguments.data, names[0]), time.perf_counter()
         model = fit(split, sizes[0], n)
-        seconds = min(time.perf_counter() - start, best_time(lambda: fit(split, sizes[0], n)))
+        seconds = min(time.perf_counter() - start, best_time(lambda: fit(split, sizes[0], n), 2))
         quality = perplexity(model.components_, split)
         print(json.dumps({"passes": n, "seconds": seconds, "perplexity": quality}))
         return

@@ -12,7 +12,6 @@ LABELS = {"bigartm10": "BigARTM", "bigartm10 cheapest": "BigARTM (one document p
 def write_results(results: Results) -> None:
     tables = {
         "corpora": corpora(results),
-        "speed-to-quality": speed_to_quality(results),
         "models": models(results),
         "iteration": iteration(results),
         "command": command(results),
@@ -31,18 +30,6 @@ def corpora(results: Results) -> str:
     rows = [[name, *(f"{n:,}" for n in result["size"])] for name, result in results.items()]
     table = markdown_table(["Training counts", "Documents", "Terms", "Non-zeros", "Tokens"], rows)
     return f"{table}\n\nHardware: {'; '.join({r['hardware'] for r in results.values()})}."
-
-
-def speed_to_quality(results: Results) -> str:
-    rows = []
-    for name, result in results.items():
-        peer, ours = result["peers"]["tomotopy"][-1], result["ours"]["shortest"]
-        cells = ["not reached", "", ""]
-        if ours:
-            ratio = peer["seconds"] / ours["seconds"]
-            cells = [f"{ours['seconds']:.2f} s", ours["passes"], f"**{ratio:.0f}x**"]
-        rows.append([name, f"{peer['perplexity']:.0f}", f"{peer['seconds']:.1f} s", *cells])
-    return markdown_table(["", "Perplexity", "tomotopy", "plsasim", "Iterations", "Sooner"], rows)
 
 
 def models(results: Results) -> str:

@@ -68,7 +68,7 @@ def run_peers(python: Path, split: Any) -> dict[str, list[dict[str, Any]]]:
     return curves
 
 
-def run_ours(split: Any, goal: float) -> dict[str, Any]:
+def run_ours(split: Any) -> dict[str, Any]:
     from topic_scores import score_topics
 
     import plsasim as ps
@@ -86,15 +86,9 @@ def run_ours(split: Any, goal: float) -> dict[str, Any]:
         model = ps.TopicModel(N_TOPICS, algorithm="plsa", max_iter=n, tol=0, n_threads=THREADS)
         return best_time(lambda: model.set_params(verbose=False).fit(split.train), repeats=3)
 
-    curve = [fit(max_iter=n, tol=0) for n in (2, 5, 10, 15, 20, 30, 40, 50, 60, 80)]
-    shortest = None
-    if reached := [i for i, point in enumerate(curve) if point["perplexity"] <= goal]:
-        start = curve[reached[0] - 1]["passes"] + 1 if reached[0] else 1
-        tries = (fit(max_iter=n, tol=0) for n in range(start, curve[reached[0]]["passes"] + 1))
-        shortest = next(point for point in tries if point["perplexity"] <= goal)
+    curve = [fit(max_iter=n, tol=0) for n in (2, 4, 7, 10, 15, 20, 30, 50)]
     return {
         "curve": curve,
-        "shortest": shortest,
         "default": fit(),
         "plsa_iteration": (plsa_seconds(45) - plsa_seconds(5)) / 40,
     }
@@ -147,7 +141,7 @@ def main() -> None:
             "size": [*split.train.shape, split.train.nnz, int(split.train.sum())],
             "command": commands[name],
             "peers": peers,
-            "ours": run_ours(split, peers["tomotopy"][-1]["perplexity"]),
+            "ours": run_ours(split),
             "sim": sim_gain(corpus),
         }
         saved[name].write_text(json.dumps(result), encoding="utf-8")
