@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from plsasim._base.aligned import padded
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer, check_number
 from plsasim._base.memory import machine_memory
@@ -21,7 +22,7 @@ from plsasim.topics.guidance import SeedGuide
 from plsasim.topics.pace import Move
 from plsasim.topics.problem import Margins, Problem, Settings
 from plsasim.topics.regularizers import TrainingState, summed_offsets
-from plsasim.topics.rows import Counters, Rows, copied, new_counters, padded
+from plsasim.topics.rows import Counters, Rows, copied, new_counters
 from plsasim.topics.shards import Host, Step, Terms, recount_terms
 from plsasim.topics.start import first_counters, given_counters
 

@@ -8,11 +8,12 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.aligned import padded
 from plsasim._base.caching import cached_property
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
 from plsasim.topics.inference import normalized
 from plsasim.topics.ranking import top_rows
-from plsasim.topics.rows import Counters, padded
+from plsasim.topics.rows import Counters
 
 MOST_TERMS_WITH_ONE_WORD = 2
 # SIM lifts a phrase such as "United Nations" to the top of nearly every topic. It is listed for

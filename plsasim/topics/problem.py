@@ -13,6 +13,7 @@ from plsasim._base.caching import cached_property
 from plsasim._base.memory import USUAL_MACHINE
 from plsasim._base.parts import Parts
 from plsasim.topics.regularizers import Regularizer
+from plsasim.topics.rows import sum_runs
 
 COUNTS_SHARE = 1 / 16  # of the budget, for one copy of counts that are in several parts
 
@@ -142,10 +143,7 @@ class Problem:
 
 
 def row_sums(matrix: csr_matrix) -> NDArray[np.float64]:
-    filled = np.diff(matrix.indptr) > 0
-    sums = np.zeros(len(filled))
-    sums[filled] = np.add.reduceat(matrix.data, matrix.indptr[:-1][filled], dtype=np.float64)
-    return sums
+    return sum_runs(matrix.data, matrix.indptr)
 
 
 def _census(part: Documents) -> Census:

@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.aligned import LINE_BYTES, padded, zero_rows
 from plsasim._base.simd import load_kernel
 from plsasim._base.threads import worth_threads
 
 kernel = load_kernel("em")
 
 Counters = NDArray[np.float32]  # one padded row of topics for each document or term
+new_counters = zero_rows
 ByTopic = NDArray[np.floating] | float
 
-ROW_ALIGNMENT = 16  # floats: a cache line, and the widest vector
 # Floats between two threads' scratch. With none, the CPU's prefetcher runs on from one into the
 # other, and LDA takes twice as long.
 SCRATCH_GAP = 2048
@@ -23,18 +24,6 @@ ROW_COST = 4  # in cells
 THREAD_WORK = 2**21  # cells x topics that make one more thread worthwhile
 CALL_WORK = 2**28  # cells x topics in one kernel call, so that Ctrl-C is seen soon
 _ONE_BLOCK = np.array([0, 1], np.int64)
-
-
-def padded(n_topics: int) -> int:
-    return -(-n_topics // ROW_ALIGNMENT) * ROW_ALIGNMENT
-
-
-def new_counters(n_rows: int, n_topics: int) -> Counters:
-    """Zeros, with each row padded and aligned to a cache line."""
-    stride = padded(n_topics)
-    memory = np.zeros(n_rows * stride + ROW_ALIGNMENT, np.float32)
-    start = -(memory.__array_interface__["data"][0] // 4) % ROW_ALIGNMENT
-    return memory[start : start + n_rows * stride].reshape(n_rows, stride)
 
 
 def padded_rows(n_topics: int, *values: ByTopic) -> Counters:
@@ -52,8 +41,15 @@ def copied(counters: Counters) -> Counters:
 
 def aligned(counters: Counters) -> Counters:
     """The counters, or a copy if they have come from elsewhere at an awkward address."""
-    is_aligned = counters.__array_interface__["data"][0] % (4 * ROW_ALIGNMENT) == 0
+    is_aligned = counters.__array_interface__["data"][0] % LINE_BYTES == 0
     return counters if is_aligned else copied(counters)
+
+
+def sum_runs(values: NDArray[Any], indptr: NDArray[np.integer]) -> NDArray[np.float64]:
+    filled = np.diff(indptr) > 0
+    sums = np.zeros(len(filled))
+    sums[filled] = np.add.reduceat(values, indptr[:-1][filled], dtype=np.float64)
+    return sums
 
 
 class Pass(NamedTuple):
@@ -84,10 +80,7 @@ class Rows:
         self.scratch = scratch.reshape(self.n_threads, n_scratch_rows, -1)
 
     def sums(self) -> NDArray[np.float64]:
-        filled = np.diff(self.indptr) > 0
-        sums = np.zeros(len(filled))
-        sums[filled] = np.add.reduceat(self.counts, self.indptr[:-1][filled], dtype=np.float64)
-        return sums
+        return sum_runs(self.counts, self.indptr)
 
     def update(
         self,

@@ -13,13 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from plsasim._base.aligned import padded
 from plsasim._base.parts import Parts
 from plsasim.topics.active import ActiveTopics
 from plsasim.topics.guidance import DocumentGuide
 from plsasim.topics.pace import Move
 from plsasim.topics.problem import Documents, Settings, row_sums
 from plsasim.topics.regularizers import TrainingState, summed_offsets
-from plsasim.topics.rows import Counters, Rows, aligned, new_counters, padded
+from plsasim.topics.rows import Counters, Rows, aligned, new_counters
 
 # Shares of the memory budget. Making a shard takes about three times its size.
 RESIDENT_SHARE = 1 / 3

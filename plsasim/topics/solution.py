@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.aligned import padded
 from plsasim._base.storage import State, stored_array
 from plsasim.topics.contrast import add_contrast
 from plsasim.topics.engine import Engine, Modality
 from plsasim.topics.inference import normalized, warn_of_emptied
 from plsasim.topics.problem import Documents, row_sums
 from plsasim.topics.regularizers import never_started
-from plsasim.topics.rows import Counters, aligned, copied, padded
+from plsasim.topics.rows import Counters, aligned, copied
 
 EMPTY_TOPIC = 1e-5  # of the mean size
 
