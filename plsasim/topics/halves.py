@@ -31,7 +31,7 @@ def split_halves(counts: "csr_matrix", seed: int) -> tuple["csr_matrix", "csr_ma
 
 
 def _draw_halves(
-    counts: Integers, indptr: NDArray[np.integer], rng: np.random.Generator
+    counts: Integers, indptr: NDArray[np.integer], rng: "np.random.Generator"
 ) -> Integers:
     """How many of each cell's tokens are among a random half of its document's."""
     totals, ends = np.append(0, counts.cumsum()), indptr[1:]
@@ -53,7 +53,7 @@ def _draw_halves(
 
 
 def _draw_rows(
-    here: Integers, later: Integers, wanted: Integers, rng: np.random.Generator
+    here: Integers, later: Integers, wanted: Integers, rng: "np.random.Generator"
 ) -> Integers:
     """Hypergeometric draws for places x documents, which are taken from `wanted`."""
     drawn = np.empty_like(here)

@@ -12,6 +12,8 @@ def top_rows(table: NDArray[np.floating], n: int) -> NDArray[np.intp]:
     A table of under `n` rows gives that many.
     """
     n_rows, n_columns = table.shape
+    if not n_rows:
+        return np.zeros((n_columns, 0), np.intp)
     n, n_groups = min(n, n_rows), min(GROUPS_A_PLACE * n, n_rows)
     # A column has n values as high as the n-th of the maxima of some groups of rows.
     maxima = table[: n_rows - n_rows % n_groups].reshape(-1, n_groups, n_columns).max(axis=0)
