@@ -39,10 +39,12 @@ def agreement(topics: Any, others: Any, top: int = 10) -> NDArray[np.float64]:
     for number, terms in enumerate(theirs):
         for term in terms:
             holders[term].append(number)
-    shared = np.empty((len(own), len(theirs)))
+    columns = {term: np.array(numbers) for term, numbers in holders.items()}
+    shared = np.zeros((len(own), len(theirs)))
     for row, terms in zip(shared, own, strict=True):
-        met = np.fromiter(chain.from_iterable(map(holders.__getitem__, terms)), np.intp)
-        row[:] = np.bincount(met, minlength=len(theirs)) / len(terms)
+        for term in columns.keys() & terms:
+            row[columns[term]] += 1
+        row /= len(terms)
     rows, partners = linear_sum_assignment(shared, maximize=True)
     scores = np.zeros(len(own))
     scores[rows] = shared[rows, partners]
