@@ -1,7 +1,7 @@
 """What every estimator promises."""
 
 import pickle
-from copy import deepcopy
+from copy import copy, deepcopy
 
 import numpy as np
 import pandas as pd
@@ -39,6 +39,12 @@ def cases(condition=lambda case: True):
     return pytest.mark.parametrize(
         "case", [name for name, case in CASES.items() if condition(case)], indirect=True
     )
+
+
+def frozen(items):
+    array = np.array(items, object)
+    array.flags.writeable = False
+    return array
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -125,8 +131,8 @@ def test_copies_answer_alike(case, model, expected, tmp_path):
     loaded = ps.load(path)
     assert loaded.get_params() == model.get_params() | {"n_threads": None}
     for source in model, loaded:
-        for copy in source, pickle.loads(pickle.dumps(source)), deepcopy(source):
-            assert case.answers(copy) == expected
+        for twin in source, pickle.loads(pickle.dumps(source)), deepcopy(source):
+            assert case.answers(twin) == expected
     assert case.answers(case.fit(loaded.set_params(n_threads=1))) == expected
     untrained = pickle.loads(pickle.dumps(case.make()))
     assert untrained.get_params() == model.get_params()
@@ -134,11 +140,6 @@ def test_copies_answer_alike(case, model, expected, tmp_path):
 
 @cases()
 def test_input_may_be_read_only_or_read_once_and_stays_as_it_was(case, expected):
-    def frozen(items):
-        array = np.array(items, object)
-        array.flags.writeable = False
-        return array
-
     model, data = case.make(), case.data
     parameters, before = deepcopy(model.get_params()), deepcopy(data)
     for form in list, iter, frozen:
@@ -172,6 +173,23 @@ def test_a_refit_forgets_and_a_failed_one_does_not(case, expected):
     with pytest.raises(TypeError):
         case.fit(model, [*case.data.X[:-1], 5])
     assert case.answers(model) == expected
+
+
+@cases(lambda case: hasattr(getattr(ps, case.kind), "partial_fit"))
+def test_copies_go_on_training_alike_and_apart(case, model, expected, tmp_path):
+    model.save(tmp_path / "model")
+    copies = copy(model), pickle.loads(pickle.dumps(model)), ps.load(tmp_path / "model", mmap=True)
+    batch, answers = case.data.other[0], []
+    for twin, form in zip(copies, (list, iter, frozen), strict=True):
+        for wrong in "crude oil", [*batch, 5]:
+            with pytest.raises(TypeError):
+                twin.partial_fit(wrong)
+        assert case.answers(twin.partial_fit([])) == expected
+        assert twin.set_params(n_threads=1).partial_fit(form(batch)) is twin
+        assert twin.get_params() == model.get_params()
+        answers.append(case.answers(twin))
+    assert answers[0] == answers[1] == answers[2] != expected
+    assert case.answers(model) == case.answers(ps.load(tmp_path / "model")) == expected
 
 
 @cases()

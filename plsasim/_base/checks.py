@@ -21,7 +21,9 @@ def check_number(name: str, value: Any, low: float = -math.inf, high: float = ma
         raise TypeError(f"{name} must be a number, not {value!r}")
     number = float(value)
     if not (math.isfinite(number) and low <= number <= high):
-        raise ValueError(f"{name} must be a finite number from {low:g} to {high:g}, not {number}")
+        span = f" from {low:g} to {high:g}" if high < math.inf else f" of at least {low:g}"
+        is_bounded = low > -math.inf or high < math.inf
+        raise ValueError(f"{name} must be a finite number{span * is_bounded}, not {number}")
     return number
 
 

@@ -138,10 +138,9 @@ def check_columns(columns: Any) -> None:
         raise TypeError("columns must map names to values, such as {'author': ['Ann', 'Bob']}")
 
 
-def find_column(columns: Mapping[str, Any], name: str) -> Any:
+def find_column(columns: Mapping[str, Any], name: str, remedy: str = "") -> Any:
     for match in (str, str.casefold):
         if found := [column for column in columns if match(str(column)) == match(name)]:
             return columns[found[0]]
-    raise ValueError(
-        f"there is no column {name!r}; the columns are: {', '.join(map(str, columns)) or 'none'}"
-    )
+    names = ", ".join(map(str, columns)) or "none"
+    raise ValueError(f"there is no column {name!r}; the columns are: {names}{remedy}")

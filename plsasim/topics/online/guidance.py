@@ -93,9 +93,9 @@ def read_tags(
             f"modalities must name the columns that training began with, "
             f"{list(trained.modalities)}: call fit to start anew"
         )
-    tags = []
+    tags, remedy = [], ". Each batch needs the model's modalities as columns, which may be blank"
     for name, (values, _) in trained.modalities.items():
-        own = read_values(find_column(columns, name), n_documents, f"the column {name!r}")
+        own = read_values(find_column(columns, name, remedy), n_documents, f"the column {name!r}")
         numbers = dict(zip(values, range(len(values)), strict=True))
         places = np.array([numbers.setdefault(value, len(numbers)) for value in own.names], np.intp)
 

@@ -48,6 +48,8 @@ def test_a_new_label_names_the_topic_that_its_documents_have():
 def test_modalities_gain_values(method, algorithm):
     model = ps.TopicModel(3, algorithm=algorithm, modalities={"desk": 3})
     getattr(model, method)(TEXTS, columns={"desk": LABELS})
+    with pytest.raises(ValueError, match=r"no column 'desk'.*modalities.*may be blank"):
+        model.partial_fit(TEXTS[:3])
     model.partial_fit(TEXTS[:3], columns={"desk": [None] * 3})
     model.partial_fit(TEXTS[::3], columns={"desk": ["fuel"] * 30})
     values, components = model.modalities_["desk"]

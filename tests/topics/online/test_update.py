@@ -259,7 +259,7 @@ def test_extreme_counts_give_a_sound_model(scale):
         ({"n_topics": 4}, ValueError, "has 3 topics"),
         ({"algorithm": "wntm"}, ValueError, "cannot change"),
         ({"modalities": {"a": 1}}, ValueError, "began with"),
-        ({"half_life": 0}, ValueError, "half_life"),
+        ({"half_life": 0}, ValueError, "half_life must be a finite number of at least 1, not 0"),
         ({"half_life": "long"}, ValueError, "half_life"),
         ({"max_waiting": 1.5}, TypeError, "max_waiting"),
     ],
