@@ -97,6 +97,7 @@ def test_workers_keep_their_documents_active_topics(client, monkeypatch):
 
 
 def test_a_default_fit_on_a_column_finds_the_local_topics(client):
+    pytest.importorskip("pyarrow")  # without which an older Dask's dataframes raise on import
     pd, dd = pytest.importorskip("pandas"), pytest.importorskip("dask.dataframe")
     frame = dd.from_pandas(pd.DataFrame({"text": [None, *TEXTS]}), npartitions=3)
     local, spread = ps.TopicModel(4).fit([None, *TEXTS]), ps.TopicModel(4).fit(frame["text"])
