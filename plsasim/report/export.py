@@ -11,6 +11,7 @@ from plsasim.topics.model import TopicModel
 
 
 def pyldavis_arguments(model: TopicModel, X: Any) -> dict[str, Any]:
+    model.topics_.check_has_terms()
     documents, ids = Documents(model, X), list(model.topic_ids_)
     if ids != list(range(len(ids))):
         warnings.warn(

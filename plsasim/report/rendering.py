@@ -47,8 +47,7 @@ def write_report(
         raise TypeError(f"a report needs a TopicModel, not {type(model).__name__}")
     if not isinstance(title, str | None):
         raise TypeError(f"title must be a string, not {title!r}")
-    if not model.terms_:
-        raise ValueError("this model has no terms yet: give partial_fit more text")
+    model.topics_.check_has_terms()
     check_destination(path)
     content = report_content(model, corpus, excerpts, columns)
     data = json.dumps(content, ensure_ascii=False, separators=(",", ":"), default=_listed)

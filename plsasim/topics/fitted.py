@@ -51,6 +51,10 @@ class Topics(Storable):
             terms[column] += f" {ending}"
         return terms
 
+    def check_has_terms(self) -> None:
+        if not self.terms:
+            raise ValueError("this model has no terms yet: give partial_fit more text")
+
     def ranking(self, topic: int, n: int, among: NDArray[np.intp] | None = None) -> list[int]:
         """The columns of a topic's `n` most probable terms, among those that it can produce."""
         columns = np.arange(len(self.terms)) if among is None else among

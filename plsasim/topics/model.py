@@ -234,6 +234,7 @@ class TopicModel(AppliedTopics):
         """Draw documents from the topics. A smaller `alpha` gives each document fewer topics."""
         from plsasim.topics.sampling import draw_documents
 
+        self.topics_.check_has_terms()
         topics = self.components_, self.topic_sizes_, self.terms_
         return draw_documents(*topics, n_documents, length, alpha, random_state)
 

@@ -183,6 +183,17 @@ def test_batches_with_nothing_to_learn_from():
     assert_sound(zeros.partial_fit(np.eye(4)))
 
 
+def test_a_model_with_no_terms_yet_says_so(tmp_path):
+    model = ps.TopicModel(3).partial_fit(["Zebras graze."])
+    for use in (
+        lambda: model.sample(2),
+        lambda: model.to_pyldavis(TEXTS),
+        lambda: ps.write_report(model, TEXTS, tmp_path / "report.html"),
+    ):
+        with pytest.raises(ValueError, match="no terms yet"):
+            use()
+
+
 def test_an_interrupted_call_leaves_the_model_as_it_was(monkeypatch):
     model = ps.TopicModel(3).partial_fit(TEXTS)
     before, learn, calls = saved(model), em.MiniBatch.learn, []
