@@ -17,7 +17,7 @@ def test_scaling_agrees_with_logistic_regression():
     random = np.random.default_rng(0)
     scores = random.normal(1, 2, (5000, 2))
     labels = scores @ [0.5, 1] - 1 + random.logistic(size=5000) > 0
-    peer = LogisticRegression(C=1e6).fit(scores, labels)
+    peer = LogisticRegression().fit(scores, labels)  # so many rows outweigh its penalty
     wanted = [*peer.coef_[0], *peer.intercept_]
     assert fit_logistic(scores, labels) == pytest.approx(wanted, abs=0.02)
 
