@@ -140,7 +140,7 @@ class Engine:
 
     def topic_tokens(self) -> NDArray[np.float64]:
         """How many of the text's real tokens each topic has: not what SIM or regularisers add."""
-        if self.problem.census.raw_totals is None and not self.regularizers:
+        if not (self.problem.census.is_boosted or self.regularizers):
             return self.text.sizes
         tokens = sum(self.hosts.call("topic_tokens", *self.text.terms()[:2]))
         return np.maximum(tokens, DEAD_TOPIC)

@@ -82,7 +82,7 @@ class Census(NamedTuple):
     starts: list[int]  # each part's first document, and then the number of documents
     part_cells: list[int]
     margins: list[Margins]  # the text's, and then the modalities'
-    raw_totals: NDArray[np.float64] | None
+    is_boosted: bool
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,6 @@ class Problem:
             for (totals, n_cells), more in zip(first.margins, part.margins, strict=True):
                 totals += more.totals
                 n_cells += more.n_cells
-            if first.raw_totals is not None:
-                np.add(first.raw_totals, part.raw_totals, out=first.raw_totals)  # type: ignore[arg-type]
         starts = np.cumsum([0, *map(len, lengths)]).tolist()
         return first._replace(lengths=np.concatenate(lengths), starts=starts, part_cells=cells)
 
@@ -147,10 +145,9 @@ def row_sums(matrix: csr_matrix) -> NDArray[np.float64]:
 
 
 def _census(part: Documents) -> Census:
-    counts, raw = part.counts, part.raw
+    counts = part.counts
     margins = list(map(_margins, (counts, *part.modalities)))
-    raw_totals = None if raw is None else _margins(raw).totals
-    return Census(row_sums(counts), [], [counts.nnz], margins, raw_totals)
+    return Census(row_sums(counts), [], [counts.nnz], margins, part.raw is not None)
 
 
 def _margins(matrix: csr_matrix) -> Margins:
