@@ -5,24 +5,25 @@ Each member of an ensemble is trained by one thread, so threads never affect the
 """
 
 from cython.parallel cimport prange
-from libc.math cimport expf, fabsf
+from libc.math cimport fabsf
 from libc.stdint cimport int8_t, int32_t, int64_t, uint64_t
-from libc.string cimport memset
 
 import numpy as np
 
-from embedding cimport random_bits
+from embedding cimport random_bits, vsigmoid
 from simd cimport (
-    LANES, flush_denormals, prefetch, restore_float_mode, vec, vfill, vload, vmuladd, vstore, vsum4,
+    LANES, flush_denormals, prefetch, restore_float_mode, vadd, vdiv, vec, vfill, vload,
+    vload_bytes, vmax, vmul, vmuladd, vstore, vsub, vsum, vsum4,
 )
 
 cdef enum:
     WIDTH = 128  # hidden units a member
     STRIP = 8  # vectors that stay in registers together
+    BLOCK = 16  # rows that are scored together, while a member's outputs are in the cache
+    CLASSES = 64  # the outputs that it holds
 
 cdef float LEAK = 0.125
 cdef float NEGLIGIBLE = 1e-3  # an error that earns its class no update
-cdef float FAR_BELOW = -12  # the best score, where a class's probability is taken as 0
 
 
 cdef struct Job:
@@ -73,7 +74,7 @@ def train(
     cdef Py_ssize_t member, n_members = inputs.shape[0]
     cdef Job job = Job(
         &indptr[0], &columns[0], &values[0], &labels[0], &offsets[0], &rates[0], &gains[0],
-        order.shape[1], outputs.shape[1], longest + 1, output_rate, margin, max_move, keep,
+        order.shape[1], outputs.shape[1], longest + 8, output_rate, margin, max_move, keep,
     )
     cdef int32_t[:, ::1] integers = np.empty((n_members, job.longest + job.n_classes + 16), "i4")
     cdef float[:, ::1] floats = np.empty((n_members, job.longest + job.n_classes + 16), "f4")
@@ -122,17 +123,23 @@ cdef void train_member(
 cdef inline void drop_out(
     const Job* job, Py_ssize_t row, uint64_t* random, Sample* sample
 ) noexcept nogil:
-    cdef int64_t i, start = job.indptr[row], length = job.indptr[row + 1] - start, size = 0
-    cdef uint64_t bits = 0
+    cdef int64_t i, j, start = job.indptr[row], length = job.indptr[row + 1] - start, size = 0
+    cdef int32_t* kept = sample.columns
+    cdef unsigned keep = job.keep
+    cdef uint64_t bits
     cdef float scale
-    for i in range(length):
-        bits = bits >> 8 if i & 7 else random_bits(random)
-        sample.columns[size], sample.values[size] = job.columns[start + i], job.values[start + i]
-        size += bits & 255 < job.keep
-    sample.size = size
+    for i in range(0, length, 8):
+        bits = random_bits(random)
+        for j in range(8):
+            kept[size] = <int32_t>(i + j)
+            size += bits >> 8 * j & 255 < keep
+    while size and kept[size - 1] >= length:
+        size -= 1
     scale = <float>length / max(size, 1)
     for i in range(size):
-        sample.values[i] *= scale
+        sample.values[i] = scale * job.values[start + kept[i]]
+        kept[i] = job.columns[start + kept[i]]
+    sample.size = size
 
 
 cdef inline void prefetch_row(const Job* job, Py_ssize_t row) noexcept nogil:
@@ -199,26 +206,49 @@ cdef inline float find_errors(
 ) noexcept nogil:
     """Turn the scores in `errors.values` into probability - truth, and return the label's error."""
     cdef float* values = errors.values
-    cdef float best = -3e38, total = 0, wrong
-    cdef Py_ssize_t i, size = 0
-    for i in range(job.n_classes):
+    cdef int32_t* columns = errors.columns
+    cdef float wrong
+    cdef Py_ssize_t i, size = 0, n_classes = job.n_classes
+    for i in range(n_classes):
         values[i] = gain * values[i] + job.offsets[i]
     values[label] -= job.margin
-    for i in range(job.n_classes):
-        best = max(best, values[i])
-    for i in range(job.n_classes):
-        errors.columns[size], values[size] = <int32_t>i, values[i] - best
-        size += (values[size] > FAR_BELOW) | (i == label)
+    softmax(values, n_classes)
+    values[label] -= 1
+    wrong = -values[label]
+    for i in range(n_classes):
+        columns[size] = <int32_t>i
+        size += fabsf(values[i]) >= NEGLIGIBLE
     for i in range(size):
-        values[i] = expf(values[i])
-        total += values[i]
-    errors.size, wrong, total = 0, 0, 1 / total
-    for i in range(size):
-        values[i] = values[i] * total - (errors.columns[i] == label)
-        wrong = max(wrong, -values[i])
-        errors.columns[errors.size], values[errors.size] = errors.columns[i], values[i]
-        errors.size += fabsf(values[errors.size]) >= NEGLIGIBLE
+        values[i] = values[columns[i]]
+    errors.size = size
     return max(wrong, NEGLIGIBLE)
+
+
+cdef inline void softmax(float* values, Py_ssize_t size) noexcept nogil:
+    """In place. The LANES floats after the values are overwritten."""
+    cdef Py_ssize_t i, n_vectors = (size + LANES - 1) // LANES
+    cdef vec chance, odds, best = vfill(-3e38), total = vfill(0)
+    vstore(values + size, 0, best)
+    for i in range(n_vectors):
+        best = vmax(best, vload(values, i))
+    best = vfill(largest_lane(best))
+    for i in range(n_vectors):
+        chance = vsigmoid(vsub(vload(values, i), best))
+        odds = vdiv(chance, vsub(vfill(1), chance))
+        total = vadd(total, odds)
+        vstore(values, i, odds)
+    total = vfill(1 / vsum(total))
+    for i in range(n_vectors):
+        vstore(values, i, vmul(vload(values, i), total))
+
+
+cdef inline float largest_lane(vec a) noexcept nogil:
+    cdef float[LANES] lanes
+    cdef Py_ssize_t i
+    vstore(lanes, 0, a)
+    for i in range(1, LANES):
+        lanes[0] = max(lanes[0], lanes[i])
+    return lanes[0]
 
 
 cdef inline void back_propagate(
@@ -254,16 +284,11 @@ def quantise(const float[:, ::1] rows, int8_t[:, ::1] codes, float[::1] scales, 
 
 
 cdef inline float quantise_row(const float* row, int8_t* codes) noexcept nogil:
-    cdef float scale = 1e-20
-    cdef float[WIDTH] halves
-    cdef Py_ssize_t i, width = WIDTH
-    for i in range(WIDTH):
-        halves[i] = fabsf(row[i])
-    while width > 1:
-        width //= 2
-        for i in range(width):
-            halves[i] = max(halves[i], halves[i + width])
-    scale = 127 / max(halves[0], scale)
+    cdef vec sizes = vfill(1e-20)
+    cdef Py_ssize_t i
+    for i in range(WIDTH // LANES):
+        sizes = vmax(sizes, vmax(vload(row, i), vsub(vfill(0), vload(row, i))))
+    cdef float scale = 127 / largest_lane(sizes)
     for i in range(WIDTH):
         codes[i] = <int8_t>(<int32_t>(row[i] * scale + <float>128.5) - 128)
     return 1 / scale
@@ -279,39 +304,60 @@ def score(
     int n_threads,
 ):
     """Each row's scores, summed over the members."""
-    cdef Py_ssize_t row, member, n_rows = indptr.shape[0] - 1, n_classes = outputs.shape[1]
+    cdef Py_ssize_t block, member, n_rows = indptr.shape[0] - 1, n_classes = outputs.shape[1]
     result = np.zeros((n_rows, n_classes), np.float32)
     cdef float[:, ::1] scores = result
-    for row in prange(n_rows, nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=16):
+    for block in prange(0, n_rows, BLOCK, nogil=True, num_threads=n_threads, schedule="dynamic"):
         for member in range(codes.shape[0]):
             add_scores(
-                &columns[indptr[row]], &values[indptr[row]], indptr[row + 1] - indptr[row],
+                &indptr[block], min(n_rows - block, BLOCK), &columns[0], &values[0],
                 &codes[member, 0, 0], &scales[member, 0], &outputs[member, 0, 0], n_classes,
-                &scores[row, 0],
+                &scores[block, 0],
             )
     return result
 
 
 cdef void add_scores(
-    const int32_t* columns, const float* values, Py_ssize_t size, const int8_t* codes,
-    const float* scales, const float* outputs, Py_ssize_t n_classes, float* scores,
+    const int64_t* indptr, Py_ssize_t n_rows, const int32_t* columns, const float* values,
+    const int8_t* codes, const float* scales, const float* outputs, Py_ssize_t n_classes,
+    float* scores,
 ) noexcept nogil:
-    cdef float[WIDTH] hidden
-    cdef float[WIDTH] part
+    cdef float[BLOCK][WIDTH] hidden
+    cdef float[CLASSES] part
+    cdef Py_ssize_t row, part_number, first, size, i
+    for row in range(n_rows):
+        activate(
+            columns, values, indptr[row], indptr[row + 1], indptr[n_rows], codes, scales,
+            hidden[row],
+        )
+    for part_number in range((n_classes + CLASSES - 1) // CLASSES):
+        first = part_number * CLASSES
+        size = min(n_classes - first, CLASSES)
+        for row in range(n_rows):
+            multiply(outputs + first * WIDTH, size, hidden[row], part)
+            for i in range(size):
+                scores[row * n_classes + first + i] += part[i]
+
+
+cdef inline void activate(
+    const int32_t* columns, const float* values, int64_t start, int64_t end, int64_t block_end,
+    const int8_t* codes, const float* scales, float* hidden,
+) noexcept nogil:
+    """hidden = f(x inputs), for the row x that lies from `start` to `end`."""
+    cdef vec[STRIP] sums
+    cdef vec weight
     cdef const int8_t* row
-    cdef float weight
-    cdef Py_ssize_t i, j, part_number
-    memset(hidden, 0, sizeof(hidden))
-    for i in range(size):
-        prefetch(codes + <Py_ssize_t>columns[min(i + 16, size - 1)] * WIDTH)
-        prefetch(codes + <Py_ssize_t>columns[min(i + 16, size - 1)] * WIDTH + WIDTH - 1)
-        row, weight = codes + <Py_ssize_t>columns[i] * WIDTH, values[i] * scales[columns[i]]
-        for j in range(WIDTH):
-            hidden[j] += weight * row[j]
-    for j in range(WIDTH):
-        hidden[j] = max(hidden[j], LEAK * hidden[j])
-    for part_number in range((n_classes + WIDTH - 1) // WIDTH):
-        i = part_number * WIDTH
-        multiply(outputs + i * WIDTH, min(n_classes - i, WIDTH), hidden, part)
-        for j in range(min(n_classes - i, WIDTH)):
-            scores[i + j] += part[j]
+    cdef Py_ssize_t strip, i, j
+    for strip in range(WIDTH // (STRIP * LANES)):
+        for j in range(STRIP):
+            sums[j] = vfill(0)
+        for i in range(start, end):
+            row = codes + <Py_ssize_t>columns[min(i + 24, block_end - 1)] * WIDTH
+            prefetch(row)
+            prefetch(row + WIDTH - 1)
+            row = codes + <Py_ssize_t>columns[i] * WIDTH
+            weight = vfill(values[i] * scales[columns[i]])
+            for j in range(STRIP):
+                sums[j] = vmuladd(weight, vload_bytes(row, strip * STRIP + j), sums[j])
+        for j in range(STRIP):
+            vstore(hidden, strip * STRIP + j, vmax(sums[j], vmul(vfill(LEAK), sums[j])))

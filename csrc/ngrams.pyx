@@ -21,6 +21,7 @@ cdef enum:
     CHARS = 3
     KIND_SHIFT = 62
     EDGE = 1  # stands for the word before the first and the word after the last
+    FEW = 64  # counts whose logarithms are looked up
 
 
 cdef struct Word:
@@ -55,11 +56,16 @@ cdef inline uint64_t extend(uint64_t hash, uint64_t item) noexcept:
     return hash ^ hash >> 29
 
 
+cdef inline float damped(int count) noexcept nogil:
+    return <float>(1 + log(count))
+
+
 cdef inline uint64_t key_of(uint64_t hash, uint64_t kind) noexcept:
     return kind << KIND_SHIFT | hash * 0xD6E8FEB86659FD93ULL >> 2
 
 
 cdef uint64_t SEED = 0x243F6A8885A308D3ULL
+cdef float[FEW] DAMPED = [damped(count + 1) for count in range(FEW)]
 
 
 cdef str fold(str text):
@@ -208,38 +214,45 @@ cdef class Reader:
 
     cdef void add_characters(self) noexcept:
         cdef Py_ssize_t word, start, end, stop, i, last, n = self.n_words
+        cdef Py_ssize_t shortest = self.min_chars, longest = self.max_chars
+        cdef const uint32_t* letters = self.letters
+        cdef Gram* gram = self.grams + self.n_grams
         cdef uint64_t hash
         for word in range(n):
             end = self.words[word + 1].letters if word + 1 < n else self.n_letters - 1
             stop = self.n_letters if self.across else end + 1
             for start in range(self.words[word].letters, end):
                 hash, last = SEED, word
-                for i in range(start, min(start + self.max_chars, stop)):
-                    hash = extend(hash, self.letters[i])
-                    last += i > end and self.letters[i - 1] == ord(" ")
-                    if i - start + 1 >= self.min_chars:
-                        self.add(key_of(hash, CHARS), word, last)
+                for i in range(start, min(start + longest, stop)):
+                    hash = extend(hash, letters[i])
+                    last += i > end and letters[i - 1] == ord(" ")
+                    if i - start + 1 >= shortest:
+                        gram[0] = Gram(key_of(hash, CHARS), <int32_t>word, <int32_t>last)
+                        gram += 1
+        self.n_grams = gram - self.grams
 
     cdef Py_ssize_t tally(self, Py_ssize_t start) except -1:
         """Write the distinct keys and their counts from `start` on, and return where they end."""
-        cdef Py_ssize_t i, n_found = 0, room = start + self.n_grams, n_slots = 16
+        cdef Py_ssize_t i, room = start + self.n_grams, n_slots = 16
+        cdef const Gram* grams = self.grams
+        cdef uint32_t place, n_found = 0
         cdef uint64_t key, slot
         while n_slots < 2 * self.n_grams or n_slots < min(16 * self.n_grams, 4096):
             n_slots *= 2
-        cdef int32_t* slots = <int32_t*>reserve(&self.slot_memory, n_slots * sizeof(int32_t))
+        cdef uint32_t* slots = <uint32_t*>reserve(&self.slot_memory, n_slots * sizeof(uint32_t))
         cdef uint64_t* keys = <uint64_t*>reserve(&self.key_memory, room * sizeof(uint64_t)) + start
         cdef int32_t* counts = <int32_t*>reserve(&self.count_memory, room * sizeof(int32_t)) + start
-        memset(slots, 0xFF, n_slots * sizeof(int32_t))
+        memset(slots, 0xFF, n_slots * sizeof(uint32_t))
         for i in range(self.n_grams):
-            key = self.grams[i].key
+            # An empty slot leads to the next free place, so new and old keys need no branch.
+            key = keys[n_found] = grams[i].key
+            counts[n_found] = 0
             slot = key >> 24 & (n_slots - 1)
-            while slots[slot] >= 0 and keys[slots[slot]] != key:
+            while keys[min(slots[slot], n_found)] != key:
                 slot = (slot + 1) & (n_slots - 1)
-            if slots[slot] < 0:
-                slots[slot], keys[n_found], counts[n_found] = <int32_t>n_found, key, 1
-                n_found += 1
-            else:
-                counts[slots[slot]] += 1
+            place = slots[slot] = min(slots[slot], n_found)
+            counts[place] += 1
+            n_found += place == n_found
         return start + n_found
 
 
@@ -281,7 +294,9 @@ def weigh(
     The squares of a row's values of one kind, the unknown n-grams' included, sum to its share.
     """
     cdef Py_ssize_t row, i, kind, n_kept = 0
-    cdef double[4] squares, scales
+    cdef double[4][4] squares  # four sums for each kind, so that no addition waits for the last
+    cdef double[4] scales
+    cdef double total
     cdef float value
     starts_array = np.zeros(indptr.shape[0], np.int64)
     columns_array = np.empty(keys.shape[0], np.int32)
@@ -294,12 +309,12 @@ def weigh(
             memset(squares, 0, sizeof(squares))
             for i in range(indptr[row], indptr[row + 1]):
                 value = idf[places[i]] if places[i] >= 0 else unknown_idf
-                if counts[i] > 1:
-                    value *= <float>(1 + log(counts[i]))
+                value *= DAMPED[counts[i] - 1] if counts[i] <= FEW else damped(counts[i])
                 values[i] = value
-                squares[keys[i] >> KIND_SHIFT] += value * value
+                squares[keys[i] >> KIND_SHIFT][(i - indptr[row]) & 3] += value * value
             for kind in range(4):
-                scales[kind] = sqrt(shares[kind] / squares[kind]) if squares[kind] else 0
+                total = squares[kind][0] + squares[kind][1] + squares[kind][2] + squares[kind][3]
+                scales[kind] = sqrt(shares[kind] / total) if total else 0
             for i in range(indptr[row], indptr[row + 1]):
                 columns[n_kept] = places[i]
                 values[n_kept] = <float>(values[i] * scales[keys[i] >> KIND_SHIFT])

@@ -173,4 +173,25 @@ static inline vec vlookup(const float *table, vec tagged) {
 #endif
 }
 
+/* The row's i-th LANES signed bytes, as floats. */
+static inline vec vload_bytes(const int8_t *row, size_t i) {
+    const int8_t *bytes = row + i * LANES;
+#if LANES == 16
+    return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)bytes)));
+#elif LANES == 8
+    return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)bytes)));
+#elif LANES == 1
+    return bytes[0];
+#else
+    int32_t four;
+    memcpy(&four, bytes, 4);
+#if defined(__x86_64__) || defined(_M_X64)
+    __m128i twice = _mm_unpacklo_epi8(_mm_cvtsi32_si128(four), _mm_cvtsi32_si128(four));
+    return _mm_cvtepi32_ps(_mm_srai_epi32(_mm_unpacklo_epi16(twice, twice), 24));
+#else
+    return vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(four))))));
+#endif
+#endif
+}
+
 #endif

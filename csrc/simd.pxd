@@ -3,6 +3,7 @@ cdef extern from "simd.h" nogil:
     ctypedef struct vec:
         pass
     vec vload(const float* row, Py_ssize_t i)  # the row's i-th vector
+    vec vload_bytes(const signed char* row, Py_ssize_t i)
     void vstore(float* row, Py_ssize_t i, vec a)
     vec vfill(float a)
     vec vadd(vec a, vec b)

@@ -1,5 +1,6 @@
 """IntentClassifier: which of a fixed set of intents a message has."""
 
+import math
 import operator
 import warnings
 from collections.abc import Callable, Iterable
@@ -137,17 +138,17 @@ class IntentClassifier(Classifier):
                 nonlocal done
                 report(done := done + n_steps)
 
-            def train(examples: NDArray[np.intp]) -> Network:
-                settings = Settings(self.n_members, round(epochs * len(examples)), self.dropout)
+            def train(examples: NDArray[np.intp], n_members: int) -> Network:
+                settings = Settings(n_members, round(epochs * len(examples)), self.dropout)
                 return train_network(
                     rows, labels, examples, shape, settings, random, n_threads, advance
                 )
 
             for fold, part in zip(folds, parts, strict=True):
-                scores.append(
-                    train(part).scores(vocabulary.rows([texts[i] for i in fold]), n_threads)
-                )
-            network = train(np.arange(len(texts)))
+                # The folds share the members out: a small set has many, and one each is enough.
+                network = train(part, math.ceil(self.n_members / len(folds)))
+                scores.append(network.scores(vocabulary.rows([texts[i] for i in fold]), n_threads))
+            network = train(np.arange(len(texts)), self.n_members)
         held_out = np.concatenate([np.empty(0, np.intp), *folds])
         return network, Calibration.fit(np.concatenate(scores), labels[held_out])
 
@@ -156,7 +157,8 @@ class IntentClassifier(Classifier):
         abstain = check_number("abstain", self.abstain, 0, 1)
 
         def choose(scores: NDArray[np.float32]) -> NDArray[np.intp]:
-            best = self._probabilities(scores).argmax(axis=1)
+            best = scores.argmax(axis=1)  # calibration keeps their order
+            best[~scores.any(axis=1)] = self.class_counts_.argmax()
             if abstain:
                 best[self._calibration.familiarity(scores) < abstain] = -1  # the last answer
             return best

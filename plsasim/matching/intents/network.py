@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.aligned import zero_rows
+from plsasim._base.aligned import aligned_zeros, zero_rows
 from plsasim._base.simd import load_kernel
 from plsasim._base.storage import State, expect, stored_array
 from plsasim._base.threads import worth_threads
@@ -112,7 +112,7 @@ def train_network(
             n_threads=min(n_threads, n_members),
         )
         advance(len(done))
-    codes, scales = np.empty(inputs.shape, np.int8), np.empty(len(inputs), np.float32)
+    codes, scales = aligned_zeros(inputs.shape, np.int8), np.empty(len(inputs), np.float32)
     kernel.quantise(inputs, codes, scales, worth_threads(n_threads, len(inputs)))
     outputs -= outputs.mean(axis=1, keepdims=True)  # scores that sum to 0 compare across rows
     outputs *= _gain(np.ones(1), settings.weight_decay) / n_members

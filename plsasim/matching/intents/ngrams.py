@@ -12,7 +12,8 @@ from plsasim._base.storage import State, Storable, expect, stored_array
 from plsasim._kernels.ngrams import Reader, find, weigh
 from plsasim.text.inputs import batched_texts
 
-BATCH_CHARACTERS = 1 << 16
+BATCH_CHARACTERS = 1 << 15  # so that their n-grams stay in the cache
+TEXT_OVERHEAD = 16  # in characters
 
 
 class Grams(NamedTuple):
@@ -52,7 +53,9 @@ class Rows(NamedTuple):
 
 def batches(texts: list[str], characters: int = BATCH_CHARACTERS) -> Iterator[list[str]]:
     """Runs of texts with about this many characters. There is always at least one."""
-    return batched_texts(texts, characters, 16) if texts else iter([texts])
+    if sum(map(len, texts)) + TEXT_OVERHEAD * len(texts) < characters:
+        return iter([texts])
+    return batched_texts(texts, characters, TEXT_OVERHEAD)
 
 
 class NgramVocabulary(Storable):
@@ -174,7 +177,7 @@ def _document_counts(
         keys, starts = np.unique(keys[order], return_index=True)
         parts[:] = [(keys, np.add.reduceat(counts[order], starts))]
 
-    for batch in batches(texts, 8 * BATCH_CHARACTERS):
+    for batch in batches(texts, 16 * BATCH_CHARACTERS):
         parts.append(np.unique(reader.count(batch)[1], return_counts=True))
         if sum(len(keys) for keys, _ in parts[1:]) > len(parts[0][0]):
             merge()

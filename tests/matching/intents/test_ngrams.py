@@ -96,6 +96,13 @@ def test_word_rows_are_those_of_scikit_learn():
     np.testing.assert_allclose((ours @ ours.T).toarray(), (theirs @ theirs.T).toarray(), atol=1e-6)
 
 
+@pytest.mark.parametrize("count", [1, 2, 64, 65, 5000])
+def test_a_repeated_word_counts_by_its_logarithm(count):
+    vocabulary = NgramVocabulary.learn(["a b"], Grams(1, 0, 0, 0))
+    repeated, single = vocabulary.rows(["a " * count + "b"]).values
+    assert repeated / single == pytest.approx(1 + math.log(count))
+
+
 def test_words_are_whole():
     split = Grams(punctuation=True).reader().split
     assert split("Don’t pay £3.50, 'Ёж'") == ["don't", "pay", "£", "3.50", ",", "'", "ёж", "'"]
