@@ -4,6 +4,7 @@ import io
 import os
 import sys
 import warnings
+from copy import copy
 from typing import Annotated, NoReturn
 
 import typer
@@ -47,7 +48,7 @@ for command in (
     evaluation.rating_sheet,
     evaluation.ratings,
 ):
-    app.command()(command)
+    app.command(command.__name__.replace("_", "-"))(command)
 app.add_typer(vectors.app, name="vectors")
 app.add_typer(intent.app, name="intent")
 app.add_typer(paraphrase.app, name="paraphrase")
@@ -89,9 +90,18 @@ def main() -> None:
         sys.exit(_run())
 
 
+def _app_for(name: str) -> typer.Typer:
+    """The app with only this command, if there is one: Typer reads the options of all it has."""
+    narrow = copy(app)
+    narrow.registered_commands = [each for each in app.registered_commands if each.name == name]
+    narrow.registered_groups = [each for each in app.registered_groups if each.name == name]
+    return narrow if narrow.registered_commands or narrow.registered_groups else app
+
+
 def _run() -> int:
+    words = sys.argv[1:] or ["--help"]
     try:
-        status = app(sys.argv[1:] or ["--help"], prog_name="plsasim", standalone_mode=False)
+        status = _app_for(words[0])(words, prog_name="plsasim", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
         _drop_output()

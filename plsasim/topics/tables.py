@@ -54,7 +54,7 @@ class ScoredDocuments:
 
     def __init__(self, model: TopicModel, limit: int) -> None:
         self._model, self._columns, self._scores = model, Columns(limit), Spool(limit)
-        n_topics = len(model.topic_ids_)
+        self._layout, n_topics = DocumentRows(model), len(model.topic_ids_)
         self._width = FIRST_TOPIC + n_topics
         self._n_led, self._sums = np.zeros(n_topics, np.int64), np.zeros(n_topics)
 
@@ -70,11 +70,11 @@ class ScoredDocuments:
         self._sums += informed[:, FIRST_TOPIC:].sum(axis=0, dtype=np.float64)
 
     def __iter__(self) -> Iterator[Table]:
-        layout, start = DocumentRows(self._model), 0
+        start = 0
         for n_rows, columns in self._columns.parts() if len(self) else [(0, {})]:
             end = start + 4 * self._width * n_rows
             scores = self._scores.array(np.float32, start, end).reshape(n_rows, self._width)
-            yield layout.table(columns, scores)
+            yield self._layout.table(columns, scores)
             start = end
 
     def summary(self) -> dict[str, Any]:
