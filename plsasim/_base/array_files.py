@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.aligned import aligned_zeros
 from plsasim._base.caching import cached_property
 from plsasim._base.pages import slices
 
@@ -76,7 +77,7 @@ class ArrayFile:
         if end - start >= mapped_from and start % dtype.itemsize == 0:
             data = np.frombuffer(self._mapping, np.uint8, end - start, start)
         else:
-            data = np.empty(end - start, np.uint8)
+            data = aligned_zeros((end - start,), np.uint8)  # as kernels read it fastest
             self._file.seek(start)
             if self._file.readinto(data) != len(data):
                 raise ValueError("it was cut short while it was being read")

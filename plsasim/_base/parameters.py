@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Collection, Mapping, Set
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -45,7 +46,8 @@ class StoredParameters(Storable):
         return cls(**values)
 
     @classmethod
-    def _defaults(cls) -> dict[str, Any]:
+    @cache  # a signature takes longer to read than a small model does
+    def _defaults(cls) -> Mapping[str, Any]:
         entries = inspect.signature(cls).parameters.values()
         return {entry.name: entry.default for entry in entries if entry.kind != entry.VAR_KEYWORD}
 

@@ -147,6 +147,11 @@ def test_a_loaded_model_outlives_what_happens_to_its_file_or_buffer(model, saved
         assert all((each.transform(TEXTS) == model.transform(TEXTS)).all() for each in loaded)
 
 
+def test_copied_arrays_start_a_cache_line(saved):
+    topics = ps.load(saved).topics_
+    assert {a.ctypes.data % 64 for a in (topics.phi, topics.sizes, topics.term_counts)} == {0}
+
+
 def test_only_large_arrays_are_mapped_unless_asked(saved, monkeypatch):
     n_words = storage.BULK_MAPPED_FROM // 4096
     vectors = ps.WordVectors.from_arrays(map(str, range(n_words)), np.ones((n_words, 1024)))
