@@ -1,7 +1,8 @@
 """Counting the items in each row of a ragged array: terms in documents, partners of words."""
 
 from cython.parallel cimport prange, threadid
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.math cimport ilogb
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 import numpy as np
 
@@ -37,12 +38,13 @@ def count_rows(
     const int32_t[::1] column_of,
     Py_ssize_t n_columns,
     int n_threads,
+    bint ascending=False,
 ):
     """CSR arrays (counts, columns, indptr) of `column_of[item]`, where -1 means "skip".
 
-    The columns of a row are in the order of their first appearance.
+    Unless `ascending`, the columns of a row are in the order of their first appearance.
     """
-    cdef Py_ssize_t row, n_rows = offsets.shape[0] - 1
+    cdef Py_ssize_t row, cell, n_rows = offsets.shape[0] - 1
     # Column -1 gets a cell of its own, which spares the loops a branch that they would mispredict.
     cdef int64_t[:, ::1] scratch = np.zeros((n_threads, n_columns + 1), np.int64)
     indptr_array = np.zeros(n_rows + 1, np.int64)
@@ -58,12 +60,23 @@ def count_rows(
     cdef int64_t[::1] counts = counts_array
     cdef int32_t[::1] columns = columns_array
     scratch[:, :] = 0
+    cdef int64_t* totals
+    cdef Py_ssize_t n_blocks = n_columns // 4096 + 1
+    cdef uint64_t[:, ::1] marks = np.zeros((n_threads, 65 * n_blocks), np.uint64)
     for row in prange(n_rows, nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=32):
+        totals = &scratch[threadid(), 1]
         fill_row(
-            &items[offsets[row]], offsets[row + 1] - offsets[row], &column_of[0],
-            &scratch[threadid(), 1], indptr[row + 1] - indptr[row],
-            &columns[indptr[row]], &counts[indptr[row]],
+            &items[offsets[row]], offsets[row + 1] - offsets[row], &column_of[0], totals,
+            indptr[row + 1] - indptr[row], &columns[indptr[row]],
         )
+        if ascending:
+            sort_distinct(
+                &columns[indptr[row]], indptr[row + 1] - indptr[row], &marks[threadid(), 0],
+                n_blocks,
+            )
+        for cell in range(indptr[row], indptr[row + 1]):
+            counts[cell] = totals[columns[cell]]
+            totals[columns[cell]] = 0
     return counts_array, columns_array, indptr_array
 
 
@@ -80,7 +93,7 @@ cdef int64_t count_distinct(
 
 cdef void fill_row(
     const int32_t* items, int64_t n_items, const int32_t* column_of, int64_t* totals,
-    int64_t n_distinct, int32_t* columns, int64_t* counts,
+    int64_t n_distinct, int32_t* columns,
 ) noexcept nogil:
     cdef int64_t i, n_found = 0
     cdef int32_t column
@@ -91,6 +104,31 @@ cdef void fill_row(
             columns[n_found] = column
         n_found += totals[column] == 0
         totals[column] += 1
-    for i in range(n_distinct):
-        counts[i] = totals[columns[i]]
-        totals[columns[i]] = 0
+
+
+cdef void sort_distinct(
+    int32_t* columns, int64_t size, uint64_t* marks, Py_ssize_t n_blocks
+) noexcept nogil:
+    """Set a bit for each column, and read them back in order, which leaves `marks` clear.
+
+    After the 64 words of each block, `marks` has a word a block, to say which of those are in use.
+    """
+    cdef uint64_t* used = marks + 64 * n_blocks
+    cdef int64_t i, block, word
+    for i in range(size):
+        word = columns[i] >> 6
+        marks[word] |= 1ULL << (columns[i] & 63)
+        used[word >> 6] |= 1ULL << (word & 63)
+    i = 0
+    for block in range(n_blocks):
+        while used[block]:
+            word = 64 * block + pop_lowest_bit(&used[block])
+            while marks[word]:
+                columns[i] = <int32_t>(64 * word + pop_lowest_bit(&marks[word]))
+                i += 1
+
+
+cdef inline int pop_lowest_bit(uint64_t* bits) noexcept nogil:
+    cdef uint64_t lowest = bits[0] & (~bits[0] + 1)
+    bits[0] ^= lowest
+    return ilogb(<double>lowest)

@@ -1,7 +1,8 @@
-"""Giving numbers to strings and to pairs of numbers, in the order that they first appear."""
+"""Giving numbers to strings and to pairs, in the order that they first appear, and using them."""
 
 from cpython cimport array
-from libc.stdint cimport int32_t, uint32_t
+from cpython.pyport cimport PY_SSIZE_T_MAX
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
@@ -10,7 +11,7 @@ from pair_table cimport Pair, PairTable, pairs_add, pairs_free, pairs_grow
 import numpy as np
 
 
-def number_strings(strings, dict numbers, list distinct, array.array out):
+cpdef number_strings(strings, dict numbers, list distinct, array.array out):
     """Append each string's number to `out`. New strings join `numbers` and `distinct`."""
     cdef Py_ssize_t size = len(out)
     if type(strings) is not list:
@@ -28,9 +29,52 @@ def number_strings(strings, dict numbers, list distinct, array.array out):
         size += 1
 
 
+def number_rows(
+    rows,
+    str name,
+    dict numbers,
+    list distinct,
+    Py_ssize_t most=PY_SSIZE_T_MAX,
+    Py_ssize_t most_new=PY_SSIZE_T_MAX,
+):
+    """`number_strings` for (position, row) after (position, row), until a limit is reached.
+
+    Returns the numbers, and where each row ends. `name` is the rows' name in an error.
+    """
+    cdef array.array out = array.array("i")
+    cdef Py_ssize_t n_known = len(distinct)
+    cdef list ends = []
+    for position, strings in rows:
+        try:
+            number_strings(strings, numbers, distinct, out)
+        except TypeError as error:
+            raise TypeError(f"in item {position} of {name}: {error}") from None
+        ends.append(len(out))
+        if len(out) >= most or len(distinct) - n_known >= most_new:
+            break
+    return np.asarray(out, np.int32), np.array(ends, np.int64)
+
+
 def take(list items, const int32_t[::1] positions):
     cdef Py_ssize_t i
     return [items[positions[i]] for i in range(positions.shape[0])]
+
+
+def take_rows(list items, const int32_t[::1] positions, const int64_t[::1] offsets):
+    """`take` for each row of a ragged array, skipping negative positions."""
+    cdef Py_ssize_t i, row, size
+    cdef int32_t[::1] kept = np.empty(np.diff(offsets).max(initial=0), np.int32)
+    cdef list taken, rows = []
+    for row in range(offsets.shape[0] - 1):
+        size = 0
+        for i in range(offsets[row], offsets[row + 1]):
+            kept[size] = positions[i]
+            size += positions[i] >= 0
+        taken = [None] * size
+        for i in range(size):
+            taken[i] = items[kept[i]]
+        rows.append(taken)
+    return rows
 
 
 def shared(list strings, list originals):

@@ -8,6 +8,7 @@ def count_rows(
     column_of: NDArray[np.int32],
     n_columns: int,
     n_threads: int,
+    ascending: bool = False,
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int64]]: ...
 def sum_rows(
     items: NDArray[np.int32], offsets: NDArray[np.int64], values: NDArray[np.uint8]

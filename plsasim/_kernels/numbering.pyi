@@ -7,7 +7,18 @@ from numpy.typing import NDArray
 def number_strings(
     strings: Iterable[str], numbers: dict[str, int], distinct: list[str], out: array[int]
 ) -> None: ...
+def number_rows(
+    rows: Iterable[tuple[int, Iterable[str]]],
+    name: str,
+    numbers: dict[str, int],
+    distinct: list[str],
+    most: int = ...,
+    most_new: int = ...,
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]: ...
 def take(items: list[str], positions: NDArray[np.int32]) -> list[str]: ...
+def take_rows(
+    items: list[str], positions: NDArray[np.int32], offsets: NDArray[np.int64]
+) -> list[list[str]]: ...
 def shared(strings: list[str], originals: list[str]) -> list[str]: ...
 def look_up(
     strings: list[str], numbers: dict[str, int], absent: int, positions: NDArray[np.int32]

@@ -1,7 +1,7 @@
 """The bigrams of token lists, counted as the lists go by: memory follows the distinct pairs."""
 
-from array import array
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from plsasim._kernels.bigrams import PairCounter, list_pairs
 from plsasim._kernels.counting import tally
 from plsasim._kernels.merging import spell_spans
-from plsasim._kernels.numbering import number_strings
+from plsasim._kernels.numbering import number_rows
 from plsasim.phrases import batches
 from plsasim.phrases.candidates import FrequentPairs
 from plsasim.phrases.pair_counts import CountedPairs
@@ -46,14 +46,8 @@ def _numbered(
 ) -> Iterator[tuple[NDArray[np.int32], NDArray[np.int64]]]:
     """Batches of (tokens, offsets). New tokens join `terms`."""
     numbers: dict[str, int] = {}
-    tokens, offsets = array("i"), [0]
-    for position, document in enumerate(token_lists(documents)):
-        try:
-            number_strings(document, numbers, terms, tokens)
-        except TypeError as error:
-            raise TypeError(f"in item {position} of documents: {error}") from None
-        offsets.append(len(tokens))
-        if len(tokens) >= batches.BATCH_TOKENS:
-            yield np.asarray(tokens, np.int32), np.array(offsets, np.int64)
-            tokens, offsets = array("i"), [0]
-    yield np.asarray(tokens, np.int32), np.array(offsets, np.int64)
+    rows = enumerate(token_lists(documents))
+    for first in rows:
+        batch = chain([first], rows)
+        tokens, ends = number_rows(batch, "documents", numbers, terms, batches.BATCH_TOKENS)
+        yield tokens, np.append(0, ends)

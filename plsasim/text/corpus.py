@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -18,6 +17,7 @@ from plsasim._base.progress import progress
 from plsasim._base.storage import State, Storable, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads, worth_threads
 from plsasim._kernels.counting import sum_rows, tally
+from plsasim._kernels.numbering import take, take_rows
 from plsasim.text.analyzer import Analyzer, choose_analyzer
 from plsasim.text.budget import Budget
 from plsasim.text.encoding import BATCH_TOKENS, encode
@@ -34,7 +34,7 @@ from plsasim.text.inputs import (
 from plsasim.text.lexicon import Lexicon
 from plsasim.text.neutral import resolve_code
 from plsasim.text.ragged import Batches, select_rows
-from plsasim.text.vocabulary import count_terms, select_vocabulary
+from plsasim.text.vocabulary import count_term_ids, count_terms, select_term_ids
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -185,12 +185,9 @@ class Corpus(Storable):
         return f"<Corpus of {size}, language {self.language!r}>"
 
     def __iter__(self) -> Iterator[list[str]]:
-        terms = np.array(self.lexicon.terms, object)
         for batch in Batches(self.tokens, self.offsets, BATCH_TOKENS):
-            term_ids = self.lexicon.kept_term_ids[batch.tokens]
-            kept = np.flatnonzero(term_ids >= 0)
-            words, bounds = terms[term_ids[kept]].tolist(), kept.searchsorted(batch.offsets)
-            yield from (words[start:end] for start, end in pairwise(bounds.tolist()))
+            term_ids = self.lexicon.kept_term_ids.take(batch.tokens)
+            yield from take_rows(self.lexicon.terms, term_ids, batch.offsets)
 
     def __getitem__(self, rows: Any) -> "Corpus":
         """Some documents, by a slice, a list of positions or a mask, without analysing again."""
@@ -246,7 +243,8 @@ class Corpus(Storable):
         """
         n_threads = resolve_threads(n_threads)
         if terms is None:
-            terms = select_vocabulary(self, check_integer("min_count", min_count, 1), n_threads)
+            term_ids = select_term_ids(self, check_integer("min_count", min_count, 1), n_threads)
+            return count_term_ids(self, term_ids, n_threads), take(self.lexicon.terms, term_ids)
         terms = check_strings("terms", terms)
         columns = dict(zip(terms, range(len(terms)), strict=True))
         if len(columns) != len(terms):

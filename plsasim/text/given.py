@@ -2,15 +2,16 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._kernels.numbering import PairNumbers, number_strings, take
+from plsasim._kernels.numbering import PairNumbers, number_rows, take
+from plsasim._kernels.strings import have_alnum
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.budget import ANALYSIS_BYTES, CHARACTER_BYTES, Budget
 from plsasim.text.encoding import BATCH_TOKENS, Encoded
@@ -32,6 +33,8 @@ _PENN = {
 }  # fmt: skip
 _ANY_TAG_IDS = TAG_IDS | {old: TAG_IDS[tag] for tag, olds in _PENN.items() for old in olds.split()}
 
+Rows = Iterator[tuple[int, Iterable[str]]]  # the strings of each document, after its position
+
 
 def encode_tokens(
     documents: Iterable[Any],
@@ -42,16 +45,16 @@ def encode_tokens(
     """Every token is a term, exactly as it is written."""
     budget = budget or Budget.of(None)
     code = "und" if analyzer.language == "auto" else analyzer.language
-    segments, tables, has_genitive = Segments(budget), _Tables(code, tags is not None), False
-    tag_lists = () if tags is None else token_lists(tags, "tags")
-    for position, lists in enumerate(zip_longest(token_lists(documents), tag_lists)):
+    segments, tables, has_genitive = Segments(budget), _Tables(code), False
+    rows = enumerate(token_lists(documents))
+    tag_rows = None if tags is None else enumerate(token_lists(tags, "tags"))
+    for position, first in rows:
         if tables.size > budget.vocabulary:
             segments.close(tables.lexicon.finish())
-            has_genitive, tables = has_genitive or tables.has_genitive, _Tables(code, tables.tagged)
-        tables.add(position, *lists)
-        if tables.is_due():
-            segments.add(*tables.take_batch())
-    segments.add(*tables.take_batch())
+            has_genitive, tables = has_genitive or tables.has_genitive, _Tables(code)
+        segments.add(*tables.read_batch(position, chain([(position, first)], rows), tag_rows))
+    for position, extra in tag_rows or ():
+        raise _unequal_lengths(position, "no", len(list(extra)))
     lexicon, tokens, offsets = segments.join(tables.lexicon)
     if tags is not None:
         has_cases = analyzer.language == "ru" and (has_genitive or tables.has_genitive)
@@ -61,73 +64,55 @@ def encode_tokens(
     return Encoded(analyzer, lexicon, tokens, offsets, {code: len(offsets) - 1})
 
 
-class _Strings:
-    """Numbers the tokens, or the tags, of one document after another."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._numbers: dict[str, int] = {}
-        self.distinct: list[str] = []
-        self.numbered = array("i")
-
-    def add(self, position: int, strings: Iterable[str] | None) -> int | str:
-        """How many there are, for a message."""
-        if strings is None:
-            return "no"
-        size = len(self.numbered)
-        try:
-            number_strings(strings, self._numbers, self.distinct, self.numbered)
-        except TypeError as error:
-            raise TypeError(f"in item {position} of {self._name}: {error}") from None
-        return len(self.numbered) - size
-
-    def take(self) -> NDArray[np.int32]:
-        numbered, self.numbered = self.numbered, array("i")
-        return np.asarray(numbered, np.int32)
-
-
 class _Tables:
     """The analyses of one segment."""
 
-    def __init__(self, code: str, tagged: bool) -> None:
+    def __init__(self, code: str) -> None:
         self.lexicon = LexiconBuilder(grammars=[(code, _UNTAGGED_PATTERNS)])
-        self.tagged, self.has_genitive, self.size = tagged, False, 0
-        self._forms, self._tags = _Strings("documents"), _Strings("tags")
+        self.has_genitive, self.size = False, 0
+        self._tag_numbers: dict[str, int] = {}
+        self._tag_names: list[str] = []
         self._analyses = PairNumbers()
-        self._ends, self._n_forms = array("q"), 0
 
-    def add(self, position: int, tokens: Iterable[str] | None, tags: Iterable[str] | None) -> None:
-        n_tokens = self._forms.add(position, tokens)
-        if self.tagged and n_tokens != (n_tags := self._tags.add(position, tags)):
-            raise ValueError(
-                f"tags must hold one tag for each token, but document {position} has "
-                f"{n_tokens} tokens and {n_tags} tags"
-            )
-        self._ends.append(len(self._forms.numbered))
-
-    def is_due(self) -> bool:
-        n_new = len(self._forms.distinct) - self._n_forms
-        return self._ends[-1] >= BATCH_TOKENS or n_new >= BATCH_FORMS
-
-    def take_batch(self) -> Ragged:
-        tokens, n_known = self._forms.take(), len(self.lexicon.forms)
-        if self.tagged:
-            tokens = self._analyses.number(tokens, self._tags.take())
-            form_of, name_of = self._analyses.pairs(n_known).T.copy()
-            forms = take(self._forms.distinct, form_of)
-            parsed = np.array(list(map(_parse_tag, self._tags.distinct)), np.uint8).reshape(-1, 2)
+    def read_batch(self, start: int, rows: Rows, tag_rows: Rows | None) -> Ragged:
+        """Some documents, from position `start` on."""
+        lexicon, n_known = self.lexicon, len(self.lexicon.forms)
+        tokens, ends = number_rows(
+            rows, "documents", lexicon.term_numbers, lexicon.terms, BATCH_TOKENS, BATCH_FORMS
+        )
+        if tag_rows is None:
+            term_ids = np.arange(n_known, len(lexicon.terms), dtype=np.int32)
+            forms = lexicon.terms[n_known:]
+            tag_ids, flags = _shape_tags(forms), np.zeros(len(forms), np.uint8)
+        else:
+            tokens = self._analyses.number(tokens, self._read_tags(start, tag_rows, ends))
+            term_ids, name_of = self._analyses.pairs(n_known).T.copy()
+            forms = take(lexicon.terms, term_ids)
+            parsed = np.array(list(map(_parse_tag, self._tag_names)), np.uint8).reshape(-1, 2)
             tag_ids, flags = parsed[name_of].T
             self.has_genitive |= bool((flags & GENITIVE).any())
-        else:
-            forms = self._forms.distinct[n_known:]
-            tag_ids = np.array([_shape_tag(form) for form in forms], np.uint8)
-            flags = np.zeros(len(forms), np.uint8)
-        self.lexicon.add(
-            forms, Readings(forms, tag_ids, flags), forms, np.ones(len(forms), bool), 0
-        )
-        self.size += ANALYSIS_BYTES * len(forms) + CHARACTER_BYTES * sum(map(len, forms))
-        ends, self._ends, self._n_forms = self._ends, array("q"), len(self._forms.distinct)
-        return tokens, np.asarray(ends, np.int64)
+        kept = np.ones(len(forms), bool)
+        lexicon.add_numbered(forms, Readings(forms, tag_ids, flags), term_ids, kept, 0)
+        self.size += ANALYSIS_BYTES * len(forms) + CHARACTER_BYTES * len("".join(forms))
+        return tokens, ends
+
+    def _read_tags(self, start: int, rows: Rows, ends: NDArray[np.int64]) -> NDArray[np.int32]:
+        """The tags of the documents whose tokens have these `ends`."""
+        known = self._tag_numbers, self._tag_names
+        tags, own_ends = number_rows(islice(rows, len(ends)), "tags", *known)
+        if not np.array_equal(ends, own_ends):
+            lengths = zip_longest(*(np.diff(e, prepend=0) for e in (ends, own_ends)))
+            for position, (n_tokens, n_tags) in enumerate(lengths, start):
+                if n_tokens != n_tags:
+                    raise _unequal_lengths(position, n_tokens, "no" if n_tags is None else n_tags)
+        return tags
+
+
+def _unequal_lengths(position: int, n_tokens: int | str, n_tags: int | str) -> ValueError:
+    return ValueError(
+        f"tags must hold one tag for each token, but document {position} has "
+        f"{n_tokens} tokens and {n_tags} tags"
+    )
 
 
 def encode_spacy(docs: Iterable[Any], analyzer: Analyzer) -> Encoded:
@@ -178,14 +163,14 @@ def _tag_patterns(code: str) -> tuple[str, ...]:
 
 
 def _spacy_analysis(token: Any) -> tuple[str, str, str]:
-    tag = token.pos_ or TAGS[_shape_tag(token.text)]
+    tag = token.pos_ or TAGS[_shape_tags([token.text])[0]]
     cases = [case for case in token.morph.get("Case") if case.lower() in CASE_FLAGS]
     return token.text, token.lemma_ or token.text, ":".join([tag, *cases[:1]])
 
 
-def _shape_tag(form: str) -> int:
+def _shape_tags(forms: list[str]) -> NDArray[np.uint8]:
     """Untagged words may join into phrases; punctuation is a barrier."""
-    return TAG_IDS["X" if form[:1].isalnum() or any(map(str.isalnum, form)) else "PUNCT"]
+    return np.where(have_alnum(forms), np.uint8(TAG_IDS["X"]), np.uint8(TAG_IDS["PUNCT"]))
 
 
 def _parse_tag(name: str) -> tuple[int, int]:

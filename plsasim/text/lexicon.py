@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer, check_strings
@@ -98,8 +98,8 @@ class LexiconBuilder:
     def __init__(self, base: Lexicon | None = None, grammars: Iterable[Grammar] = ()) -> None:
         self.forms = list(base.forms) if base else []
         self._lemmas = list(base.lemmas) if base else []
-        self._terms = list(base.terms) if base else []
-        self._term_numbers = dict(base.term_numbers) if base else {}
+        self.terms = list(base.terms) if base else []
+        self.term_numbers = dict(base.term_numbers) if base else {}
         self._grammars = list(base.grammars if base is not None else grammars)
         self._lowest_count = base.lowest_count if base else 1
         self._arrays = {name: bytearray(getattr(base, name) if base else b"") for name in _ARRAYS}
@@ -117,10 +117,21 @@ class LexiconBuilder:
         kept: NDArray[np.bool_],
         grammar_ids: NDArray[np.uint8] | int,
     ) -> None:
+        lemmas, term_ids = shared(readings.lemmas, forms), array("i")
+        number_strings(shared(terms, lemmas), self.term_numbers, self.terms, term_ids)
+        self.add_numbered(forms, readings._replace(lemmas=lemmas), term_ids, kept, grammar_ids)
+
+    def add_numbered(
+        self,
+        forms: list[str],
+        readings: Readings,
+        term_ids: ArrayLike,
+        kept: NDArray[np.bool_],
+        grammar_ids: NDArray[np.uint8] | int,
+    ) -> None:
+        """For a caller that has put the terms in `terms` and `term_numbers` itself."""
         self.forms += forms
-        self._lemmas += (lemmas := shared(readings.lemmas, forms))
-        term_ids = array("i")
-        number_strings(shared(terms, lemmas), self._term_numbers, self._terms, term_ids)
+        self._lemmas += readings.lemmas
         if isinstance(grammar_ids, int):
             grammar_ids = np.frombuffer(bytes([grammar_ids]) * len(forms), np.uint8)
         columns = readings.tags, readings.flags, grammar_ids, kept, term_ids
@@ -130,7 +141,7 @@ class LexiconBuilder:
     def finish(self) -> Lexicon:
         """The lexicon shares the builder's memory, so add nothing while it lives."""
         arrays = map(np.frombuffer, self._arrays.values(), _ARRAYS.values())
-        columns: list[Any] = [self.forms, self._lemmas, *arrays, self._terms]
+        columns: list[Any] = [self.forms, self._lemmas, *arrays, self.terms]
         columns += self._grammars, self._lowest_count
         return Lexicon(*columns)
 

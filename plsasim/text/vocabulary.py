@@ -1,8 +1,7 @@
 """Choosing the terms that a model trains on, and counting them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import partial
-from itertools import repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +9,8 @@ from numpy.typing import NDArray
 
 from plsasim._base.threads import worth_threads
 from plsasim._kernels.counting import count_rows, tally
-from plsasim._kernels.numbering import take
+from plsasim._kernels.numbering import look_up, take
+from plsasim._kernels.strings import sort_by_string
 from plsasim.text.language import fold
 from plsasim.text.lexicon import Lexicon
 from plsasim.text.parts import in_parts
@@ -31,6 +31,10 @@ MOST_OF_VOCABULARY = 0.1
 
 def select_vocabulary(corpus: "Corpus", min_count: int, n_threads: int) -> list[str]:
     """The terms that pass `min_count` and the analyzer's limits, commonest first."""
+    return take(corpus.lexicon.terms, select_term_ids(corpus, min_count, n_threads))
+
+
+def select_term_ids(corpus: "Corpus", min_count: int, n_threads: int) -> NDArray[np.int32]:
     analyzer, lexicon, totals = corpus.analyzer, corpus.lexicon, corpus.term_counts
     passing = totals >= min_count
     fewest = in_documents(analyzer.min_df, len(corpus))
@@ -65,12 +69,11 @@ def too_common(corpus: "Corpus", chosen: Collection[str], min_count: int) -> lis
 
 def by_frequency(
     lexicon: Lexicon, totals: NDArray[np.int64], term_ids: NDArray[np.integer]
-) -> list[str]:
+) -> NDArray[np.int32]:
     """The terms, commonest first and then by code point, so that document order plays no part."""
-    term_ids = np.array(sorted(term_ids.tolist(), key=lexicon.terms.__getitem__), np.intp)
-    return take(
-        lexicon.terms, term_ids[np.argsort(-totals[term_ids], kind="stable")].astype(np.int32)
-    )
+    ordered = term_ids.astype(np.int32)
+    sort_by_string(ordered, lexicon.terms)
+    return ordered[np.argsort(-totals[ordered], kind="stable")]
 
 
 def _spread(n_threads: int, part: "Corpus") -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -89,19 +92,32 @@ def _ubiquitous(
     return common[documents[common] > EVEN_SPREAD * by_chance]
 
 
-def count_terms(corpus: "Corpus", columns: Mapping[str, int], n_threads: int) -> "csr_matrix":
+def count_terms(corpus: "Corpus", columns: dict[str, int], n_threads: int) -> "csr_matrix":
     """Counts of the kept tokens whose terms have a column."""
+    lexicon = corpus.lexicon
+    column_of = look_up(lexicon.terms, columns, -1, lexicon.term_ids)
+    return _count_analyses(corpus, column_of, len(columns), n_threads)
+
+
+def count_term_ids(corpus: "Corpus", term_ids: NDArray[np.int32], n_threads: int) -> "csr_matrix":
+    """`count_terms`, with a column for each of some of the corpus's own terms."""
+    column_of = np.full(len(corpus.lexicon.terms), -1, np.int32)
+    column_of[term_ids] = np.arange(len(term_ids))
+    return _count_analyses(corpus, column_of[corpus.lexicon.term_ids], len(term_ids), n_threads)
+
+
+def _count_analyses(
+    corpus: "Corpus", column_of: NDArray[np.int32], n_columns: int, n_threads: int
+) -> "csr_matrix":
     from scipy.sparse import csr_matrix
 
-    lexicon = corpus.lexicon
-    # The -1 at the end is what the analyses that are not kept look up.
-    column_of = np.array([*map(columns.get, lexicon.terms, repeat(-1)), -1], np.int32)
+    column_of = np.where(corpus.lexicon.kept, column_of, np.int32(-1))
     n_threads = worth_threads(n_threads, len(corpus.tokens))
-    arrays = count_rows(
-        corpus.tokens, corpus.offsets, column_of[lexicon.kept_term_ids], len(columns), n_threads
+    cells = count_rows(
+        corpus.tokens, corpus.offsets, column_of, n_columns, n_threads, ascending=True
     )
-    matrix = csr_matrix(arrays, shape=(len(corpus), len(columns)))
-    matrix.sort_indices()
+    matrix = csr_matrix(cells, shape=(len(corpus), n_columns))
+    matrix.has_canonical_format = True
     return matrix
 
 

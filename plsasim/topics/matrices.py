@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_matrix, csr_matrix
 
 from plsasim._base.parts import Parts
+from plsasim._base.sums import sum_sparse
+from plsasim._kernels.numbering import take
 from plsasim.text.corpus import Corpus, Merger, apply_mergers
 from plsasim.text.display import written_forms
 from plsasim.text.lexicon import Lexicon
 from plsasim.text.parts import CountedLexicon, in_parts
-from plsasim.text.vocabulary import by_frequency, select_vocabulary
+from plsasim.text.vocabulary import by_frequency, count_term_ids, select_vocabulary
 from plsasim.topics.endings import FEWEST_TERMS, Followers, count_followers, find_endings
 from plsasim.topics.network import word_network
 from plsasim.topics.problem import Settings
@@ -87,7 +89,8 @@ def term_matrix(
         sizes.append(summary.n_documents)
     lexicon = whole.finish()
     totals = np.bincount(lexicon.term_ids, whole.counts, len(lexicon.terms)).astype(np.int64)
-    terms = by_frequency(lexicon, totals, _term_numbers(lexicon, list(chosen)))
+    term_ids = by_frequency(lexicon, totals, _term_numbers(lexicon, list(chosen)))
+    terms = take(lexicon.terms, term_ids)
     column_of = np.argsort([chosen[term] for term in terms]).astype(np.int32)
     part_columns = [column_of[own] for own in part_columns]
 
@@ -100,13 +103,13 @@ def term_matrix(
         written[column] += " " + (ending.lower() if lower else ending)
     network = None
     if settings.algorithm == "wntm":
-        network = csr_matrix(sum(counted.map(partial(_network, len(terms)), part_columns)))
+        network = sum_sparse(counted.map(partial(_network, len(terms)), part_columns))
     return TermMatrix(
         counted.derive(partial(_counts, len(terms)), part_columns, memory=settings.counts_memory),
         sizes,
         terms,
         written,
-        totals[_term_numbers(lexicon, terms)].astype(float),
+        totals[term_ids].astype(float),
         (*corpus.mergers, *mergers),
         endings,
         network,
@@ -143,8 +146,8 @@ def _count(
     chosen[_term_numbers(lexicon, words)] = True
     chosen[lexicon.term_ids[n_plain:]] = True
     chosen = chosen[:-1] & (merged.term_counts > 0)
-    terms = by_frequency(lexicon, merged.term_counts, np.flatnonzero(chosen))
-    counts = merged.to_matrix(terms=terms, n_threads=n_threads)[0]
+    term_ids = by_frequency(lexicon, merged.term_counts, np.flatnonzero(chosen))
+    terms, counts = take(lexicon.terms, term_ids), count_term_ids(merged, term_ids, n_threads)
     counts.data = counts.data.astype(np.float32)
     followers = count_followers(merged, n_plain) if bigrams else np.zeros((0, 4), np.int64)
     needed = chosen[lexicon.term_ids] & lexicon.kept & (merged.analysis_counts > 0)

@@ -41,6 +41,8 @@ def test_russian_tags_may_carry_the_genitive():
         ([["red"], [1]], None, TypeError, "item 1 of documents"),
         ([["red", "fox"]], [["ADJ"]], ValueError, "document 0 has 2 tokens and 1 tags"),
         ([["red"], []], [["ADJ"]], ValueError, "document 1 has 0 tokens and no tags"),
+        ([["red"]], [["ADJ"], ["ADJ"]], ValueError, "document 1 has no tokens and 1 tags"),
+        ([["red"]], [[1]], TypeError, "item 0 of tags"),
         ([["red"]], [["COLOUR"]], ValueError, "unknown tag 'COLOUR'"),
     ],
 )
