@@ -1,15 +1,15 @@
 """Each document's counts as two random halves: one to fold in on, and one to score."""
 
-from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._kernels.draws import draw_by_place
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-_FEW_DOCUMENTS = 12  # up to which single draws are quicker than an array of them
 _LONGEST_EXACT_SPLIT = 10**9 - 1  # NumPy's limit for hypergeometric draws
 
 Integers = NDArray[np.int64]
@@ -34,7 +34,7 @@ def _draw_halves(
     counts: Integers, indptr: NDArray[np.integer], rng: "np.random.Generator"
 ) -> Integers:
     """How many of each cell's tokens are among a random half of its document's."""
-    totals, ends = np.append(0, counts.cumsum()), indptr[1:]
+    totals, ends = np.append(0, counts.cumsum()), indptr[1:].astype(np.int64)
     later = np.repeat(totals[ends], np.diff(indptr)) - totals[1:]  # in the same document
     # The first cells of a huge document go by a coin for each token.
     huge = np.flatnonzero(counts + later > _LONGEST_EXACT_SPLIT)
@@ -44,29 +44,5 @@ def _draw_halves(
     wanted = np.diff(totals[indptr]) // 2
     np.subtract.at(wanted, owners, drawn[huge])
     wanted = wanted.clip(0, totals[ends] - totals[cells])
-    while (going := cells < ends).any():  # the k-th cell of every document at once
-        cells, ends, wanted = cells[going], ends[going], wanted[going]
-        block = cells + np.arange((ends - cells).min())[:, None]  # until a document ends
-        drawn[block] = _draw_rows(counts[block], later[block], wanted, rng)
-        cells = cells + len(block)
+    draw_by_place(rng, counts, later, cells, ends, wanted, drawn)
     return drawn
-
-
-def _draw_rows(
-    here: Integers, later: Integers, wanted: Integers, rng: "np.random.Generator"
-) -> Integers:
-    """Hypergeometric draws for places x documents, which are taken from `wanted`."""
-    drawn = np.empty_like(here)
-    if len(wanted) > _FEW_DOCUMENTS:
-        for place in range(len(here)):
-            drawn[place] = rng.hypergeometric(here[place], later[place], wanted)
-            wanted -= drawn[place]
-        return drawn
-    left, singles = wanted.tolist(), []
-    for document, n_here, n_later in zip(
-        cycle(range(len(left))), here.ravel().tolist(), later.ravel().tolist()
-    ):
-        singles.append(rng.hypergeometric(n_here, n_later, left[document]))
-        left[document] -= singles[-1]
-    wanted[:] = left
-    return np.reshape(singles, here.shape)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,9 @@ from scipy.sparse import csr_matrix
 
 from plsasim._base.checks import check_integer, check_number
 from plsasim._base.seeds import RandomState, new_generator
+from plsasim._kernels.counting import count_rows
+from plsasim._kernels.draws import choose_into_rows, shuffle_rows
+from plsasim._kernels.numbering import take_rows
 
 MAX_TOKENS = 10**9
 
@@ -25,9 +27,11 @@ class Sample:
     def token_lists(self) -> list[list[str]]:
         """Each document's terms, in random order."""
         rng, counts = np.random.default_rng(self._seed), self.counts
-        tokens = np.array(self.terms, object)[np.repeat(counts.indices, counts.data)]
-        offsets = np.concatenate([[0], counts.data.cumsum()])[counts.indptr]
-        return [rng.permutation(tokens[start:end]).tolist() for start, end in pairwise(offsets)]
+        columns = np.arange(len(self.terms), dtype=np.int32)
+        tokens = np.repeat(columns[counts.indices], counts.data)  # checked: a caller may edit them
+        offsets = np.append(0, counts.data.cumsum(dtype=np.int64))[counts.indptr]
+        shuffle_rows(rng, tokens, offsets)
+        return take_rows(list(self.terms), tokens, offsets)
 
     def __repr__(self) -> str:
         return f"<Sample of {len(self.shares):,} documents, {self.counts.sum():,} tokens>"
@@ -48,13 +52,14 @@ def draw_documents(
     rng = new_generator(random_state)
     shares = rng.dirichlet(np.maximum(prior, 1e-12), n_documents)
     shares /= shares.sum(axis=1, keepdims=True)
-    by_topic = rng.multinomial(lengths, shares).T
-    documents = np.concatenate([np.repeat(np.arange(n_documents), n) for n in by_topic])
-    columns = np.concatenate(
-        [rng.choice(len(p), n.sum(), p=p) for p, n in zip(components, by_topic, strict=True)]
-    )
-    ones = np.ones(len(columns), np.int64)
-    counts = csr_matrix((ones, (documents, columns)), (n_documents, len(terms)))
+    offsets = np.append(0, lengths.cumsum())
+    tokens, places = np.empty(offsets[-1], np.int32), offsets[:-1].copy()
+    for p, n_tokens in zip(components, rng.multinomial(lengths, shares).T, strict=True):
+        cumulative = p.cumsum()
+        choose_into_rows(rng, cumulative / cumulative[-1], n_tokens, places, tokens)
+    columns = np.arange(len(terms), dtype=np.int32)
+    cells = count_rows(tokens, offsets, columns, len(terms), 1, ascending=True)
+    counts = csr_matrix(cells, (n_documents, len(terms)))
     return Sample(counts, shares, terms, int(rng.integers(2**63)))
 
 

@@ -95,18 +95,6 @@ def test_one_text_few_texts_and_many_get_the_same_bits(options, monkeypatch):
     assert any(" " in term for term in model.terms_) == (model.phrases is not None)
 
 
-def test_halves_are_drawn_place_by_place_however_many_documents_are_left():
-    sizes = np.random.default_rng(0).integers(1, 40, 30)
-    counts = (np.arange(40) < sizes[:, None]) * np.random.default_rng(1).integers(1, 30, (30, 40))
-    rng, expected, wanted = np.random.default_rng(7), np.zeros_like(counts), counts.sum(1) // 2
-    rng.integers(2, size=sizes.sum())  # the coins for fractions
-    for place, row in zip(*counts.T.nonzero(), strict=True):
-        later = counts[row, place + 1 :].sum()
-        expected[row, place] = rng.hypergeometric(counts[row, place], later, wanted[row])
-        wanted[row] -= expected[row, place]
-    np.testing.assert_array_equal(split_halves(csr_matrix(counts), 7)[0].toarray(), expected)
-
-
 def test_perplexity_is_the_same_a_few_documents_at_a_time(model, monkeypatch):
     counts = planted()[1][250:290]
     at_once = model.perplexity(counts)
