@@ -11,6 +11,23 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 import numpy as np
 
 
+def find_tokens(const int32_t[::1] tokens, const int32_t[::1] term_of):
+    """(positions, terms) of the tokens whose `term_of` is not -1."""
+    cdef Py_ssize_t i, size = 0
+    with nogil:
+        for i in range(tokens.shape[0]):
+            size += term_of[tokens[i]] >= 0
+    found = np.empty(size + 1, np.int64), np.empty(size + 1, np.int32)
+    cdef int64_t[::1] positions = found[0]
+    cdef int32_t[::1] terms = found[1]
+    size = 0
+    with nogil:
+        for i in range(tokens.shape[0]):
+            positions[size], terms[size] = i, term_of[tokens[i]]
+            size += term_of[tokens[i]] >= 0
+    return found[0][:size], found[1][:size]
+
+
 def window_ranges(
     const int32_t[::1] tokens,
     const int64_t[::1] offsets,

@@ -1,6 +1,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+def find_tokens(
+    tokens: NDArray[np.int32], term_of: NDArray[np.int32]
+) -> tuple[NDArray[np.int64], NDArray[np.int32]]: ...
 def window_ranges(
     tokens: NDArray[np.int32],
     offsets: NDArray[np.int64],

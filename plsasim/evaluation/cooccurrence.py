@@ -1,12 +1,13 @@
 """How many windows of a reference corpus hold each term, and each pair of terms."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
+from math import isqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._kernels.windows import count_shared, unite_ranges, window_ranges
+from plsasim._kernels.windows import count_shared, find_tokens, unite_ranges, window_ranges
 from plsasim.phrases.phrase_set import MAX_PHRASE_WORDS, PhraseSet
 from plsasim.phrases.written import word_runs
 from plsasim.text.corpus import Corpus
@@ -43,15 +44,17 @@ class Occurrences:
         )
         united, bounds = unite_ranges(self._terms, ranges, n_terms, forgetful, n_threads)
         rows = [np.array(topic, np.int64) for topic in topics]
-        keys = [np.minimum.outer(row, row) * n_terms + np.maximum.outer(row, row) for row in rows]
-        pairs = np.unique(np.concatenate(keys, axis=None))
+        grids = np.concatenate([row[:, None] * n_terms + row for row in rows], axis=None)
+        keys = np.minimum(grids, grids % n_terms * n_terms + grids // n_terms)  # either order
+        pairs, which = np.unique(keys, return_inverse=True)
         shared = np.concatenate(
             [
                 count_shared(united, bounds, part // n_terms, part % n_terms, n_threads)
                 for part in np.array_split(pairs, len(pairs) // _PAIRS_AT_ONCE + 1)
             ]
         )
-        return [shared[np.searchsorted(pairs, key)] for key in keys], n_windows
+        joint, spans = shared[which], pairwise(accumulate((len(r) ** 2 for r in rows), initial=0))
+        return [joint[a:b].reshape(isqrt(b - a), -1) for a, b in spans], n_windows
 
 
 def _find_words(terms: Sequence[Words], corpus: Corpus) -> Found:
@@ -61,10 +64,9 @@ def _find_words(terms: Sequence[Words], corpus: Corpus) -> Found:
         if (term := lexicon.term_numbers.get(" ".join(words))) is not None:
             number_of[term] = number
     # Another library's topics may have words that the analyzer always drops.
-    counted = lexicon.kept | (corpus.term_counts == 0)[lexicon.term_ids]
-    number_of = np.where(counted, number_of[lexicon.term_ids], np.int32(-1))
-    positions = np.flatnonzero((number_of >= 0)[corpus.tokens]).astype(np.int64, copy=False)
-    return positions, number_of[corpus.tokens[positions]]
+    counted = lexicon.kept | (corpus.term_counts == 0).take(lexicon.term_ids)
+    number_of = np.where(counted, number_of.take(lexicon.term_ids), np.int32(-1))
+    return find_tokens(corpus.tokens, number_of)
 
 
 def _find_phrases(terms: Sequence[Words], corpus: Corpus, n_threads: int) -> Iterator[Found]:

@@ -1,7 +1,7 @@
 """Finding the terms of a reference corpus that the entries of topic lists stand for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import chain, islice, product
 
 import numpy as np
@@ -22,10 +22,10 @@ def match_terms(
     "Arms" may be a rare lemma or the plural of "arm". The other entries decide: one that can
     only be a written form shows that they all are.
     """
-    words = {entry: entry.replace("_", " ").split() for entry in entries}
     lemmas = {entry: terms for entry in entries if (terms := _as_terms(entry, corpus))}
     if len(lemmas) == len(entries):
         return lemmas
+    words = {entry: entry.replace("_", " ").split() for entry in entries}
     readings = _readings(set(chain(*words.values())), corpus)
     spelt = (all(map(readings.get, words[entry])) for entry in entries if entry not in lemmas)
     if not (are_lemmas or corpus.analyzer.is_verbatim) and any(spelt):
@@ -41,15 +41,17 @@ def match_terms(
 
 
 def _as_terms(entry: str, corpus: Corpus) -> Words | None:
-    def are_terms(words: Sequence[str]) -> bool:
-        numbers = map(corpus.lexicon.term_numbers.get, words)
-        return all(number is not None and corpus.term_counts[number] for number in numbers)
-
+    numbers, counts = corpus.lexicon.term_numbers, corpus.term_counts
+    if " " not in entry and entry in numbers and counts[numbers[entry]]:  # as most are
+        return (entry,)
     words = entry.replace("_", " ").split()
     ways = [[entry], ["_".join(words)], entry.split(), words]
     if corpus.mergers:  # the phrase may be merged in some places and not in others
         ways.insert(0, entry.split())
-    return next((tuple(way) for way in ways if way and are_terms(way)), None)
+    for way in filter(None, ways):
+        if all(word in numbers and counts[numbers[word]] for word in way):
+            return tuple(way)
+    return None
 
 
 def _readings(spellings: set[str], corpus: Corpus) -> dict[str, list[str]]:

@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ EPSILON = 1e-12  # gensim's
 
 
 def npmi(joint: Joint, total: int) -> float:
-    return float(_npmi_matrix(joint, total)[np.triu_indices(len(joint), 1)].mean())
+    return float(_npmi_matrix(joint, total)[_above_diagonal(len(joint))].mean())
 
 
 def c_v(joint: Joint, total: int) -> float:
@@ -32,7 +33,7 @@ def c_v(joint: Joint, total: int) -> float:
 
 
 def umass(joint: Joint, total: int) -> float:
-    both, first, second = (counts / total for counts in _pairs(joint))
+    both, first, second = _pairs(joint / total)
     return float(np.log((both + EPSILON) / np.where(first * second > 0, first, 1)).mean())
 
 
@@ -47,11 +48,16 @@ def tc_lcp(joint: Joint, total: int) -> float:
     return float(np.log(np.maximum(both, 1) / np.where(first > 0, first, total)).sum())
 
 
-def _pairs(joint: Joint) -> tuple[NDArray[np.float64], ...]:
+def _pairs(joint: NDArray[np.number]) -> tuple[NDArray[np.float64], ...]:
     """For each i < j, the counts of both, of i and of j."""
-    i, j = np.triu_indices(len(joint), 1)
-    counts = joint.astype(np.float64)
-    return counts[i, j], counts[i, i], counts[j, j]
+    i, j = _above_diagonal(len(joint))
+    counts = np.asarray(joint, np.float64)
+    return counts[i, j], counts.diagonal()[i], counts.diagonal()[j]
+
+
+@lru_cache(maxsize=8)
+def _above_diagonal(size: int) -> tuple[NDArray[np.intp], ...]:
+    return np.triu_indices(size, 1)
 
 
 def _npmi_matrix(joint: Joint, total: int) -> NDArray[np.float64]:

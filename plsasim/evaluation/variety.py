@@ -1,7 +1,6 @@
 """How topics differ: from each other (diversity) and from one seed to the next (stability)."""
 
 import copy
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_integer
 from plsasim._base.threads import resolve_threads
 from plsasim.evaluation.term_lists import is_model, term_lists
-from plsasim.text.corpus import apply_mergers, as_corpus
+from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.topics.counts import is_matrix
 
 if TYPE_CHECKING:
@@ -34,17 +33,10 @@ def agreement(topics: Any, others: Any, top: int = 10) -> NDArray[np.float64]:
     from scipy.optimize import linear_sum_assignment
 
     top = check_integer("top", top, 1)
-    own, theirs = (list(map(set, term_lists(t, top, distinct=False))) for t in (topics, others))
-    holders = defaultdict(list)
-    for number, terms in enumerate(theirs):
-        for term in terms:
-            holders[term].append(number)
-    columns = {term: np.array(numbers) for term, numbers in holders.items()}
-    shared = np.zeros((len(own), len(theirs)))
-    for row, terms in zip(shared, own, strict=True):
-        for term in columns.keys() & terms:
-            row[columns[term]] += 1
-        row /= len(terms)
+    own, theirs = (term_lists(t, top, distinct=False) for t in (topics, others))
+    holds = Corpus.from_tokens([*own, *theirs]).to_matrix()[0].sign()  # topics x terms
+    shared = (holds[: len(own)] @ holds[len(own) :].T).toarray()
+    shared = shared / np.maximum(holds.getnnz(axis=1)[: len(own), None], 1)
     rows, partners = linear_sum_assignment(shared, maximize=True)
     scores = np.zeros(len(own))
     scores[rows] = shared[rows, partners]

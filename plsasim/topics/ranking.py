@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._kernels.numbering import take_rows
+
 GROUPS_A_PLACE = 4
 
 
@@ -19,9 +21,15 @@ def top_rows(table: NDArray[np.floating], n: int) -> NDArray[np.intp]:
     maxima = table[: n_rows - n_rows % n_groups].reshape(-1, n_groups, n_columns).max(axis=0)
     too_low = np.nextafter(np.partition(maxima, -n, axis=0)[-n], 0)
     rows, columns = np.divmod(np.flatnonzero(table > too_low), n_columns)
-    order = np.lexsort((-table[rows, columns], columns))
-    rows, columns = rows[order], columns[order]
-    places = np.arange(len(rows)) - columns.searchsorted(np.arange(n_columns))[columns]
-    best = np.full((n_columns, n), -1)
-    best[columns[places < n], places[places < n]] = rows[places < n]
-    return best
+    order = np.lexsort((-table[rows, columns], columns.astype(np.min_scalar_type(n_columns))))
+    bounds = columns[order].searchsorted(np.arange(n_columns + 1))
+    places = bounds[:-1, None] + np.arange(n)
+    return np.append(rows[order], -1)[np.where(places < bounds[1:, None], places, -1)]
+
+
+def top_names(table: NDArray[np.floating], n: int, names: list[str]) -> list[list[str]]:
+    """For each column, the names of its `top_rows`."""
+    if len(names) != len(table):
+        raise ValueError(f"there are {len(table)} rows, but {len(names)} names")
+    best = top_rows(table, n).astype(np.int32)
+    return take_rows(names, best.ravel(), np.arange(len(best) + 1, dtype=np.int64) * best.shape[1])

@@ -14,6 +14,7 @@ from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Merger
 from plsasim.topics.curation import Curation
 from plsasim.topics.fitted import Topics
+from plsasim.topics.ranking import top_names
 from plsasim.topics.trained import ModalityTopics, Trained
 
 M = TypeVar("M", bound="ReadableTopics")
@@ -27,9 +28,10 @@ class ReadableTopics(Transformer):
 
         With `distinct`, near-repeats give way: a phrase stands in for the words in it.
         """
-        self = self._snapshot()
-        written = self.topics_.written
-        return [[written[c] for c in row] for row in self.top_columns(n, distinct=distinct)]
+        topics, n = self.topics_, check_integer("n", n, 1)
+        if not distinct:
+            return top_names(topics.phi[:, : topics.n_topics], n, topics.written)
+        return [[topics.written[column] for column in row] for row in topics.readable(n)]
 
     def top_columns(self, n: int = 10, *, distinct: bool = True) -> list[list[int]]:
         """The columns of `components_` that `top_terms` lists."""
