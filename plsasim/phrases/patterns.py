@@ -65,7 +65,8 @@ def pattern_roles(
     for grammar, (code, _) in enumerate(lexicon.grammars):
         if code == "ru":
             # The name only agrees with an earlier title, though it looks like a genitive.
-            places, given_names = places_and_given_names(lexicon, grammar)
+            in_use = (lexicon.grammar_ids == grammar) & (units >= 0)
+            places, given_names = places_and_given_names(lexicon, in_use)
             roles[places, 1 + PLACES.index("first")] |= VETO
             roles[given_names, 1 + PLACES.index("second")] |= VETO
     return roles.view(ROLE)[:, 0]
