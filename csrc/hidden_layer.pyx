@@ -76,8 +76,10 @@ def train(
         &indptr[0], &columns[0], &values[0], &labels[0], &offsets[0], &rates[0], &gains[0],
         order.shape[1], outputs.shape[1], longest + 8, output_rate, margin, max_move, keep,
     )
-    cdef int32_t[:, ::1] integers = np.empty((n_members, job.longest + job.n_classes + 16), "i4")
-    cdef float[:, ::1] floats = np.empty((n_members, job.longest + job.n_classes + 16), "f4")
+    # With room for what `softmax` overwrites, and a gap so that members share no cache line.
+    cdef Py_ssize_t room = job.longest + job.n_classes + LANES + 32
+    cdef int32_t[:, ::1] integers = np.empty((n_members, room), np.int32)
+    cdef float[:, ::1] floats = np.empty((n_members, room), np.float32)
     for member in prange(n_members, nogil=True, num_threads=n_threads, schedule="dynamic"):
         train_member(
             &job, &order[member, 0], seeds[member], &inputs[member, 0, 0], &outputs[member, 0, 0],
@@ -128,7 +130,7 @@ cdef inline void drop_out(
     cdef unsigned keep = job.keep
     cdef uint64_t bits
     cdef float scale
-    for i in range(0, length, 8):
+    for i in range(0, length, 8):  # up to seven places past the row, which are then taken back
         bits = random_bits(random)
         for j in range(8):
             kept[size] = <int32_t>(i + j)

@@ -1,7 +1,7 @@
 """What held-out messages tell about a classifier's scores: how sure to be, and what is usual."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,13 @@ class Calibration:
             loss, scale = _fit_scale(behind * (1 + bend) / (1 + bend / typical * spreads), labels)
             trials.append((loss + bend, scale * (1 + bend), bend / typical))
         return cls(*min(trials)[1:], np.sort(_strength(scores)))
+
+    def for_more_members(
+        self, fewer: NDArray[np.float32], more: NDArray[np.float32]
+    ) -> "Calibration":
+        """Averaging narrows the spread, as these scores of the same rows show. Damp as before."""
+        before, after = float(_spread(fewer).sum()), float(_spread(more).sum())
+        return replace(self, damping=self.damping * before / after) if after else self
 
     def factors(self, scores: NDArray[np.float32]) -> NDArray[np.floating]:
         return self.scale / (1 + self.damping * _spread(scores))

@@ -127,6 +127,8 @@ class IntentClassifier(Classifier):
         shape = len(vocabulary), int(labels.max()) + 1
         random = new_generator(self.random_state)
         folds = held_out_folds(labels, random)
+        held_rows = [vocabulary.rows([texts[i] for i in fold]) for fold in folds]
+        n_each = math.ceil(self.n_members / max(len(folds), 1))  # the folds share the members out
         n = len(texts)
         epochs = self.epochs or max(min(n / 100, 20, 400_000 / n), 10, FEWEST_STEPS / n)
         parts = [np.delete(np.arange(len(texts)), fold) for fold in folds]
@@ -144,13 +146,15 @@ class IntentClassifier(Classifier):
                     rows, labels, examples, shape, settings, random, n_threads, advance
                 )
 
-            for fold, part in zip(folds, parts, strict=True):
-                # The folds share the members out: a small set has many, and one each is enough.
-                network = train(part, math.ceil(self.n_members / len(folds)))
-                scores.append(network.scores(vocabulary.rows([texts[i] for i in fold]), n_threads))
+            for fold, part in zip(held_rows, parts, strict=True):
+                scores.append(train(part, n_each).scores(fold, n_threads))
             network = train(np.arange(len(texts)), self.n_members)
         held_out = np.concatenate([np.empty(0, np.intp), *folds])
-        return network, Calibration.fit(np.concatenate(scores), labels[held_out])
+        calibration = Calibration.fit(np.concatenate(scores), labels[held_out])
+        if n_each < self.n_members:
+            fewer, whole = (e.scores(held_rows[0], 1) for e in (network.first(n_each), network))
+            calibration = calibration.for_more_members(fewer, whole)
+        return network, calibration
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:
         """The likeliest intent of each message, or `abstain_label` if `abstain` turns it away."""

@@ -44,8 +44,13 @@ class Network:
     outputs: NDArray[np.float32]  # members x classes x WIDTH
 
     def scores(self, rows: Rows, n_threads: int) -> NDArray[np.float32]:
-        n_threads = worth_threads(n_threads, len(rows.values), 20_000)
+        n_threads = worth_threads(n_threads, len(rows.values))
         return kernel.score(*rows, self.codes, self.scales, self.outputs, n_threads)
+
+    def first(self, n_members: int) -> "Network":
+        """The ensemble of only so many members."""
+        outputs = self.outputs[:n_members] * np.float32(len(self.outputs) / n_members)
+        return Network(self.codes[:n_members], self.scales[:n_members], outputs)
 
     def contributions(self, row: Rows, label: int) -> NDArray[np.float64]:
         """What each value of one row adds to the lead of a class's score over the mean score."""

@@ -12,7 +12,7 @@ from plsasim._base.storage import State, Storable, expect, stored_array
 from plsasim._kernels.ngrams import Reader, find, weigh
 from plsasim.text.inputs import batched_texts
 
-BATCH_CHARACTERS = 1 << 15  # so that their n-grams stay in the cache
+BATCH_CHARACTERS = 1 << 16
 TEXT_OVERHEAD = 16  # in characters
 
 
@@ -177,7 +177,7 @@ def _document_counts(
         keys, starts = np.unique(keys[order], return_index=True)
         parts[:] = [(keys, np.add.reduceat(counts[order], starts))]
 
-    for batch in batches(texts, 16 * BATCH_CHARACTERS):
+    for batch in batches(texts, 8 * BATCH_CHARACTERS):
         parts.append(np.unique(reader.count(batch)[1], return_counts=True))
         if sum(len(keys) for keys, _ in parts[1:]) > len(parts[0][0]):
             merge()

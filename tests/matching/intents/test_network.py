@@ -102,7 +102,10 @@ def test_scores_and_contributions_match_the_formula(kernel, matrix, n_classes):
     expected = np.einsum("mru,mcu->rc", hidden, outputs)
     scores = kernel.score(*rows_of(matrix), codes, scales, outputs, 2)
     np.testing.assert_allclose(scores, expected, atol=1e-3)
-    added = Network(codes, scales, outputs).contributions(rows_of(matrix[0]), 1)
+    network = Network(codes, scales, outputs)
+    first = network.first(1).scores(rows_of(matrix), 1)
+    np.testing.assert_allclose(first, 3 * hidden[0] @ outputs[0].T, atol=1e-3)
+    added = network.contributions(rows_of(matrix[0]), 1)
     assert added.sum() == pytest.approx(expected[0, 1] - expected[0].mean(), abs=1e-3)
 
 
@@ -115,6 +118,14 @@ def test_calibration_finds_the_probabilities_that_made_the_labels(scale, damping
     found = Calibration.fit(scores, labels).probabilities(scores)
     assert np.abs(found - softmax(logits, axis=1)).mean() < 0.008
     assert Calibration.fit(scores[:0], labels[:0]).scale == pytest.approx(USUAL_SCALE, rel=0.01)
+
+
+def test_narrower_scores_of_more_members_are_damped_as_much():
+    scores = np.random.default_rng(0).normal(size=(9, 4)).astype(np.float32)
+    fitted = Calibration(2, 0.5, scores[0, :0])
+    adapted = fitted.for_more_members(scores, 0.8 * scores)
+    np.testing.assert_allclose(adapted.factors(0.8 * scores), fitted.factors(scores), rtol=1e-5)
+    assert fitted.for_more_members(0 * scores, 0 * scores).damping == 0.5
 
 
 @pytest.mark.parametrize("sizes", [[1, 1], [1, 2], [2, 2, 2], [5] * 80, [3, 40_000, 1]])
