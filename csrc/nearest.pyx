@@ -4,214 +4,292 @@ A cheap estimate with a known error rules out nearly every row, and `offer` scor
 double precision. So the result is the same whichever estimate, batch or thread count is used.
 """
 
+cimport cython
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from cython.parallel cimport prange
-from libc.math cimport fabsf, sqrt
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
+from libc.math cimport sqrt
+from libc.stdint cimport int16_t, int32_t
 from libc.string cimport memcpy
 
-from simd cimport LANES, prefetch, vec, vfill, vload, vmax, vmuladd, vstore
+from simd cimport LANES, vec, vfill, vload, vmax, vmuladd, vstore
+
+import numpy as np
+
+include "cosine_bounds.pxi"
 
 cdef enum:
+    FEW = 5  # queries: up to here, reading the rows costs more than the arithmetic
     TILE_ROWS = 4  # with TILE_VECTORS, twelve sums: as many as AVX2's registers hold
     TILE_VECTORS = 3
     WIDEST_TILE = 48
+    COLUMNS = 64  # that a span's bounds are laid out in
     CACHED_FLOATS = 65536  # of rows, which stay in L2 while every tile of queries passes
-    AHEAD = 4096  # bytes: reading four rows at once hides the stream from the hardware
-    LARGEST_CODE = 127
-    RESIDUE_STEPS = 256
+    CACHED_ROWS = 1024
 
-SPARE_ROWS = TILE_ROWS - 1  # that must follow the codes
+FEW_QUERIES = FEW
 TILE_QUERIES = TILE_VECTORS * LANES
 cdef float UNREACHABLE = 4  # by any cosine
 
 
 cdef struct Job:
     const float* rows
-    const double* inverse_lengths
-    const float* queries
-    const int32_t* excluded
-    float* scores
+    float* queries  # of length 1
+    float* tiles  # many queries as columns: any x dim x TILE_QUERIES
+    int32_t* excluded
+    float* scores  # threads x queries x n: a heap for each thread's share of the rows
     int32_t* found
+    Py_ssize_t n_rows
     Py_ssize_t dim
     Py_ssize_t n_queries
     Py_ssize_t n_excluded
     Py_ssize_t n
+    int n_threads
 
 
-def measure(const float[:, ::1] rows, double[::1] inverse_lengths, int n_threads):
-    """One over each row's length, or 0."""
-    cdef Py_ssize_t i
-    cdef double square
-    for i in prange(rows.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
-        square = dot(&rows[i, 0], &rows[i, 0], rows.shape[1])
-        inverse_lengths[i] = 1 / sqrt(square) if square > 0 else 0
+@cython.final
+cdef class Table:
+    """Rows to compare and search. A term is a row's number, or a float32 vector of its own."""
+
+    cdef const float[:, ::1] rows
+    cdef Codes codes  # or None
+
+    def __init__(self, const float[:, ::1] rows):
+        self.rows = rows
+
+    def add_codes(self, int n_threads):
+        """Searches for a few queries then read a quarter of the bytes."""
+        self.codes = Codes(self.rows, n_threads)
+
+    def cosine(self, first, second):
+        cdef const float* a = self.vector(first)
+        cdef const float* b = self.vector(second)
+        cdef Py_ssize_t dim = self.rows.shape[1]
+        return clipped(dot(a, b, dim) * inverse_length(a, dim) * inverse_length(b, dim))
+
+    def nearest(
+        self, list terms, Py_ssize_t n_added, list names, Py_ssize_t n, Py_ssize_t among,
+        int n_threads,
+    ):
+        """Names and cosines of other rows, for the first `n_added` unit terms less the rest."""
+        cdef Search search = Search.start(self, 1, len(terms), n, among, n_threads)
+        cdef Py_ssize_t i, dim = self.rows.shape[1]
+        for i, term in enumerate(terms):
+            add_unit(search.job.queries, 1 if i < n_added else -1, self.vector(term), dim)
+            search.job.excluded[i] = term if isinstance(term, int) else -1
+        search.end_query(0)
+        search.run()
+        return named(names, search.job.found, search.job.scores, n)
+
+    def search(
+        self, const float[:, ::1] queries, const int32_t[:, ::1] excluded, int32_t[:, ::1] found,
+        float[:, ::1] scores, Py_ssize_t among, int n_threads,
+    ):
+        """Write each query's best rows, other than its `excluded` ones, and then -1."""
+        cdef Py_ssize_t query, n_queries = found.shape[0], n = found.shape[1]
+        cdef Py_ssize_t dim = self.rows.shape[1]
+        cdef Search search = Search.start(self, n_queries, excluded.shape[1], n, among, n_threads)
+        for query in range(n_queries):
+            add_unit(search.job.queries + query * dim, 1, &queries[query, 0], dim)
+            search.end_query(query)
+        memcpy(search.job.excluded, &excluded[0, 0], n_queries * excluded.shape[1] * 4)
+        search.run()
+        memcpy(&found[0, 0], search.job.found, n_queries * n * 4)
+        memcpy(&scores[0, 0], search.job.scores, n_queries * n * 4)
+
+    @cython.boundscheck(True)
+    cdef const float* vector(self, term) except NULL:
+        if isinstance(term, int):
+            return &self.rows[<Py_ssize_t>term, 0]
+        cdef const float[::1] numbers = term  # which the caller keeps alive
+        return &numbers[0]
 
 
-def quantise(
-    const float[:, ::1] rows,
-    const double[::1] inverse_lengths,
-    int8_t[:, ::1] codes,
-    float[:, ::1] steps_and_errors,
-    int n_threads,
-):
-    """Each unit row as a step times its codes, and the length of what that leaves out."""
-    cdef Py_ssize_t i
-    for i in prange(rows.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
-        quantise_row(
-            &rows[i, 0], rows.shape[1], inverse_lengths[i], &codes[i, 0], &steps_and_errors[i, 0]
-        )
+def name_rows(list names, const int32_t[:, ::1] found, const float[:, ::1] scores):
+    """What `Table.search` wrote, in the form that `Table.nearest` returns."""
+    return [named(names, &found[i, 0], &scores[i, 0], found.shape[1]) for i in range(len(found))]
 
 
-cdef void quantise_row(
-    const float* row, Py_ssize_t dim, double inverse_length, int8_t* codes, float* step_and_error
-) noexcept nogil:
-    """Both reductions are over integers, as compilers will not reorder those over floats."""
-    cdef Py_ssize_t j
-    cdef int32_t bits, largest_bits = 0, code, residue
-    cdef int64_t squares = 0
-    cdef float largest
-    for j in range(dim):
-        memcpy(&bits, row + j, sizeof(float))
-        largest_bits = max(largest_bits, bits & 0x7FFFFFFF)
-    memcpy(&largest, &largest_bits, sizeof(float))
-    cdef float scaled, scale = LARGEST_CODE / max(largest, <float>1e-36)
-    for j in range(dim):
-        scaled = row[j] * scale
-        code = <int32_t>(scaled + <float>(LARGEST_CODE + 0.5)) - LARGEST_CODE
-        codes[j] = <int8_t>code
-        residue = <int32_t>(fabsf(scaled - code) * RESIDUE_STEPS) + 1  # rounded up
-        squares += residue * residue
-    step_and_error[0] = <float>(inverse_length / scale)
-    step_and_error[1] = <float>(sqrt(squares) / RESIDUE_STEPS * inverse_length / scale)
+@cython.boundscheck(True)
+cdef list named(list names, const int32_t* found, const float* scores, Py_ssize_t n):
+    return [(names[found[i]], scores[i]) for i in range(n) if found[i] >= 0]
 
 
+@cython.final
 cdef class Search:
-    """The best rows for unit `queries`, other than each one's `excluded` rows.
-
-    `scores` and `found` are threads x queries x n, filled with -2 and -1. Each thread keeps heaps
-    for its share of the rows; the answer, best first, ends in `scores[0]` and `found[0]`.
-    """
+    """A job and its memory. The answer, best first, ends in the first thread's heaps."""
 
     cdef Job job
-    cdef Py_ssize_t n_rows
-    cdef int n_threads
-    cdef tuple owners
+    cdef Codes codes
+    cdef void* tile_memory
+    cdef float* rest
+    cdef int16_t* query_codes
+    cdef Probe[FEW] probes
 
-    def __init__(
-        self,
-        const float[:, ::1] rows,
-        const double[::1] inverse_lengths,
-        const float[:, ::1] queries,
-        const int32_t[:, ::1] excluded,
-        float[:, :, ::1] scores,
-        int32_t[:, :, ::1] found,
+    @staticmethod
+    cdef Search start(
+        Table table, Py_ssize_t n_queries, Py_ssize_t n_excluded, Py_ssize_t n, Py_ssize_t among,
+        int n_threads,
     ):
-        self.owners = rows, inverse_lengths, queries, excluded, scores, found
-        self.n_rows, self.n_threads = rows.shape[0], scores.shape[0]
-        self.job = Job(
-            &rows[0, 0], &inverse_lengths[0], &queries[0, 0], &excluded[0, 0], &scores[0, 0, 0],
-            &found[0, 0, 0], rows.shape[1], queries.shape[0], excluded.shape[1], scores.shape[2],
-        )
+        cdef Search self = Search.__new__(Search)
+        cdef Job* job = &self.job
+        cdef Py_ssize_t i, dim = table.rows.shape[1], n_places = n_threads * n_queries * n
+        job.rows, job.n_rows, job.dim, job.n_threads = &table.rows[0, 0], among, dim, n_threads
+        job.n_queries, job.n_excluded, job.n = n_queries, n_excluded, n
+        job.queries = <float*>zeros(4 * n_queries * dim)
+        job.excluded = <int32_t*>zeros(4 * n_queries * n_excluded)
+        job.scores = <float*>zeros(4 * n_places)
+        job.found = <int32_t*>zeros(4 * n_places)
+        for i in range(n_places):
+            job.scores[i], job.found[i] = -2, -1
+        if n_queries > FEW:
+            self.tile_memory = zeros(4 * (n_queries + WIDEST_TILE) * dim + 64)
+            job.tiles = <float*>((<size_t>self.tile_memory + 63) // 64 * 64)  # on a cache line
+        elif table.codes is not None:
+            self.codes, self.rest = table.codes, <float*>zeros(4 * dim)
+            self.query_codes = <int16_t*>zeros(2 * n_queries * self.codes.width)
+        return self
 
-    def by_codes(
-        self,
-        const int8_t[:, ::1] codes,
-        const float[:, ::1] steps_and_errors,
-        int16_t[::1] scratch,
-    ):
-        """For a few queries, whose cost is reading the rows. `scratch` is a row of zeros."""
-        cdef Py_ssize_t part, query, j, dim = self.job.dim
-        # As fine as int16 allows, with no sum of products overflowing.
-        cdef float scale = <float>min(32000, 8e6 / sqrt(dim))
-        cdef float slack = <float>(3 * sqrt(dim) / scale) + 1e-5
-        with nogil:
-            for query in range(self.job.n_queries):
-                for j in range(dim):
-                    scratch[j] = <int16_t>(self.job.queries[query * dim + j] * scale)
-                for part in prange(self.n_threads, num_threads=self.n_threads, schedule="static"):
-                    scan_codes(
-                        &self.job, part, self.start(part), self.start(part + 1), query,
-                        &codes[0, 0], codes.shape[1], &steps_and_errors[0, 0], &scratch[0],
-                        1 / scale, slack,
-                    )
-            self.finish()
+    def __dealloc__(self):
+        PyMem_Free(self.job.queries)
+        PyMem_Free(self.job.excluded)
+        PyMem_Free(self.job.scores)
+        PyMem_Free(self.job.found)
+        PyMem_Free(self.tile_memory)
+        PyMem_Free(self.rest)
+        PyMem_Free(self.query_codes)
 
-    def by_tiles(self, const float[:, :, ::1] tiles):
-        """For many queries, whose cost is arithmetic. `tiles` is any x dim x TILE_QUERIES."""
+    cdef void end_query(self, Py_ssize_t query) noexcept:
+        """Once its terms are added up."""
+        cdef Py_ssize_t j, dim = self.job.dim, width = TILE_VECTORS * LANES
+        cdef float* unit = self.job.queries + query * dim
+        normalise(unit, dim)
+        if self.job.tiles:
+            for j in range(dim):
+                self.job.tiles[(query // width * dim + j) * width + query % width] = unit[j]
+        elif self.codes is not None:
+            self.probes[query] = self.codes.probe(
+                unit, self.rest, self.query_codes + query * self.codes.width
+            )
+
+    cdef void run(self) noexcept:
         cdef Py_ssize_t part
         with nogil:
-            for part in prange(self.n_threads, num_threads=self.n_threads, schedule="static"):
-                scan_tiles(&self.job, part, self.start(part), self.start(part + 1), &tiles[0, 0, 0])
-            self.finish()
+            if self.job.n_threads == 1:  # even a team of one takes time to start
+                self.scan(0)
+            else:
+                for part in prange(self.job.n_threads, num_threads=self.job.n_threads):
+                    self.scan(part)
+            finish(&self.job)
 
-    cdef Py_ssize_t start(self, Py_ssize_t part) noexcept nogil:
-        return self.n_rows * part // self.n_threads
+    cdef void scan(self, Py_ssize_t part) noexcept nogil:
+        cdef const Job* job = &self.job
+        cdef Py_ssize_t query, n_rows, first = job.n_rows * part // job.n_threads
+        cdef Py_ssize_t end = job.n_rows * (part + 1) // job.n_threads
+        cdef float[SPAN_ROWS] bounds
+        if job.tiles:
+            scan_tiles(job, part, first, end)
+            return
+        while first < end:
+            n_rows = min(end - first, <Py_ssize_t>SPAN_ROWS)
+            for query in range(job.n_queries):
+                if self.codes is not None:
+                    self.codes.bound(first, n_rows, self.probes[query], bounds)
+                else:
+                    bound_by_floats(
+                        job.rows + first * job.dim, n_rows, job.dim, job.queries + query * job.dim,
+                        bounds,
+                    )
+                offer_span(job, part, query, first, n_rows, bounds)
+            first += n_rows
 
-    cdef void finish(self) noexcept nogil:
-        cdef Py_ssize_t query, part, i, n = self.job.n
-        cdef float* scores
-        cdef int32_t* found
-        cdef float score
-        cdef int32_t row
-        for query in range(self.job.n_queries):
-            scores, found = self.job.scores + query * n, self.job.found + query * n
-            for part in range(1, self.n_threads):
-                for i in range(part * self.job.n_queries * n, (part * self.job.n_queries + 1) * n):
-                    if worse(scores[0], found[0], scores[i], found[i]):
-                        replace_worst(scores, found, n, scores[i], found[i])
-            for i in range(n - 1, 0, -1):
-                score, row = scores[i], found[i]
-                scores[i], found[i] = scores[0], found[0]
-                replace_worst(scores, found, i, score, row)
+
+cdef void* zeros(size_t n_bytes) except NULL:
+    cdef void* memory = PyMem_Calloc(n_bytes, 1)
+    if not memory:
+        raise MemoryError()
+    return memory
 
 
-cdef void scan_codes(
-    const Job* job, Py_ssize_t part, Py_ssize_t first, Py_ssize_t end, Py_ssize_t query,
-    const int8_t* codes, Py_ssize_t width, const float* steps_and_errors,
-    const int16_t* query_codes, float query_step, float slack,
+cdef void finish(const Job* job) noexcept nogil:
+    """Merge the threads' heaps, and sort them."""
+    cdef Py_ssize_t query, part, i, n = job.n
+    cdef float* scores
+    cdef int32_t* found
+    cdef float score
+    cdef int32_t row
+    for query in range(job.n_queries):
+        scores, found = job.scores + query * n, job.found + query * n
+        for part in range(1, job.n_threads):
+            for i in range(part * job.n_queries * n, (part * job.n_queries + 1) * n):
+                if worse(scores[0], found[0], scores[i], found[i]):
+                    replace_worst(scores, found, n, scores[i], found[i])
+        for i in range(n - 1, 0, -1):
+            score, row = scores[i], found[i]
+            scores[i], found[i] = scores[0], found[0]
+            replace_worst(scores, found, i, score, row)
+
+
+cdef void offer_span(
+    const Job* job, Py_ssize_t part, Py_ssize_t query, Py_ssize_t first, Py_ssize_t n_rows,
+    float* bounds,
 ) noexcept nogil:
+    """The rows with the highest bounds go first, as their scores rule out most of the others."""
     cdef const float* worst = job.scores + (part * job.n_queries + query) * job.n
-    cdef Py_ssize_t row, r, j
-    cdef int32_t[TILE_ROWS] totals
-    cdef const int8_t* tile
-    cdef float estimate
-    while first < end:
-        tile = codes + first * width
-        for j in range(TILE_ROWS * width // 64):
-            prefetch(tile + AHEAD + 64 * j)
-        for r in range(TILE_ROWS):
-            totals[r] = 0
-        for j in range(width // 32 * 32):  # all of it, but now the compiler needs no remainder
-            for r in range(TILE_ROWS):
-                totals[r] += <int16_t>tile[r * width + j] * query_codes[j]
-        for r in range(min(TILE_ROWS, end - first)):
-            row = first + r
-            estimate = totals[r] * query_step * steps_and_errors[2 * row]
-            if estimate + steps_and_errors[2 * row + 1] + slack >= worst[0]:
-                offer(job, part, query, row)
-        first += TILE_ROWS
+    cdef Py_ssize_t line, column, other, r, n_lines = (n_rows + COLUMNS - 1) // COLUMNS
+    cdef float[COLUMNS] tops
+    cdef float low = UNREACHABLE, high = 2 * UNREACHABLE
+    cdef int32_t n_higher
+    for r in range(n_rows, n_lines * COLUMNS):
+        bounds[r] = -UNREACHABLE
+    memcpy(tops, bounds, sizeof(tops))
+    for line in range(1, n_lines):
+        for r in range(COLUMNS // LANES):
+            vstore(tops, r, vmax(vload(tops, r), vload(bounds + line * COLUMNS, r)))
+    for column in range(COLUMNS):  # enough rows reach `low` to fill a heap
+        if worst[0] <= tops[column] < low:
+            n_higher = 0
+            for other in range(COLUMNS):
+                n_higher += tops[other] > tops[column]
+            if n_higher < job.n + job.n_excluded:
+                low = tops[column]
+    for _ in range(2):
+        for column in range(COLUMNS):
+            if tops[column] >= max(low, worst[0]):
+                for line in range(n_lines):
+                    r = line * COLUMNS + column
+                    if max(low, worst[0]) <= bounds[r] < high:
+                        offer(job, part, query, first + r)
+        low, high = -UNREACHABLE, low
 
 
 cdef void scan_tiles(
-    const Job* job, Py_ssize_t part, Py_ssize_t first, Py_ssize_t end, const float* tiles
+    const Job* job, Py_ssize_t part, Py_ssize_t first, Py_ssize_t end
 ) noexcept nogil:
-    cdef Py_ssize_t n_cached = max(CACHED_FLOATS // job.dim // TILE_ROWS, 1) * TILE_ROWS, query
+    """For many queries, whose cost is arithmetic."""
+    cdef Py_ssize_t n_cached = max(CACHED_FLOATS // job.dim // TILE_ROWS, 1) * TILE_ROWS
+    cdef Py_ssize_t query, row, stop
+    cdef float[CACHED_ROWS] inverse_lengths
     while first < end:
-        query = 0
+        query, stop = 0, min(first + n_cached, first + CACHED_ROWS, end)
+        for row in range(first, stop):
+            inverse_lengths[row - first] = <float>min(
+                inverse_length(job.rows + row * job.dim, job.dim), 1e38
+            )
         while query < job.n_queries:
-            scan_tile(job, part, first, min(first + n_cached, end), query, tiles + query * job.dim)
+            scan_tile(job, part, first, stop, query, inverse_lengths)
             query += TILE_VECTORS * LANES
-        first += n_cached
+        first = stop
 
 
 cdef void scan_tile(
     const Job* job, Py_ssize_t part, Py_ssize_t first, Py_ssize_t end, Py_ssize_t first_query,
-    const float* tile,
+    const float* inverse_lengths,
 ) noexcept nogil:
     cdef float[WIDEST_TILE] handicaps, lanes
     cdef float[TILE_ROWS][WIDEST_TILE] margins
     cdef vec[TILE_ROWS][TILE_VECTORS] sums
     cdef const float* rows[TILE_ROWS]
+    cdef const float* tile = job.tiles + first_query * job.dim
     cdef const float* worst = job.scores + (part * job.n_queries + first_query) * job.n
     cdef Py_ssize_t n_queries = min(job.n_queries - first_query, TILE_VECTORS * LANES), j, r, v, q
     cdef float slack = <float>(1.2e-7 * (job.dim + 8))  # twice the worst rounding of a float sum
@@ -231,7 +309,7 @@ cdef void scan_tile(
                     sums[r][v] = vmuladd(factor, vload(tile, j * TILE_VECTORS + v), sums[r][v])
         best = vfill(-1)
         for r in range(TILE_ROWS):
-            factor = vfill(<float>min(job.inverse_lengths[min(first + r, end - 1)], 1e38))
+            factor = vfill(inverse_lengths[min(r, end - first - 1)])
             for v in range(TILE_VECTORS):
                 margin = vmuladd(sums[r][v], factor, vload(handicaps, v))
                 vstore(margins[r], v, margin)
@@ -248,6 +326,7 @@ cdef void scan_tile(
                             offer(job, part, first_query + q, first + r)
                     handicaps[q] = slack - worst[q * job.n]
         first += TILE_ROWS
+        inverse_lengths += TILE_ROWS
 
 
 cdef void offer(const Job* job, Py_ssize_t part, Py_ssize_t query, Py_ssize_t row) noexcept nogil:
@@ -255,8 +334,9 @@ cdef void offer(const Job* job, Py_ssize_t part, Py_ssize_t query, Py_ssize_t ro
     for i in range(job.n_excluded):
         if job.excluded[query * job.n_excluded + i] == row:
             return
-    cdef double product = dot(job.rows + row * job.dim, job.queries + query * job.dim, job.dim)
-    cdef float score = <float>max(min(product * job.inverse_lengths[row], 1), -1)
+    cdef const float* vector = job.rows + row * job.dim
+    cdef double product = dot(vector, job.queries + query * job.dim, job.dim)
+    cdef float score = clipped(product * inverse_length(vector, job.dim))
     if worse(job.scores[heap], job.found[heap], score, <int32_t>row):
         replace_worst(job.scores + heap, job.found + heap, job.n, score, <int32_t>row)
 
@@ -278,6 +358,30 @@ cdef void replace_worst(
         scores[at], found[at] = scores[child], found[child]
         at, child = child, 2 * child + 1
     scores[at], found[at] = score, row
+
+
+cdef void add_unit(float* total, int sign, const float* vector, Py_ssize_t dim) noexcept nogil:
+    cdef Py_ssize_t j
+    cdef double factor = sign * inverse_length(vector, dim)
+    for j in range(dim):
+        total[j] += <float>(factor * vector[j])
+
+
+cdef void normalise(float* vector, Py_ssize_t dim) noexcept nogil:
+    cdef Py_ssize_t j
+    cdef double factor = inverse_length(vector, dim)
+    for j in range(dim):
+        vector[j] = <float>(factor * vector[j])
+
+
+cdef inline float clipped(double cosine) noexcept nogil:
+    return <float>max(min(cosine, 1), -1)
+
+
+cdef inline double inverse_length(const float* vector, Py_ssize_t dim) noexcept nogil:
+    """Or 0, so that a zero vector has cosines of 0."""
+    cdef double square = dot(vector, vector, dim)
+    return 1 / sqrt(square) if square > 0 else 0
 
 
 cdef double dot(const float* a, const float* b, Py_ssize_t dim) noexcept nogil:

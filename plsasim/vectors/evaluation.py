@@ -14,6 +14,7 @@ from plsasim.text.files.blocks import read_blocks
 from plsasim.text.files.decoding import decode, split_lines
 from plsasim.text.language import fold
 from plsasim.vectors.formats.reading import one_file
+from plsasim.vectors.lookup import WordIndex
 from plsasim.vectors.neighbours import NeighbourIndex, unit_rows
 
 CASE_VARIANTS = 5  # answers looked at, as "King" may come before "queen"
@@ -59,19 +60,24 @@ class AnalogyScore(NamedTuple):
 class KnownWords:
     """Finds a test's words. Of several that differ only in case, the commonest stands for all."""
 
-    def __init__(self, words: list[str], case_sensitive: bool) -> None:
+    def __init__(self, index: WordIndex, n_words: int, case_sensitive: bool) -> None:
+        self.n_words, self._words = n_words, index.words
         self._fold = list if case_sensitive else fold
-        keys = self._fold(words)
-        self._rows = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
-        self.standing_for = np.fromiter(map(self._rows.__getitem__, keys), np.int32, len(keys))
+        self._rows = index.rows if case_sensitive else index.folded_rows
 
     def rows(self, words: list[str]) -> NDArray[np.int32]:
-        find = self._rows.get
-        found = [
-            find(key, find(key.replace("_", " "), find(key.replace(" ", "_"), -1)))
-            for key in self._fold(words)
-        ]
-        return np.array(found, np.int32)
+        keys = self._fold(words)
+        rows = self._rows.find_all(keys)
+        for i in np.flatnonzero((rows < 0) | (rows >= self.n_words)).tolist():
+            others = map(self._rows.find, (keys[i].replace("_", " "), keys[i].replace(" ", "_")))
+            rows[i] = next((row for row in others if 0 <= row < self.n_words), -1)
+        return rows
+
+    def standing_for(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
+        """The row that stands for each of these. -1 stays."""
+        distinct, places = np.unique(rows.ravel(), return_inverse=True)
+        found = self.rows([self._words[row] for row in distinct.tolist()])
+        return np.where(rows >= 0, found[places].reshape(rows.shape), -1)
 
 
 def score_similarity(
@@ -88,14 +94,18 @@ def score_similarity(
             "a correlation needs two that differ: use a test in the language of the vectors"
         )
     ranks = np.array([_ranks(values) for values in both])
-    spearman, pearson = (float(np.corrcoef(x)[0, 1]) for x in (ranks, both))
-    return SimilarityScore(spearman, pearson, int(known.sum()), len(rows))
+    return SimilarityScore(_correlation(ranks), _correlation(both), int(known.sum()), len(rows))
+
+
+def _correlation(both: NDArray[np.float64]) -> float:
+    x, y = both - both.mean(axis=1, keepdims=True)
+    return max(-1.0, min(float(x @ y / np.sqrt(x @ x) / np.sqrt(y @ y)), 1.0))
 
 
 def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """From 1, with ties averaged. scipy.stats has this, but takes a second to import."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (counts.cumsum() - (counts - 1) / 2)[places]
+    ordered = np.sort(values)
+    return (ordered.searchsorted(values) + 1 + ordered.searchsorted(values, "right")) / 2
 
 
 def score_analogies(
@@ -116,10 +126,10 @@ def score_analogies(
         units[b] - units[a] + units[c],
         CASE_VARIANTS,
         exclude=given,
-        among=len(words.standing_for),
+        among=words.n_words,
         n_threads=n_threads,
     ).rows
-    answers = np.where(found >= 0, words.standing_for[found], -1)
+    answers = words.standing_for(found)
     is_new = (answers[:, :, None] != given[:, None]).all(axis=2)
     correct = np.zeros(len(rows), bool)
     correct[known] = answers[np.arange(len(answers)), is_new.argmax(axis=1)] == expected
@@ -184,15 +194,19 @@ def _read_lines(path: PathLike, encoding: str | None) -> Iterator[tuple[int, lis
     for number, line in enumerate(
         split_lines(decode(read_blocks(source), encoding, str(source))), 1
     ):
-        line = line.strip()
-        separator = next((mark for mark in "\t;," if line.count(mark) >= 2), None)
         try:
-            fields = next(csv.reader([line], delimiter=separator)) if separator else line.split()
+            fields = _fields(line.strip())
         except csv.Error as error:
             raise ValueError(f"{path}, line {number:,}: {error}") from None
-        fields = [field.strip() for field in fields]
         if any(fields) and not fields[0].startswith("#"):
             yield number, fields
+
+
+def _fields(line: str) -> list[str]:
+    for mark in "\t;,":
+        if mark in line and line.count(mark) >= 2:
+            return [field.strip() for field in next(csv.reader([line], delimiter=mark))]
+    return line.split()
 
 
 def _bad_line(path: PathLike, number: int, fields: list[str], expected: str) -> ValueError:

@@ -1,10 +1,14 @@
 """From a word as someone types it to its row."""
 
 import re
-from collections.abc import Iterator
-from itertools import repeat
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
+from plsasim._kernels.numbering import shared
+from plsasim._kernels.spellings import WordRows, maybe_not_plain
 from plsasim._kernels.tokenizer import normalize_form
 from plsasim.text.language import fold
 
@@ -27,31 +31,43 @@ def plain(word: str) -> str:
 class WordIndex:
     def __init__(self, words: list[str]) -> None:
         self.words = words
-        self.rows = dict(zip(words, range(len(words)), strict=True))
+        self.rows = WordRows(words)
+
+    @cached_property
+    def folded_rows(self) -> WordRows:
+        """For each folded spelling, the first word that has it."""
+        keys = fold(self.words)
+        return self.rows if keys == self.words else WordRows(shared(keys, self.words))
 
     def find(self, word: str) -> int:
         """The row of the word as given; else ignoring case, ё, and "_" against " "; else -1."""
-        if (row := self.rows.get(word, -1)) >= 0:
+        if (row := self.rows.find(word)) >= 0:
             return row
         for key in (word, plain(word)):
             for spelling in (key, key.replace("_", " "), key.replace(" ", "_")):
-                if (row := self.rows.get(spelling, -1)) >= 0:
+                if (row := self.rows.find(spelling)) >= 0:
                     return row
-        return self._cased_rows.get(key, self._cased_rows.get(key.replace(" ", "_"), -1))
+        row = self.folded_rows.find(key)
+        return row if row >= 0 else self.folded_rows.find(key.replace(" ", "_"))
 
-    def find_all(self, words: list[str]) -> list[int]:
-        """`find` for each. Most words of a text have no other spelling to try."""
-        rows = list(map(self.rows.get, words, repeat(-1)))
-        missing = [i for i, row in enumerate(rows) if row < 0]
-        for i, key in zip(missing, fold([normalize_form(words[i]) for i in missing]), strict=True):
-            is_plain = key == words[i] and not _JOINT.search(key)
-            rows[i] = self._cased_rows.get(key, -1) if is_plain else self.find(words[i])
+    def find_all(self, words: Sequence[str | None]) -> NDArray[np.int32]:
+        """`find` for each, and -1 for None. Most words of a text have no other spelling to try."""
+        rows = self.rows.find_all(words)
+        if rows.min(initial=0) >= 0:
+            return rows
+        places = maybe_not_plain(words, rows)
+        rows = np.where(rows < 0, self.folded_rows.find_all(words), rows)
+        doubtful = [str(words[i]) for i in places]
+        keys = fold(list(map(normalize_form, doubtful)))
+        for i, word, key in zip(places, doubtful, keys, strict=True):
+            if key != word or _JOINT.search(key):
+                rows[i] = self.find(word)
         return rows
 
     def suggest(self, word: str) -> list[str]:
         """The three commonest words that are one slip of the finger away."""
         slips = self._slips(plain(word)) if len(word) <= LONGEST_MISSPELLING else ()
-        rows = sorted(self.rows[slip] for slip in self.rows.keys() & slips)
+        rows = sorted(set(map(self.rows.find, slips)) - {-1})
         return [self.words[row] for row in rows[:3]]
 
     def _slips(self, word: str) -> Iterator[str]:
@@ -66,12 +82,3 @@ class WordIndex:
     @cached_property
     def _letters(self) -> list[str]:
         return sorted(filter(str.islower, set("".join(self.words[:2000]))))
-
-    @cached_property
-    def _cased_rows(self) -> dict[str, int]:
-        """For each folded spelling, the first word that is written otherwise."""
-        rows: dict[str, int] = {}
-        for row, key in enumerate(fold(self.words)):
-            if key != self.words[row]:
-                rows.setdefault(key, row)
-        return rows

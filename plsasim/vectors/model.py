@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
-from itertools import count
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from plsasim._base.storage import (
     stored_weights,
 )
 from plsasim._base.threads import resolve_threads
+from plsasim._kernels.spellings import WordRows, are_strings
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus
 from plsasim.vectors import evaluation
@@ -241,7 +242,8 @@ class WordVectors(VectorQueries):
     @classmethod
     def from_arrays(cls, words: Iterable[str], vectors: ArrayLike) -> "WordVectors":
         """Use vectors from anywhere: one row for each word, commonest first. They are copied."""
-        names = list(check_strings("words", words))
+        is_checked = type(words) is list and are_strings(words)
+        names = list(words if is_checked else check_strings("words", words))
         with np.errstate(over="ignore"):
             rows = np.array(vectors, np.float32, order="C")
         if rows.ndim != 2 or len(rows) != len(names) or not rows.size:
@@ -249,8 +251,7 @@ class WordVectors(VectorQueries):
         if (bad := first_not_finite(rows)) is not None:
             raise ValueError(f"the vector of {names[bad]!r} holds NaN or infinity")
         model = cls._from_table(Table(names, rows))
-        if len(rows_of := model._word_index.rows) != len(names):
-            repeat = next(name for row, name in enumerate(names) if rows_of[name] != row)
+        if (repeat := model._word_index.rows.repeated) is not None:
             raise ValueError(f"words must be distinct, but {repeat!r} is repeated")
         return model
 
@@ -305,17 +306,19 @@ class WordVectors(VectorQueries):
             spellings = [
                 s and form for s, form in zip(spellings, corpus.lexicon.forms, strict=True)
             ]
-        words = [word for word in dict.fromkeys(spellings) if word is not None]
-        found = self._find_stored(words)
-        rows: dict[str | None, int] = {None: -1, **dict(zip(words, found, strict=True))}
-        unseen = [] if self.subwords_ is None else [word for word in words if rows[word] < 0]
-        rows.update(zip(unseen, count(len(self))))
-        return np.fromiter(map(rows.__getitem__, spellings), np.int32, len(spellings)), unseen
+        index = self._word_index
+        rows = (index.rows if self._is_exact else index).find_all(spellings)
+        if self.subwords_ is None:
+            return rows, []
+        missing = dict.fromkeys(compress(spellings, (rows < 0).tolist()))
+        unseen = [word for word in missing if word is not None]
+        places = WordRows(unseen).find_all(spellings)
+        return np.where(places >= 0, len(self) + places, rows), unseen
 
     def _known_words(self, among: int | None, case_sensitive: bool) -> evaluation.KnownWords:
-        self._check_fitted("vectors_")
-        words = self.words_ if among is None else self.words_[: check_integer("among", among, 1)]
-        return evaluation.KnownWords(words, check_flag("case_sensitive", case_sensitive))
+        n_words = len(self) if among is None else min(check_integer("among", among, 1), len(self))
+        is_cased = check_flag("case_sensitive", case_sensitive)
+        return evaluation.KnownWords(self._word_index, n_words, is_cased)
 
     @property
     def _is_plain(self) -> bool:

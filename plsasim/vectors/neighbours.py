@@ -5,16 +5,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plsasim._base.aligned import aligned_zeros
 from plsasim._base.checks import check_integer
 from plsasim._base.simd import load_kernel
-from plsasim._base.threads import worth_threads
+from plsasim._base.threads import resolve_threads, worth_threads
 
-FEW_QUERIES = 5  # up to here, reading the rows costs more than the arithmetic
+SCANS_BEFORE_CODES = 16  # by then, the codes would have paid for themselves
 # Both bound the scratch memory, and the wait after Ctrl-C.
 BATCH_PRODUCTS = 2 * 10**10
 BATCH_FLOATS = 2**20
 THREAD_PRODUCTS = 1_000_000
+
+Term = int | NDArray[np.float32]  # a row's number, or a contiguous, finite vector of its size
+Similar = list[tuple[str, float]]
 
 
 class Neighbours(NamedTuple):
@@ -22,6 +24,9 @@ class Neighbours(NamedTuple):
 
     rows: NDArray[np.int32]
     cosines: NDArray[np.float32]
+
+    def named(self, names: list[str]) -> list[Similar]:
+        return load_kernel("nearest").name_rows(names, self.rows, self.cosines)
 
 
 def unit_rows(vectors: ArrayLike) -> NDArray[np.float32]:
@@ -34,17 +39,37 @@ def unit_rows(vectors: ArrayLike) -> NDArray[np.float32]:
 class NeighbourIndex:
     """Searches a table, which it does not copy and which must not change afterwards.
 
-    The first search for only a few queries adds a byte for each number of the table.
+    Once it has had many single queries, it adds a byte for each number of the table.
     """
 
-    def __init__(self, table: ArrayLike, n_threads: int = 1) -> None:
+    def __init__(self, table: ArrayLike) -> None:
         self.table = np.ascontiguousarray(table, np.float32)
         if self.table.ndim != 2 or not self.table.shape[1]:
             raise ValueError(f"a table of vectors must be rows x dim, not {self.table.shape}")
-        self._inverse_lengths = np.empty(len(self.table))
-        n_threads = worth_threads(n_threads, self.table.size, THREAD_PRODUCTS)
-        load_kernel("nearest").measure(self.table, self._inverse_lengths, n_threads)
-        self._quantised: tuple[NDArray[np.int8], NDArray[np.float32]] | None = None
+        self._dim, self._kernel = self.table.shape[1], load_kernel("nearest")
+        self._rows = self._kernel.Table(self.table)
+        self._until_codes = SCANS_BEFORE_CODES * self.table.size  # products
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NeighbourIndex, (self.table,)
+
+    def cosine(self, first: Term, second: Term) -> float:
+        return self._rows.cosine(first, second)
+
+    def nearest(
+        self,
+        terms: list[Term],
+        n_added: int,
+        names: list[str],
+        n: int,
+        among: int | None = None,
+        n_threads: int | None = 1,
+    ) -> Similar:
+        """The `n` nearest other rows to the sum of the first `n_added` unit terms less the rest."""
+        n, among = self._limits(n, among)
+        if not n:
+            return []
+        return self._rows.nearest(terms, n_added, names, n, among, self._plan(1, among, n_threads))
 
     def search(
         self,
@@ -59,8 +84,7 @@ class NeighbourIndex:
 
         `exclude` is queries x any: the rows that each query may not find, padded with -1.
         """
-        queries = np.asarray(queries)
-        dim = self.table.shape[1]
+        queries, dim = np.ascontiguousarray(queries, np.float32), self._dim
         if queries.ndim != 2 or queries.shape[1] != dim:
             raise ValueError(f"queries must be vectors of {dim} numbers, not {queries.shape}")
         if not np.isfinite(queries).all():
@@ -68,44 +92,39 @@ class NeighbourIndex:
         barred = np.ascontiguousarray(queries[:, :0] if exclude is None else exclude, np.int32)
         if barred.ndim != 2 or len(barred) != len(queries):
             raise ValueError(f"exclude must have a row for each query, not shape {barred.shape}")
-        rows = self.table if among is None else self.table[: check_integer("among", among, 1)]
-        n = min(check_integer("n", n, 0), len(rows))
+        n, among = self._limits(n, among)
         shape = len(queries), n
-        result = Neighbours(np.empty(shape, np.int32), np.empty(shape, np.float32))
-        if not result.rows.size:
-            return result
-        kernel = load_kernel("nearest")
-        size = min(BATCH_PRODUCTS * n_threads // rows.size, BATCH_FLOATS // (dim + n * n_threads))
-        size = max(size // kernel.TILE_QUERIES, 1) * kernel.TILE_QUERIES
+        rows, cosines = np.empty(shape, np.int32), np.empty(shape, np.float32)
+        if not rows.size:
+            return Neighbours(rows, cosines)
+        size = min(
+            BATCH_PRODUCTS * n_threads // (among * dim), BATCH_FLOATS // (dim + n * n_threads)
+        )
+        size = max(size // self._kernel.TILE_QUERIES, 1) * self._kernel.TILE_QUERIES
         for start in range(0, len(queries), size):
-            batch = slice(start, start + size)
-            units = unit_rows(queries[batch])
-            n_parts = worth_threads(n_threads, rows.size * len(units), THREAD_PRODUCTS)
-            cosines = np.full((n_parts, len(units), n), -2, np.float32)
-            found = np.full(cosines.shape, -1, np.int32)
-            job = kernel.Search(rows, self._inverse_lengths, units, barred[batch], cosines, found)
-            if len(queries) <= FEW_QUERIES:
-                codes, steps_and_errors = self._quantised or self._quantise(kernel, n_parts)
-                job.by_codes(codes, steps_and_errors, np.zeros(codes.shape[1], np.int16))
-            else:
-                job.by_tiles(_tiles(units, kernel.TILE_QUERIES))
-            result.rows[batch], result.cosines[batch] = found[0], cosines[0]
-        return result
+            batch = [array[start : start + size] for array in (queries, barred, rows, cosines)]
+            self._rows.search(*batch, among, self._plan(len(batch[0]), among, n_threads))
+        return Neighbours(rows, cosines)
 
-    def _quantise(
-        self, kernel: Any, n_threads: int
-    ) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-        n_rows, dim = self.table.shape
-        codes = np.zeros((n_rows + kernel.SPARE_ROWS, -(-dim // 32) * 32), np.int8)
-        steps_and_errors = np.empty((n_rows, 2), np.float32)
-        kernel.quantise(self.table, self._inverse_lengths, codes, steps_and_errors, n_threads)
-        self._quantised = codes, steps_and_errors
-        return self._quantised
+    def _limits(self, n: int, among: int | None) -> tuple[int, int]:
+        n_rows = len(self.table)
+        if among is not None:
+            n_rows = min(check_integer("among", among, 1), n_rows)
+        if type(n) is int and 0 <= n <= n_rows:
+            return n, n_rows
+        return min(check_integer("n", n, 0), n_rows), n_rows
+
+    def _plan(self, n_queries: int, among: int, n_threads: int | None) -> int:
+        """Make the codes if they are now due, and count the threads that a search is worth."""
+        n_products = n_queries * among * self._dim
+        if self._until_codes > 0 and n_queries <= self._kernel.FEW_QUERIES:
+            self._until_codes -= n_products
+            if self._until_codes <= 0:
+                self._rows.add_codes(_threads_for(self.table.size, n_threads))
+        return _threads_for(n_products, n_threads)
 
 
-def _tiles(queries: NDArray[np.float32], width: int) -> NDArray[np.float32]:
-    """The queries as columns, `width` to a tile, starting on a cache line."""
-    padded = np.pad(queries, ((0, -len(queries) % width), (0, 0)))
-    tiles = aligned_zeros((len(padded) // width, queries.shape[1], width))
-    tiles[:] = padded.reshape(len(tiles), width, -1).transpose(0, 2, 1)
-    return tiles
+def _threads_for(n_products: int, n_threads: int | None) -> int:
+    if n_products < 2 * THREAD_PRODUCTS:  # counting the cores would take as long as the search
+        return 1
+    return worth_threads(resolve_threads(n_threads), n_products, THREAD_PRODUCTS)

@@ -11,12 +11,11 @@ from plsasim._base.checks import check_strings
 from plsasim._base.estimator import Transformer
 from plsasim._base.threads import resolve_threads
 from plsasim.vectors.lookup import UnknownWordError, WordIndex, plain
-from plsasim.vectors.neighbours import NeighbourIndex, unit_rows
+from plsasim.vectors.neighbours import NeighbourIndex, Similar, Term
 from plsasim.vectors.subwords import Subwords
 from plsasim.vectors.text_estimator import TextEstimator
 
 Query = str | NDArray[np.floating]
-Similar = list[tuple[str, float]]
 
 
 class VectorQueries(Transformer, TextEstimator):
@@ -29,9 +28,10 @@ class VectorQueries(Transformer, TextEstimator):
 
     def __getitem__(self, words: str | Iterable[str]) -> NDArray[np.float32]:
         """A word's vector, or a row for each of several words."""
-        if isinstance(words, str):
-            return self._resolve([words])[1][0]
-        return self._resolve(check_strings("a key other than one word", words))[1]
+        if not isinstance(words, str):
+            return self._resolve(check_strings("a key other than one word", words))[1]
+        row = self._find(words)
+        return self.vectors_[row].copy() if row >= 0 else self._from_subwords(words)
 
     def __contains__(self, word: object) -> bool:
         """Whether the word is in the vocabulary. With subwords, others have vectors too."""
@@ -47,14 +47,15 @@ class VectorQueries(Transformer, TextEstimator):
 
     def index(self, word: str) -> int:
         """The word's place in `words_` and `vectors_`."""
-        if (row := self._find(*check_strings("word", [word]))) < 0:
+        if not isinstance(word, str):
+            raise TypeError(f"word must be one string, not {word!r:.80}")
+        if (row := self._find(word)) < 0:
             raise self._unknown(word)
         return row
 
     def similarity(self, first: Query, second: Query) -> float:
         """The cosine between two words, or vectors; 0 if either vector is zero."""
-        a, b = unit_rows(self._resolve([first, second])[1])
-        return max(-1.0, min(float(a @ b), 1.0))
+        return self._neighbour_index.cosine(self._term(first), self._term(second))
 
     def most_similar(
         self,
@@ -69,14 +70,8 @@ class VectorQueries(Transformer, TextEstimator):
         Several words, or vectors, are scaled to length 1 and added; `negative` ones are
         subtracted. `among` limits the search to that many of the commonest words.
         """
-        added, subtracted = _as_list(positive), _as_list(negative)
-        if not added and not subtracted:
-            raise ValueError("most_similar needs at least one word or vector")
-        rows, vectors = self._resolve(added + subtracted)
-        if len(rows) > 1 or subtracted:
-            signs = np.repeat(np.array([1, -1], np.float32), [len(added), len(subtracted)])
-            vectors = signs[None] @ unit_rows(vectors)
-        return self._search(vectors, rows[None], n, among)[0]
+        added = _as_list(positive)
+        return self._nearest(added + _as_list(negative), len(added), n, among)
 
     def neighbours(
         self, queries: Iterable[Query], n: int = 10, *, among: int | None = None
@@ -86,43 +81,52 @@ class VectorQueries(Transformer, TextEstimator):
             raise TypeError(f"neighbours takes a list: for one word, use most_similar({queries!r})")
         if not isinstance(queries, Iterable):
             raise TypeError(f"neighbours takes a list of words or vectors, not {queries!r}")
-        rows, vectors = self._resolve(list(queries))
-        return self._search(vectors, rows[:, None], n, among)
+        rows, vectors = self._resolve(queries)
+        found = self._neighbour_index.search(
+            vectors,
+            n,
+            exclude=rows[:, None],
+            among=among,
+            n_threads=resolve_threads(self.n_threads),
+        )
+        return found.named(self._word_index.words)
 
     def analogy(
         self, a: Query, b: Query, c: Query, n: int = 10, *, among: int | None = None
     ) -> Similar:
         """What is to `c` as `b` is to `a`: analogy("man", "king", "woman") should give "queen"."""
-        return self.most_similar([b, c], n, negative=[a], among=among)
+        return self._nearest([b, c, a], 2, n, among)
 
-    def _search(
-        self, vectors: NDArray[np.float32], exclude: NDArray[np.int32], n: int, among: int | None
-    ) -> list[Similar]:
-        rows, cosines = self._neighbour_index.search(
-            vectors, n, exclude=exclude, among=among, n_threads=resolve_threads(self.n_threads)
-        )
-        words = self.words_
-        return [
-            [(words[row], cosine) for row, cosine in zip(*found, strict=True) if row >= 0]
-            for found in zip(rows.tolist(), cosines.tolist(), strict=True)
-        ]
+    def _nearest(self, queries: list[Query], n_added: int, n: int, among: int | None) -> Similar:
+        if not queries:
+            raise ValueError("most_similar needs at least one word or vector")
+        terms, words = list(map(self._term, queries)), self._word_index.words
+        return self._neighbour_index.nearest(terms, n_added, words, n, among, self.n_threads)
 
-    def _resolve(self, queries: Sequence[Query]) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    def _resolve(self, queries: Iterable[Query]) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
         """Each query's row, or -1, and its vector."""
         self._check_fitted("vectors_")
-        found = [self._find(query) if isinstance(query, str) else -1 for query in queries]
-        rows = np.array(found, np.int32)
+        terms = list(map(self._term, queries))
+        rows = np.array([term if isinstance(term, int) else -1 for term in terms], np.int32)
         vectors = self.vectors_[rows]
-        for i, (query, row) in enumerate(zip(queries, found, strict=True)):
-            if not isinstance(query, str):
-                vectors[i] = self._checked_vector(query)
-            elif row < 0:
-                if self.subwords_ is None:
-                    raise self._unknown(query)
-                vectors[i] = self.subwords_.vectors([plain(query) if self._is_plain else query])[0]
+        for i in np.flatnonzero(rows < 0).tolist():
+            vectors[i] = terms[i]
         return rows, vectors
 
-    def _checked_vector(self, query: Any) -> NDArray[Any]:
+    def _term(self, query: Query) -> Term:
+        """The query's row, or its vector if it has no row."""
+        if not isinstance(query, str):
+            return self._checked_vector(query)
+        row = self._find(query)
+        return row if row >= 0 else self._checked_vector(self._from_subwords(query))
+
+    def _from_subwords(self, word: str) -> NDArray[np.float32]:
+        if self.subwords_ is None:
+            raise self._unknown(word)
+        return self.subwords_.vectors([plain(word) if self._is_plain else word])[0]
+
+    def _checked_vector(self, query: Any) -> NDArray[np.float32]:
+        self._check_fitted("vectors_")
         vector, dim = np.asarray(query), self.vectors_.shape[1]
         if vector.dtype.kind not in "fiu" or vector.ndim != 1:
             raise TypeError(f"a query must be a word or a vector of {dim} numbers, not {query!r}")
@@ -130,19 +134,20 @@ class VectorQueries(Transformer, TextEstimator):
             raise ValueError(f"a query vector must have {dim} numbers, not {len(vector)}")
         if not (np.abs(vector) <= np.finfo(np.float32).max).all():
             raise ValueError("a query vector holds NaN or infinity")
-        return vector
+        return np.array(vector, np.float32)
 
     def _find(self, word: str) -> int:
         """The row of a word as people type it, or -1."""
-        if (row := self._word_index.rows.get(word, -1)) < 0:
-            (row,) = self._find_stored([word])
-        return row if row >= 0 else self._word_index.rows.get(self._as_trained(word), -1)
+        if (row := self._word_index.rows.find(word)) >= 0:
+            return row
+        if not self._is_exact:
+            row = self._word_index.find(word)
+        return row if row >= 0 else self._word_index.rows.find(self._as_trained(word))
 
-    def _find_stored(self, words: list[str]) -> list[int]:
-        index = self._word_index
-        if self.subwords_ is not None and not self._is_plain:  # then as fastText has it
-            return [index.rows.get(word, -1) for word in words]
-        return index.find_all(words)
+    @property
+    def _is_exact(self) -> bool:
+        """Whether a word is found only as it is spelt, as fastText has it."""
+        return self.subwords_ is not None and not self._is_plain
 
     @property
     def _is_plain(self) -> bool:
@@ -165,7 +170,7 @@ class VectorQueries(Transformer, TextEstimator):
     @cached_property
     def _neighbour_index(self) -> NeighbourIndex:
         self._check_fitted("vectors_")
-        return NeighbourIndex(self.vectors_, resolve_threads(self.n_threads))
+        return NeighbourIndex(self.vectors_)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("words_", "vectors_"):
@@ -183,8 +188,8 @@ class VectorQueries(Transformer, TextEstimator):
 
 
 def _as_list(queries: Any) -> list[Any]:
-    if isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
+    if isinstance(queries, (str, bytes)) or not hasattr(queries, "__iter__"):
         return [queries]
     items = list(queries)
-    is_one_vector = bool(items) and isinstance(items[0], int | float | np.number)
+    is_one_vector = items and isinstance(items[0], (int, float, np.number))
     return [np.asarray(items)] if is_one_vector else items

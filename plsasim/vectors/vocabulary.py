@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import repeat
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,10 @@ from numpy.typing import NDArray
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_choice, check_integer
 from plsasim._base.pages import slices
+from plsasim._kernels.numbering import take
 from plsasim._kernels.sampling import count_holders
+from plsasim._kernels.spellings import WordRows
+from plsasim._kernels.strings import have_alnum
 from plsasim.text.corpus import Corpus
 from plsasim.text.language import fold
 
@@ -53,29 +57,29 @@ def build_vocabulary(corpus: Corpus, min_count: int = 5, unit: str = "words") ->
     """The words that occur at least `min_count` times."""
     min_count = check_integer("min_count", min_count, 1)
     spellings = spell(corpus, unit)
-    totals: dict[str | None, int] = {}
-    for word, count in zip(spellings, corpus.analysis_counts.tolist(), strict=True):
-        totals[word] = totals.get(word, 0) + count
-    totals.pop(None, 0)
-    words = sorted(
-        word for word, count in totals.items() if count >= min_count and word is not None
-    )
-    if not words:
-        if not any(totals.values()):
-            raise ValueError("the documents hold no words to train on")
+    firsts = WordRows(spellings).find_all(spellings)  # the first analysis with the same spelling
+    totals = np.bincount(firsts, corpus.analysis_counts, len(spellings)).astype(np.int64)
+    if None in spellings:
+        totals[spellings.index(None)] = 0
+    if not totals.any():
+        raise ValueError("the documents hold no words to train on")
+    if totals.max() < min_count:
         raise ValueError(
-            f"no word occurs min_count={min_count} times (the most is {max(totals.values())}): "
+            f"no word occurs min_count={min_count} times (the most is {totals.max()}): "
             "lower min_count or give more text"
         )
-    words.sort(key=totals.__getitem__, reverse=True)  # stable
-    counts = np.fromiter(map(totals.__getitem__, words), np.int64, len(words))
-    numbers = dict(zip(words, range(len(words)), strict=True))
-    return Vocabulary(corpus, words, counts, _number(spellings, numbers))
+    names = cast("list[str]", spellings)
+    chosen = np.array(sorted(np.flatnonzero(totals >= min_count).tolist(), key=names.__getitem__))
+    chosen = chosen[np.argsort(-totals[chosen], kind="stable")]
+    numbers = np.full(len(spellings), -1, np.int32)
+    numbers[chosen] = np.arange(len(chosen))
+    return Vocabulary(corpus, [names[i] for i in chosen.tolist()], totals[chosen], numbers[firsts])
 
 
-def look_up(corpus: Corpus, numbers: Mapping[str, int], unit: str = "words") -> NDArray[np.int32]:
+def look_up(corpus: Corpus, numbers: Mapping[str, int]) -> NDArray[np.int32]:
     """For each analysis in any corpus's lexicon, its word's number, or -1 if it has none."""
-    return _number(spell(corpus, unit), numbers)
+    found = map(numbers.get, spell(corpus), repeat(-1))  # type: ignore[arg-type]
+    return np.fromiter(found, np.int32)
 
 
 def spell(corpus: Corpus, unit: str = "words") -> list[str | None]:
@@ -85,17 +89,11 @@ def spell(corpus: Corpus, unit: str = "words") -> list[str | None]:
     """
     check_choice("unit", unit, UNITS)
     lexicon, barred = corpus.lexicon, corpus.analyzer.barred
-    terms = map(lexicon.terms.__getitem__, lexicon.term_ids.tolist())
     if unit == "terms" or corpus.analyzer.is_verbatim:
-        kept = lexicon.kept.tolist()
-        return [term if keep else None for term, keep in zip(terms, kept, strict=True)]
-    words = fold(lexicon.forms) if unit == "words" else terms
-    return [
-        word if (word.isalnum() or any(map(str.isalnum, word))) and word not in barred else None
-        for word in words
-    ]
-
-
-def _number(spellings: list[str | None], numbers: Mapping[str, int]) -> NDArray[np.int32]:
-    found = map(numbers.get, spellings, repeat(-1))  # type: ignore[arg-type]
-    return np.fromiter(found, np.int32, len(spellings))
+        words, kept = take(lexicon.terms, lexicon.term_ids), lexicon.kept
+    else:
+        words = fold(lexicon.forms) if unit == "words" else take(lexicon.terms, lexicon.term_ids)
+        kept = have_alnum(words)
+        if barred:
+            kept &= ~np.fromiter(map(barred.__contains__, words), bool, len(words))
+    return [word if keep else None for word, keep in zip(words, kept.tolist(), strict=True)]

@@ -1,3 +1,6 @@
+import pickle
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -32,17 +35,19 @@ def hard_table(random, kind, shape):
 @given(
     kind=st.sampled_from(["plain", "crowded", "spiky", "scaled", "tied"]),
     shape=st.tuples(st.integers(1, 150), st.integers(1, 70)),
+    has_codes=st.booleans(),
     n_queries=st.sampled_from([1, 3, 6, 50]),
     n=st.integers(1, 12),
     seed=st.integers(0, 99),
 )
-def test_search_is_exact(variant, kind, shape, n_queries, n, seed):
+def test_search_is_exact(variant, kind, shape, has_codes, n_queries, n, seed):
     random = np.random.default_rng(seed)
     table = hard_table(random, kind, shape)
     queries = table[random.integers(len(table), size=n_queries)]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(simd, "instruction_set", lambda: variant)
         patch.setattr(neighbours, "THREAD_PRODUCTS", 1)
+        patch.setattr(neighbours, "SCANS_BEFORE_CODES", 1 if has_codes else 100)
         index = NeighbourIndex(table)
         found = index.search(queries, n, n_threads=1 + seed % 2)
         everything = index.search(queries, len(table))
@@ -52,6 +57,35 @@ def test_search_is_exact(variant, kind, shape, n_queries, n, seed):
         np.take_along_axis(expected, everything.rows, 1), abs=2e-7
     )
     assert np.array_equal(found.rows, everything.rows[:, :n])
+
+
+@pytest.mark.parametrize("variant", instruction_sets())
+@pytest.mark.parametrize("kind", ["plain", "crowded", "spiky", "scaled", "tied"])
+@pytest.mark.parametrize("dim", [3, 16, 100])
+def test_long_tables_give_the_same_before_and_after_the_codes(monkeypatch, variant, kind, dim):
+    monkeypatch.setattr(simd, "instruction_set", lambda: variant)
+    table = hard_table(np.random.default_rng(dim), kind, (4500, dim))
+    index, queries = NeighbourIndex(table), np.vstack([table[:4], -table[4]])
+    everything = NeighbourIndex(table).search(queries, len(table))
+    assert everything.cosines == pytest.approx(-np.sort(-reference(table, queries)), abs=2e-7)
+    for _ in range(neighbours.SCANS_BEFORE_CODES // len(queries) + 1):
+        for ours, expected in zip(index.search(queries, 10), everything, strict=True):
+            assert np.array_equal(ours, expected[:, :10])
+
+
+def test_codes_are_made_once_and_only_after_many_single_queries():
+    table = hard_table(np.random.default_rng(0), "plain", (50, 20))
+    index = NeighbourIndex(table)
+    index._rows = kernel = Mock(wraps=index._rows)
+    index.search(table, 1)
+    for n_scans in range(1, 2 * neighbours.SCANS_BEFORE_CODES + 2):
+        index.search(table[:1], 1)
+        assert kernel.add_codes.call_count == (n_scans >= neighbours.SCANS_BEFORE_CODES)
+
+
+def test_an_index_can_be_pickled():
+    index = pickle.loads(pickle.dumps(NeighbourIndex([[1, 0], [0, 1], [1, 1]])))
+    assert index.nearest([0], 1, ["x", "y", "xy"], 1) == [("xy", pytest.approx(0.5**0.5))]
 
 
 def test_batches_and_threads_change_nothing(monkeypatch):

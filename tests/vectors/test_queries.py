@@ -66,6 +66,26 @@ def test_a_zero_vector_has_cosines_of_zero():
     assert vectors.most_similar("none") == [("a", 0), ("b", 0)]
 
 
+def test_a_word_less_itself_is_zero(vectors):
+    assert vectors.most_similar("w1", 2, negative="w1") == [("bank", 0), ("Bank", 0)]
+
+
+def test_a_vector_may_have_any_type_and_layout(vectors):
+    expected = vectors.most_similar(ROWS[7])
+    for query in ROWS[7].astype(float), np.asfortranarray(ROWS)[7], ROWS[7].tolist():
+        assert vectors.most_similar(query) == expected
+        assert vectors.similarity(query, WORDS[7]) == 1
+
+
+def test_words_and_vectors_of_different_lengths_are_not_read_past_their_ends(vectors):
+    vectors.vectors_ = ROWS[:5]
+    with pytest.raises(IndexError):
+        vectors.similarity("bank", "w9")
+    vectors.words_, vectors.vectors_ = WORDS[:5], ROWS
+    with pytest.raises(IndexError):
+        vectors.most_similar("bank")
+
+
 def test_searches_follow_the_vectors_and_stay_out_of_pickles(vectors):
     size, before = len(pickle.dumps(vectors)), vectors.most_similar(ROWS[0], 1)
     vectors["bank"][:] = 0
@@ -86,6 +106,9 @@ def test_searches_follow_the_vectors_and_stay_out_of_pickles(vectors):
         (lambda v: v.most_similar(np.ones(3)), ValueError, "20 numbers, not 3"),
         (lambda v: v.similarity("bank", np.full(20, np.nan)), ValueError, "NaN"),
         (lambda v: v.neighbours("bank"), TypeError, "most_similar"),
+        (lambda v: v.index(0), TypeError, "one string"),
+        (lambda v: v.most_similar("bank", True), TypeError, "n must be an integer"),
+        (lambda v: v.from_arrays(["a", 1], np.eye(2)), TypeError, "only strings"),
         (lambda v: v[0], TypeError, "list of strings"),
         (lambda v: v.from_arrays(["a", "a"], np.eye(2)), ValueError, "'a' is repeated"),
         (lambda v: v.from_arrays(["a"], np.eye(2)), ValueError, "1 words x dim"),

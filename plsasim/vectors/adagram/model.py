@@ -17,7 +17,7 @@ from plsasim.vectors.adagram.senses import MAX_SENSES, MAX_WINDOW, Senses, Setti
 from plsasim.vectors.lookup import UnknownWordError, WordIndex
 from plsasim.vectors.neighbours import NeighbourIndex
 from plsasim.vectors.text_estimator import TextEstimator
-from plsasim.vectors.vocabulary import build_vocabulary, look_up
+from plsasim.vectors.vocabulary import build_vocabulary, spell
 
 
 class Neighbour(NamedTuple):
@@ -224,11 +224,11 @@ class AdaGram(TextEstimator):
 
     @cached_property
     def _neighbour_index(self) -> NeighbourIndex:
-        return NeighbourIndex(self._senses.centred, resolve_threads(self.n_threads))
+        return NeighbourIndex(self._senses.centred)
 
     def _find(self, word: str) -> int:
         number = self._word_index.find(word)
-        return number if number >= 0 else self._word_index.rows.get(self._as_trained(word), -1)
+        return number if number >= 0 else self._word_index.rows.find(self._as_trained(word))
 
     def _number(self, word: str) -> int:
         if not isinstance(word, str):
@@ -247,7 +247,7 @@ class AdaGram(TextEstimator):
         self, corpus: Corpus
     ) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.intp]]:
         """The words in the vocabulary, the documents' bounds among them, and their tokens."""
-        words = look_up(corpus, self._word_index.rows, self.unit_)[corpus.tokens]
+        words = self._word_index.rows.find_all(spell(corpus, self.unit_))[corpus.tokens]
         places = np.flatnonzero(words >= 0)
         return words[places], np.searchsorted(places, corpus.offsets).astype(np.int64), places
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix, hstack, vstack
+from scipy.sparse import csr_matrix, vstack
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_choice
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
+from plsasim._kernels.spellings import WordRows
 from plsasim._kernels.subwords import hash_ngrams
 from plsasim.text.corpus import Corpus
 from plsasim.vectors.subwords import MAX_BUCKETS
@@ -19,7 +20,7 @@ from plsasim.vectors.vocabulary import UNITS, build_vocabulary, spell
 
 SHORTEST_GRAM, LONGEST_GRAM = 2, 5
 LONGEST_SPELT = 40  # characters; a longer word is a code, and its n-grams are noise
-TOKENS_AT_ONCE = 2**18
+TOKENS_AT_ONCE = 2**12  # so that their features stay in the cache
 
 Keys = NDArray[np.int64]
 
@@ -48,7 +49,9 @@ class Features(Storable):
         features = cls(unit, vocabulary.words[:most], none, none, np.zeros(0, np.float32))
         reading = _Reading(corpus, features)
         if pairs:
-            keys = np.concatenate([reading.pairs(*bounds)[1] for bounds in reading.runs()])
+            keys = np.concatenate(
+                [reading.pairs(*reading.tokens(*run))[1] for run in reading.runs()]
+            )
             keys, counts = np.unique(keys, return_counts=True)
             features = replace(features, pairs=_commonest(keys, counts, max(min_count, 2), most))
         if grams:
@@ -57,25 +60,31 @@ class Features(Storable):
             counts = np.bincount(places, np.repeat(reading.totals, sizes))
             features = replace(features, grams=_commonest(keys, counts, max(min_count, 2), most))
         holders = np.zeros(len(features), np.int64)
-        for kinds in reading.counts(features):
-            holders += np.concatenate([kind.getnnz(axis=0) for kind in kinds])
+        for _, _, columns, _ in reading.counts(features):
+            np.add.at(holders, columns, 1)
         idf = 1 + np.log((1 + len(corpus)) / (1 + holders))
         return replace(features, idf=idf.astype(np.float32))
 
     def __len__(self) -> int:
-        return len(self.words) + len(self.pairs) + len(self.grams)
+        return self.first_gram + len(self.grams)
+
+    @property
+    def first_gram(self) -> int:
+        return len(self.words) + len(self.pairs)
 
     @cached_property
-    def numbers(self) -> dict[str, int]:
-        return dict(zip(self.words, range(len(self.words)), strict=True))
+    def numbers(self) -> WordRows:
+        return WordRows(self.words)
 
     def runs(self, corpus: Corpus) -> Iterator[csr_matrix]:
         """The rows of the documents, some at a time."""
-        idfs = np.split(self.idf, [len(self.words), len(self.words) + len(self.pairs)])
-        for kinds in _Reading(corpus, self).counts(self):
-            for counts, idf in zip(kinds, idfs, strict=True):
-                counts.data = (1 + np.log(counts.data)) * idf[counts.indices]
-            yield _unit_rows(hstack(list(map(_unit_rows, kinds)), "csr"))
+        for n_rows, rows, columns, counts in _Reading(corpus, self).counts(self):
+            values = (1 + np.log(counts.astype(np.float32))) * self.idf[columns]
+            parts = 3 * rows + (columns >= len(self.words)) + (columns >= self.first_gram)
+            for groups in parts, rows:
+                values /= np.sqrt(np.bincount(groups, values**2)).astype(np.float32)[groups]
+            indptr = rows.searchsorted(np.arange(n_rows + 1)).astype(np.int32)
+            yield csr_matrix((values, columns.astype(np.int32), indptr), (n_rows, len(self)))
 
     def transform(self, corpus: Corpus) -> csr_matrix:
         return vstack(list(self.runs(corpus)), "csr")
@@ -101,9 +110,8 @@ class _Reading:
         spellings = spell(corpus, features.unit)
         self.corpus, self.n_known = corpus, len(features.words)
         self.words = [word for word in dict.fromkeys(spellings) if word is not None]
-        places: dict[str | None, int] = dict(zip(self.words, range(len(self.words)), strict=True))
-        self.place_of = np.fromiter(map(places.get, spellings, repeat(-1)), np.int64)
-        self.numbers = np.fromiter(map(features.numbers.get, self.words, repeat(-1)), np.int64)
+        self.place_of = WordRows(self.words).find_all(spellings)
+        self.numbers = features.numbers.find_all(self.words).astype(np.int64)
 
     @property
     def totals(self) -> NDArray[Any]:
@@ -119,36 +127,48 @@ class _Reading:
         starts = np.flatnonzero(np.diff(self.corpus.offsets[:-1] // TOKENS_AT_ONCE)) + 1
         return pairwise([0, *starts.tolist(), len(self.corpus)])
 
-    def tokens(self, first: int, end: int) -> tuple[Keys, Keys]:
+    def tokens(self, first: int, end: int) -> tuple[Keys, NDArray[np.int32]]:
         """Each word's document, counted from `first`, and its place in `words`."""
         offsets = self.corpus.offsets[first : end + 1]
         places = self.place_of[self.corpus.tokens[offsets[0] : offsets[-1]]]
         documents = np.repeat(np.arange(end - first), np.diff(offsets))
         return documents[places >= 0], places[places >= 0]
 
-    def pairs(self, first: int, end: int) -> tuple[Keys, Keys]:
+    def pairs(self, documents: Keys, places: NDArray[np.int32]) -> tuple[Keys, Keys]:
         """The document and key of each two known words in a row."""
-        documents, places = self.tokens(first, end)
         left, right = self.numbers[places[:-1]], self.numbers[places[1:]]
         found = (documents[:-1] == documents[1:]) & (left >= 0) & (right >= 0)
         return documents[1:][found], (left * self.n_known + right)[found]
 
-    def counts(self, features: Features) -> Iterator[list[csr_matrix]]:
-        """For each run of documents, the counts of the three kinds of feature."""
-        n_words, n_grams = len(self.words), len(features.grams)
-        spelt = csr_matrix((n_words, 0), dtype=np.float32)
-        if n_grams:
-            owners = np.repeat(np.arange(n_words), np.diff(self.grams[0]))
-            spelt = _tally(owners, _find(self.grams[1], features.grams), (n_words, n_grams))
+    def counts(self, features: Features) -> Iterator[tuple[int, Keys, Keys, Keys]]:
+        """For each run of documents: their number, and the sorted rows, columns and counts."""
+        n_words, n_columns = max(len(self.words), 1), len(features)
+        grams = _find(self.grams[1], features.grams) if len(features.grams) else None
         for first, end in self.runs():
-            n_rows = end - first
             documents, places = self.tokens(first, end)
-            holders, keys = self.pairs(first, end)
-            yield [
-                _tally(documents, self.numbers[places], (n_rows, self.n_known)),
-                _tally(holders, _find(keys, features.pairs), (n_rows, len(features.pairs))),
-                (_tally(documents, places, (n_rows, n_words)) @ spelt).sorted_indices(),
+            holders, keys = self.pairs(documents, places)
+            held, times = np.unique(documents * n_words + places, return_counts=True)
+            documents, words = np.divmod(held, n_words)
+            kinds = [  # rows, the first column, columns from there or -1, and counts
+                (documents, 0, self.numbers[words], times),
+                (holders, self.n_known, _find(keys, features.pairs), np.ones_like(keys)),
             ]
+            if grams is not None:
+                owners, at = _expand(self.grams[0], words)
+                kinds.append((documents[owners], features.first_gram, grams[at], times[owners]))
+            cells = [(rows * n_columns + start + own)[own >= 0] for rows, start, own, _ in kinds]
+            counts = [counts[own >= 0] for _, _, own, counts in kinds]
+            distinct, totals = _add_up(np.concatenate(cells), np.concatenate(counts))
+            rows = distinct // n_columns
+            yield end - first, rows, distinct - rows * n_columns, totals
+
+
+def _add_up(cells: Keys, counts: Keys) -> tuple[Keys, Keys]:
+    """The distinct cells, sorted, and the sum of each one's counts."""
+    distinct, totals = np.unique(cells, return_counts=True)
+    many = np.flatnonzero(counts > 1)  # few, so this beats sorting the counts along
+    np.add.at(totals, distinct.searchsorted(cells[many]), counts[many] - 1)
+    return distinct, totals
 
 
 def _commonest(keys: NDArray[Any], counts: NDArray[Any], least: int, most: int) -> Keys:
@@ -158,16 +178,16 @@ def _commonest(keys: NDArray[Any], counts: NDArray[Any], least: int, most: int) 
 
 def _find(keys: NDArray[Any], known: Keys) -> Keys:
     """Each key's place in `known`, or -1."""
-    places = np.searchsorted(known, keys)
-    return np.where(np.append(known, -1)[places] == keys, places, -1)
+    if not len(known):
+        return np.full(len(keys), -1)
+    order, places = keys.argsort(), np.empty(len(keys), np.int64)
+    places[order] = known[:-1].searchsorted(keys[order])  # several times sooner in order
+    return np.where(known[places] == keys, places, -1)
 
 
-def _tally(rows: Keys, columns: Keys, shape: tuple[int, int]) -> csr_matrix:
-    found = columns >= 0
-    return csr_matrix((np.ones(found.sum(), np.float32), (rows[found], columns[found])), shape)
-
-
-def _unit_rows(matrix: csr_matrix) -> csr_matrix:
-    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-    matrix.data /= np.sqrt(np.bincount(rows, matrix.data**2)).astype(np.float32)[rows]
-    return matrix
+def _expand(indptr: Keys, rows: Keys) -> tuple[Keys, Keys]:
+    """For each entry in those rows of a ragged array: its place in `rows`, and its position."""
+    ends = indptr[rows + 1]
+    sizes = ends - indptr[rows]
+    owners = np.repeat(np.arange(len(rows)), sizes)
+    return owners, np.arange(len(owners)) + (ends - sizes.cumsum())[owners]

@@ -309,8 +309,7 @@ class StarSpace(Transformer, TextEstimator):
         self, queries: NDArray[Any], table: NDArray[Any], n: int, exclude: Any = None
     ) -> Neighbours:
         n_threads = resolve_threads(self.n_threads)
-        index = NeighbourIndex(table, n_threads)
-        return index.search(queries, n, exclude=exclude, n_threads=n_threads)
+        return NeighbourIndex(table).search(queries, n, exclude=exclude, n_threads=n_threads)
 
     def _fitted_state(self) -> State:
         names = ["mode", "scale", "features", "feature_vectors"]
