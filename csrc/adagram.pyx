@@ -152,7 +152,7 @@ cdef void weigh_one(
     Context c, int32_t centre, const int32_t* words, const float* weights, Py_ssize_t n_words,
     double* out,
 ) noexcept nogil:
-    cdef Py_ssize_t j
+    cdef Py_ssize_t j, node
     cdef int64_t first = c.model.first_sense[centre]
     start_context(&c)
     for j in range(n_words):
@@ -160,7 +160,8 @@ cdef void weigh_one(
             add_word(&c, words[j], weights[j])
     end_context(&c)
     for j in range(c.model.first_sense[centre + 1] - first):
-        find_dots(&c, c.model.senses + (first + j) * c.model.n_vectors * LANES, c.dots)
+        for node in range(0, (c.size + 15) // 16 * 16, 8):
+            find_dots(&c, node, c.model.senses + (first + j) * c.model.n_vectors * LANES, c.dots)
         out[j] = log_likelihood(&c, c.dots)
 
 
@@ -194,23 +195,31 @@ cdef void train_piece(
 cdef inline void train_word(Context* c, int32_t word, float rate, double* counts) noexcept nogil:
     cdef const Model* model = c.model
     cdef int64_t first = model.first_sense[word]
-    cdef Py_ssize_t k, n_senses = model.first_sense[word + 1] - first
+    cdef Py_ssize_t k, node, n_trained = 0, n_senses = model.first_sense[word + 1] - first
     cdef Py_ssize_t stride = model.n_vectors * LANES
     cdef float* senses = model.senses + first * stride
     cdef double[MOST_SENSES] shares
-    for k in range(n_senses):
-        find_dots(c, senses + k * stride, c.dots + k * model.room)
+    cdef Py_ssize_t[MOST_SENSES] trained
+    # Nodes are the outer loops, as a context's rows would not stay in L1 from sense to sense.
+    for node in range(0, (c.size + 15) // 16 * 16, 8):
+        for k in range(n_senses):
+            find_dots(c, node, senses + k * stride, c.dots + k * model.room)
     shares[0] = 1
     if n_senses > 1:
         share_out(c, counts + first, n_senses, rate, shares)
     for k in range(n_senses):
         if shares[k] >= LEAST_SHARE:
             find_steps(c, c.dots + k * model.room, <float>(rate * shares[k]))
-            find_error(c, c.dots + k * model.room, c.errors + k * stride)
-    for k in range(n_senses):
-        if shares[k] >= LEAST_SHARE:
-            move_nodes(c, c.dots + k * model.room, senses + k * stride)
-            add_scaled(senses + k * stride, 1, c.errors + k * stride, model.n_vectors)
+            clear(c.errors + k * stride, model.n_vectors)
+            trained[n_trained] = k
+            n_trained += 1
+    for node in range(0, c.size, 8):
+        for k in trained[:n_trained]:
+            add_error(c, node, c.dots + k * model.room, c.errors + k * stride)
+    for node in range(0, c.size, 8):
+        move_nodes(c, node, senses, trained, n_trained)
+    for k in trained[:n_trained]:
+        add_scaled(senses + k * stride, 1, c.errors + k * stride, model.n_vectors)
 
 
 cdef inline void share_out(
@@ -283,17 +292,19 @@ cdef inline float* node_row(const Context* c, int32_t node) noexcept nogil:
     return table + node * c.model.n_vectors * LANES
 
 
-cdef inline void find_dots(const Context* c, const float* sense, float* dots) noexcept nogil:
-    cdef Py_ssize_t group, i, t
+cdef inline void find_dots(
+    const Context* c, Py_ssize_t node, const float* sense, float* dots
+) noexcept nogil:
+    """For eight of the context's nodes, as in `add_error` and `move_nodes`."""
+    cdef Py_ssize_t i, t
     cdef vec[8] sums
-    for group in range((c.size + 15) // 16 * 2):
+    for i in range(8):
+        sums[i] = vfill(0)
+    for t in range(c.model.n_vectors):
         for i in range(8):
-            sums[i] = vfill(0)
-        for t in range(c.model.n_vectors):
-            for i in range(8):
-                sums[i] = vmuladd(vload(sense, t), vload(c.rows[8 * group + i], t), sums[i])
-        vsum4(sums, dots + 8 * group)
-        vsum4(sums + 4, dots + 8 * group + 4)
+            sums[i] = vmuladd(vload(sense, t), vload(c.rows[node + i], t), sums[i])
+    vsum4(sums, dots + node)
+    vsum4(sums + 4, dots + node + 4)
 
 
 cdef inline float log_likelihood(const Context* c, const float* dots) noexcept nogil:
@@ -323,33 +334,40 @@ cdef inline void find_steps(const Context* c, float* dots, float rate) noexcept 
         vstore(dots, t, vmul(misses, vfill(rate)))
 
 
-cdef inline void find_error(const Context* c, const float* steps, float* error) noexcept nogil:
-    cdef Py_ssize_t group, i, t, n_vectors = c.model.n_vectors
+cdef inline void add_error(
+    const Context* c, Py_ssize_t node, const float* steps, float* error
+) noexcept nogil:
+    cdef Py_ssize_t i, t, n_vectors = c.model.n_vectors
     cdef vec[8] factors
     cdef float* rows[8]
     cdef vec total
-    clear(error, n_vectors)
-    for group in range((c.size + 7) // 8):
+    for i in range(8):
+        rows[i], factors[i] = c.rows[node + i], vfill(steps[node + i])
+    for t in range(n_vectors):
+        total = vload(error, t)
         for i in range(8):
-            rows[i], factors[i] = c.rows[8 * group + i], vfill(steps[8 * group + i])
-        for t in range(n_vectors):
-            total = vload(error, t)
-            for i in range(8):
-                total = vmuladd(factors[i], vload(rows[i], t), total)
-            vstore(error, t, total)
+            total = vmuladd(factors[i], vload(rows[i], t), total)
+        vstore(error, t, total)
 
 
 cdef inline void move_nodes(
-    const Context* c, const float* steps, const float* sense
+    const Context* c, Py_ssize_t node, const float* senses, const Py_ssize_t* trained,
+    Py_ssize_t n_trained,
 ) noexcept nogil:
-    cdef Py_ssize_t group, i, t, n_vectors = c.model.n_vectors
-    cdef vec[4] factors
-    cdef float* rows[4]
+    """Each row is written once for all the senses. A node may be listed twice."""
+    cdef Py_ssize_t i, k, t, n_vectors = c.model.n_vectors, room = c.model.room
+    cdef const float* steps = c.dots + node
+    cdef vec[8] moves
+    cdef float* rows[8]
     cdef vec value
-    for group in range((c.size + 3) // 4):
-        for i in range(4):
-            rows[i], factors[i] = c.rows[4 * group + i], vfill(steps[4 * group + i])
-        for t in range(n_vectors):
-            value = vload(sense, t)
-            for i in range(4):
-                vstore(rows[i], t, vmuladd(factors[i], value, vload(rows[i], t)))
+    for i in range(8):
+        rows[i] = c.rows[node + i]
+    for t in range(n_vectors):
+        for i in range(8):
+            moves[i] = vfill(0)
+        for k in trained[:n_trained]:
+            value = vload(senses, k * n_vectors + t)
+            for i in range(8):
+                moves[i] = vmuladd(vfill(steps[k * room + i]), value, moves[i])
+        for i in range(8):
+            vstore(rows[i], t, vadd(vload(rows[i], t), moves[i]))
