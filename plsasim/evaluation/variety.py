@@ -34,9 +34,10 @@ def agreement(topics: Any, others: Any, top: int = 10) -> NDArray[np.float64]:
 
     top = check_integer("top", top, 1)
     own, theirs = (term_lists(t, top, distinct=False) for t in (topics, others))
-    holds = Corpus.from_tokens([*own, *theirs]).to_matrix()[0].sign()  # topics x terms
-    shared = (holds[: len(own)] @ holds[len(own) :].T).toarray()
-    shared = shared / np.maximum(holds.getnnz(axis=1)[: len(own), None], 1)
+    holds = Corpus.from_tokens([*own, *theirs]).to_matrix(2)[0].sign().astype(np.float32)
+    sizes = np.array([max(len(set(terms)), 1) for terms in own])
+    # A dense side, because topics often share their commonest terms with hundreds of others.
+    shared = holds[: len(own)] @ holds[len(own) :].T.toarray(order="C") / sizes[:, None]
     rows, partners = linear_sum_assignment(shared, maximize=True)
     scores = np.zeros(len(own))
     scores[rows] = shared[rows, partners]
