@@ -13,7 +13,7 @@ GENDERS = ("masc", "femn", "neut", "sing", "plur")  # "sing" agrees with any sin
 DECLINED = {
     "noun": "NOUN", "year": "NOUN", "month": "NOUN", "name": "PROPN", "surname": "PROPN",
     "place": "PROPN", "adjective": "ADJ", "participle": "VERB", "determiner": "DET",
-    "pronoun": "PRON", "numeral": "NUM",
+    "pronoun": "PRON", "numeral": "NUM", "tense": "NOUN",
 }  # fmt: skip
 CONJUGATED = {"verb": "VERB", "auxiliary": "AUX", "short": "ADJ"}
 INVARIABLE = {
@@ -44,7 +44,7 @@ STATES = [
 ]
 _NUMBERS = {state: number for number, state in enumerate(STATES)}
 
-COMMON_NOUNS = "noun year month"
+COMMON_NOUNS = "noun year month tense"
 PROPER_NOUNS = "name surname place"
 NOUNS = f"{COMMON_NOUNS} {PROPER_NOUNS}"
 
@@ -97,6 +97,8 @@ def transitions() -> NDArray[np.float32]:
     rule(modifier & plural & case("gent"), common & singular & case("gent"), 5)  # два новых дома
     rule(modifier, ~declined & ~transparent & ~kind("and comma"), 0.3)
     rule(modifier, kind("pronoun"), 0.3)
+    # Before a noun that it could agree with, "прошлого" is an adjective.
+    rule(kind("tense"), common & np.isin(genders, ["masc", "neut"]), 0.03, same_case)
     rule(kind("possessive"), ~(noun | attribute | transparent), 0.1)
 
     # Prepositions govern a case, and only they bring in the prepositional one.

@@ -111,20 +111,30 @@ def _agreeing_parses(modifiers: list[str], head: str, lemma: str) -> tuple[Any, 
     return max(options, key=likelihood, default=(None, []))
 
 
+@lru_cache(maxsize=4096)
 def _nominative(word: str, parse: Any) -> str:
     inflected = parse and parse.tag.case != "nomn" and parse.inflect({"nomn"})
-    return _respell(word, inflected.word) if inflected else word
+    if not inflected:
+        return word
+    if "Supr" in inflected.tag:  # "меньшая" and "малейшая" are one lexeme's, under one tag
+        forms = [form for form in parse.lexeme if form.tag == inflected.tag]
+        inflected = max(forms, key=lambda form: _shared_letters(word, form.word))
+    return _respell(word, inflected.word)
 
 
 def _plain(word: str) -> str:
     return fold([word])[0]
 
 
+def _shared_letters(word: str, other: str) -> int:
+    return sum(takewhile(bool, map(eq, _plain(word), _plain(other))))
+
+
 def _respell(word: str, inflected: str) -> str:
     """The inflected word with the writer's own capitals and use of ё."""
     if word.count("-") == inflected.count("-") > 0:
         return "-".join(map(_respell, word.split("-"), inflected.split("-")))
-    shared = sum(takewhile(bool, map(eq, _plain(word), _plain(inflected))))
+    shared = _shared_letters(word, inflected)
     ending = inflected[shared:].lower() if "ё" in word.lower() else _plain(inflected[shared:])
     if word.isupper() and len(word) > 1:
         ending = ending.upper()

@@ -8,6 +8,7 @@ _MONTHS = "январь февраль март апрель май июнь и�
 KINDS = [
     ("noun", "year", "год век столетие г гг"),
     ("noun", "month", _MONTHS),
+    ("noun", "tense", "прошлое настоящее будущее"),
     ("verb", "auxiliary", "быть"),
     ("determiner", "pronoun", "который"),
     ("determiner", "numeral", "один"),
