@@ -24,6 +24,16 @@ def have_alnum(list strings):
     return np.frombuffer(found, np.bool_)
 
 
+def start_with_capital(list strings):
+    cdef Py_ssize_t i
+    cdef int32_t first
+    cdef bytearray found = bytearray(len(strings))
+    for i in range(len(strings)):
+        first = character_at(<str?>strings[i], 0)
+        found[i] = first >= 0 and (<Py_UCS4>first).isupper()
+    return np.frombuffer(found, np.bool_)
+
+
 def sort_by_string(int32_t[::1] numbers, list strings):
     """`numbers.sort(key=strings.__getitem__)`, as a radix sort from the first character on."""
     cdef Py_ssize_t start, end, depth, i, bucket, shift

@@ -37,7 +37,18 @@ def written_forms(lexicon: Lexicon, counts: NDArray[np.int64], terms: Sequence[s
     numbers: dict[tuple[int, str, bool], int] = {}
     keys = zip(places.tolist(), forms, is_oblique.tolist(), strict=True)
     spellings = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
-    order = np.lexsort((-np.bincount(spellings, weights)[spellings], is_oblique, places))
+    merits = np.bincount(spellings, weights)[spellings] - is_oblique * weights.sum()
+    highest = np.full(len(terms), -np.inf)
+    np.maximum.at(highest, places, merits)
+    best = np.flatnonzero(merits == highest[places])
+    winners = dict(zip(places[best].tolist(), best.tolist(), strict=True))
+
+    def alphabetical(i: int) -> tuple[str, str, str]:
+        return forms[i], lexicon.lemmas[analyses[i]], lexicon.grammars[grammars[i]][0]
+
+    # The order of analyses depends on that of the documents, and on how they were cut into parts.
+    tied = best[np.bincount(places[best])[places[best]] > 1].tolist()
+    winners |= {int(places[i]): i for i in sorted(tied, key=alphabetical, reverse=True)}
 
     starts_lower = np.array([form[:1].islower() for form in forms], bool)
     case_votes = np.bincount(
@@ -45,13 +56,13 @@ def written_forms(lexicon: Lexicon, counts: NDArray[np.int64], terms: Sequence[s
     )
 
     written = list(terms)
-    for i in order[np.unique(places[order], return_index=True)[1]].tolist():
+    for place, i in winners.items():
         text = forms[i]
         if decline := decliners[grammars[i]]:
             if is_oblique[i]:
                 words = decline(text.split(" ")) if is_phrase[i] else [lexicon.lemmas[analyses[i]]]
                 text = " ".join(words)
-            if case_votes[places[i]] > 0:  # nominatives are what sentences start with
+            if case_votes[place] > 0:  # nominatives are what sentences start with
                 text = text[:1].lower() + text[1:] if text[1:2].islower() else text
-        written[places[i]] = text
+        written[place] = text
     return written

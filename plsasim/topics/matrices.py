@@ -19,7 +19,7 @@ from plsasim.text.display import written_forms
 from plsasim.text.lexicon import Lexicon
 from plsasim.text.parts import CountedLexicon, in_parts
 from plsasim.text.vocabulary import by_frequency, count_term_ids, select_vocabulary
-from plsasim.topics.endings import FEWEST_TERMS, Followers, count_followers, find_endings
+from plsasim.topics.endings import FEWEST_TERMS, Contexts, count_contexts, find_completions
 from plsasim.topics.network import word_network
 from plsasim.topics.problem import Settings
 
@@ -31,7 +31,7 @@ class TermMatrix(NamedTuple):
     written: list[str]  # the terms as people write them
     term_counts: NDArray[np.float64]
     mergers: tuple[Merger, ...] = ()
-    endings: Sequence[tuple[int, str]] = ()  # (column, the term that `written` adds to it)
+    endings: Sequence[tuple[int, str]] = ()  # (column, the terms that `written` adds to it)
     network: csr_matrix | None = None  # for WNTM
 
     def cut(self, by_document: csr_matrix | None) -> list[Any]:
@@ -73,34 +73,32 @@ def term_matrix(
 ) -> TermMatrix:
     """Counts of `words` and of the merged phrases, less any that merging has used up.
 
-    With `bigrams`, the phrases are our own pairs, and may be shown with a word that ends them.
+    With `bigrams`, the phrases are our own pairs, and may be shown with the rest of a name.
     """
     bigrams = bigrams and int(np.count_nonzero(corpus.term_counts)) >= FEWEST_TERMS
     count = partial(_count, words, mergers, bigrams, settings)
     counted = in_parts(corpus).parts.derive(count, memory=settings.counts_memory)
-    whole, chosen, followers = CountedLexicon(), dict[str, int](), []
+    whole, chosen, contexts = CountedLexicon(), dict[str, int](), []
     sizes, part_columns = [], []
     for summary in counted.map(attrgetter("summary")):
         numbers = whole.add(summary.lexicon, summary.analysis_counts)
-        followers.append(np.hstack([numbers[summary.followers[:, :2]], summary.followers[:, 2:]]))
+        contexts.append(summary.contexts.renumbered(numbers))
         part_columns.append(
             np.array([chosen.setdefault(t, len(chosen)) for t in summary.terms], int)
         )
         sizes.append(summary.n_documents)
     lexicon = whole.finish()
-    totals = np.bincount(lexicon.term_ids, whole.counts, len(lexicon.terms)).astype(np.int64)
+    kept_counts = whole.counts * lexicon.kept  # the links in names are not kept
+    totals = np.bincount(lexicon.term_ids, kept_counts, len(lexicon.terms)).astype(np.int64)
     term_ids = by_frequency(lexicon, totals, _term_numbers(lexicon, list(chosen)))
     terms = take(lexicon.terms, term_ids)
     column_of = np.argsort([chosen[term] for term in terms]).astype(np.int32)
     part_columns = [column_of[own] for own in part_columns]
 
-    written = written_forms(lexicon, whole.counts, terms)
-    found = find_endings(lexicon, totals, np.vstack(followers))
-    endings = [(column, found[term][0]) for column, term in enumerate(terms) if term in found]
-    for column, _ in endings:
-        ending = found[terms[column]][1]
-        lower = written[column].islower() and ending.istitle() and ending.isascii()
-        written[column] += " " + (ending.lower() if lower else ending)
+    spelt = dict(zip(terms, written_forms(lexicon, whole.counts, terms), strict=True))
+    found = find_completions(lexicon, totals, Contexts.join(contexts), spelt)
+    written = [found[term].written if term in found else spelt[term] for term in terms]
+    endings = [(column, found[term].added) for column, term in enumerate(terms) if term in found]
     network = None
     if settings.algorithm == "wntm":
         network = sum_sparse(counted.map(partial(_network, len(terms)), part_columns))
@@ -123,7 +121,7 @@ class _Summary(NamedTuple):
     terms: list[str]
     lexicon: Lexicon
     analysis_counts: NDArray[np.int64]
-    followers: Followers
+    contexts: Contexts
 
 
 class _Counted(NamedTuple):
@@ -149,13 +147,13 @@ def _count(
     term_ids = by_frequency(lexicon, merged.term_counts, np.flatnonzero(chosen))
     terms, counts = take(lexicon.terms, term_ids), count_term_ids(merged, term_ids, n_threads)
     counts.data = counts.data.astype(np.float32)
-    followers = count_followers(merged, n_plain) if bigrams else np.zeros((0, 4), np.int64)
+    contexts = count_contexts(merged, n_plain) if bigrams else Contexts.join([])
     needed = chosen[lexicon.term_ids] & lexicon.kept & (merged.analysis_counts > 0)
-    needed[followers[:, :2]] = True
-    followers[:, :2] = needed.cumsum()[followers[:, :2]] - 1
+    needed[contexts.runs[contexts.runs >= 0]] = True
+    contexts = contexts.renumbered(needed.cumsum() - 1)
     own = lexicon.select(np.flatnonzero(needed).astype(np.int32)), merged.analysis_counts[needed]
     network = word_network(merged, terms, n_threads) if settings.algorithm == "wntm" else None
-    return _Counted(_Summary(len(part), terms, *own, followers), counts, network)
+    return _Counted(_Summary(len(part), terms, *own, contexts), counts, network)
 
 
 def _counts(n_terms: int, part: _Counted, columns: NDArray[np.int32]) -> csr_matrix:

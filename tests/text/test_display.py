@@ -21,3 +21,10 @@ import plsasim as ps
 def test_written_forms(texts, term, expected):
     model = ps.TopicModel(1, min_count=1).fit(texts)
     assert model.written_terms_[model.terms_.index(term)] == expected
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_tie_goes_to_the_first_spelling_in_the_alphabet(order):
+    texts = ["They met UNESCO in Hong Kong.", "They met Unesco in HONG KONG."][::order]
+    model = ps.TopicModel(1, min_count=1).fit(texts)
+    assert {"UNESCO", "HONG KONG"} <= set(model.written_terms_)

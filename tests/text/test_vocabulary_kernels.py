@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from plsasim._kernels.counting import count_rows
 from plsasim._kernels.numbering import number_rows, take_rows
-from plsasim._kernels.strings import have_alnum, sort_by_string
+from plsasim._kernels.strings import have_alnum, sort_by_string, start_with_capital
 
 
 def ragged(rows):
@@ -15,8 +15,9 @@ def ragged(rows):
 
 
 @given(st.lists(st.text(max_size=3) | st.text("-_.²", max_size=3)))
-def test_letters_and_digits_are_found(strings):
+def test_letters_digits_and_capitals_are_found(strings):
     assert have_alnum(strings).tolist() == [any(map(str.isalnum, s)) for s in strings]
+    assert start_with_capital(strings).tolist() == [s[:1].isupper() for s in strings]
 
 
 @pytest.mark.parametrize("prefix", ["", "x" * 2000])
