@@ -1,9 +1,9 @@
-"""How much sooner LDA reaches tomotopy's 500-sweep perplexity. It fills a table in docs/speed.md.
+"""How much sooner LDA reaches tomotopy's 500-sweep perplexity. It fills tables in docs/speed.md.
 
 python benchmarks/headline.py DATA [--corpus NAME]... [--topics N]... [--mallet FOLDER]
                                    [--peers-only | --kept]
 
-The peers take about two hours, so their runs are kept in build/benchmarks/headline: delete that
+The peers take about an hour, so their runs are kept in build/benchmarks/headline: delete that
 folder to repeat them, or pass --kept to start no new one.
 MALLET runs until it is as good as tomotopy, or has taken as long.
 """
@@ -14,6 +14,7 @@ import os
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ from plsasim.topics.inference import complete_documents
 KEPT = RESULTS / "headline"
 SIZES = 100, 500
 MOST_ITERATIONS = 199
+COST_ITERATIONS = 20
 
 Point = dict[str, float]
 
@@ -64,13 +66,20 @@ def tomotopy(python: Path | None, split: Split, n_topics: int) -> Point:
 
 
 def mallet(home: Path, split: Split, n_topics: int, goal: Point) -> Point:
+    points: list[Point] = []
     with tempfile.TemporaryDirectory() as folder:
         for passes, seconds, topics in train_mallet(home, split.train, n_topics, Path(folder)):
             point = {"passes": passes, "seconds": seconds, "perplexity": perplexity(topics, split)}
             print("MALLET", point, file=sys.stderr)
+            points.append(point)
             if point["perplexity"] <= goal["perplexity"] or seconds >= goal["seconds"]:
                 break
-    return point
+    if len(points) == 1 or point["perplexity"] > goal["perplexity"]:
+        return point
+    # Between two checkpoints, perplexity is taken to fall as 1 / time: quickly at first.
+    known = [(each["perplexity"], 1 / each["seconds"]) for each in (point, points[-2])]
+    seconds = 1 / np.interp(goal["perplexity"], *zip(*known, strict=True))
+    return point | {"seconds": float(seconds), "perplexity": goal["perplexity"]}
 
 
 def fit(split: Split, n_topics: int, n: int) -> ps.TopicModel:
@@ -126,6 +135,12 @@ def row(arguments: argparse.Namespace, name: str, n_topics: int) -> list[Any]:
     return [*cells, f"{best['seconds']:.2f} s", n, *ratios]
 
 
+def cost_of_topics(data: Path, name: str) -> list[str]:
+    split = kept_split(data, name)
+    few, many = (best_time(partial(fit, split, n, COST_ITERATIONS), 3) for n in (100, 1000))
+    return [name, f"{few:.2f} s", f"{many:.2f} s", f"**{many / few:.1f}x**"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the corpora")
@@ -161,6 +176,9 @@ def main() -> None:
         print(table)
     else:
         update_section("speed.md", "speed-to-quality", table)
+        costs = [cost_of_topics(arguments.data, name) for name in names]
+        header = ["", "100 topics", "1,000 topics", "Cost"]
+        update_section("speed.md", "many-topics", markdown_table(header, costs))
 
 
 if __name__ == "__main__":

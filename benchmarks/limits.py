@@ -19,8 +19,8 @@ from harness import best_time, corpus_files, hardware, markdown_table, update_se
 from topic_scores import split_counts
 
 import plsasim as ps
-from plsasim.topics.active import FEW_SLOTS, ActiveTopics
-from plsasim.topics.problem import row_sums
+from plsasim.topics.active import documents_slots, terms_slots
+from plsasim.topics.pace import FEW_SLOTS
 from plsasim.topics.rows import Rows, new_counters, padded
 
 HEADERS = Path(__file__).resolve().parents[1] / "csrc"
@@ -77,19 +77,17 @@ def halves(probes: Any, counts: Any, n_topics: int, multiplying: float) -> list[
     by_document, by_term = Rows(counts, n_topics, 1), Rows(counts.tocsc(), n_topics, 1)
     alpha, scales = np.full(n_topics, 0.1), np.ones(n_topics)
     priors = {"own_prior": 0.1, "other_prior": 0.1}
-    active = ActiveTopics(by_term, row_sums(counts), FEW_SLOTS)
-    active.choose(documents, alpha)
+    totals = terms[:, :n_topics].sum(axis=0, dtype=float)
+    of_terms = terms_slots(terms, 0.1, totals, FEW_SLOTS, 1)
+    of_documents = documents_slots(documents, alpha, scales, FEW_SLOTS, 1)
     lines = []
-    for name, update, rows, own, others in (
-        ("Documents", "plain", by_document, documents, terms),
-        ("Terms", "leave-one-out", by_term, terms, documents),
+    for name, update, rows, own, others, in_brief in (
+        ("Documents", "plain", by_document, documents, terms, of_terms),
+        ("Terms", "leave-one-out", by_term, terms, documents, of_documents),
     ):
         options = priors | {"held_out": update != "plain"}
         full = partial(rows.update, own, others, scales, **options)
-        few = partial(active.update, documents, terms, scales, alpha, 1)
-        if own is terms:
-            sums = by_term.sums()
-            few = partial(rows.update, own, active.slots, scales, row_sums=sums, **options)
+        few = partial(rows.update, own, in_brief, scales, row_sums=rows.sums(), **options)
         arithmetic = multiplying * MULTIPLICATIONS[update] * padded(n_topics) / 16
         memory = reading(probes, others, rows.indices[: counts.nnz])
         time = nanoseconds(full, counts.nnz)

@@ -56,9 +56,10 @@ cdef struct Job:
     Py_ssize_t batch
     float* earlier  # or NULL
     const double* row_sums  # or NULL
+    const float* levels  # with `row_sums`
+    const float* slot_scales  # with `row_sums`, for leave-one-out
     float held_out
     float other_held_out
-    float mean_scale
     float momentum
     float relaxation
     int n_steps
@@ -104,6 +105,8 @@ def update(
     float[:, ::1] earlier=None,
     float momentum=0,
     const double[::1] row_sums=None,
+    const float[::1] levels=None,
+    const float[:, ::1] slot_scales=None,
 ):
     """Update rows blocks[0] to blocks[-1], `n_steps` times each, from `own` into `out`.
 
@@ -113,8 +116,8 @@ def update(
     A row's cells may come in several calls: the sum over them starts from `carried`, if that is
     not None, and without `finish` it goes to `out` as it is. The result is the same to the bit.
     With `earlier`, new rows go on by `momentum` times their way from it, and it gets their values
-    before that step, less the prior. With `row_sums`, `others` are slots: see active.pxi.
-    Each block's sum of new rows goes to `block_totals`, and with `score`, its sum of
+    before that step, less the prior. With `row_sums` and `levels`, `others` are slots: see
+    active.pxi. Each block's sum of new rows goes to `block_totals`, and with `score`, its sum of
     c ln(p's normaliser) to `block_scores`. `scratch` has SCRATCH_ROWS rows a thread.
     """
     cdef Job job = Job(
@@ -122,9 +125,10 @@ def update(
         &scales[0], &own_prior[0], &other_prior[0], NULL, 0, NULL, NULL, &out[0, 0],
         (n_topics + LANES - 1) // LANES, own.shape[1], others.shape[1],
         min(max(BATCH_FLOATS // (own.shape[1] * GROUP) * GROUP, <int>GROUP), <int>BATCH),
-        NULL, NULL, held_out, other_held_out, 0, momentum, relaxation, n_steps, score, finish,
+        NULL, NULL, NULL, NULL,
+        held_out, other_held_out, momentum, relaxation, n_steps, score, finish,
     )
-    cdef Py_ssize_t block, t
+    cdef Py_ssize_t block
     if offsets is not None:
         job.offsets = &offsets[0, 0]
         job.offsets_stride = job.stride if offsets.shape[0] > 1 else 0
@@ -133,9 +137,9 @@ def update(
     if earlier is not None:
         job.earlier = &earlier[0, 0]
     if row_sums is not None:
-        job.row_sums = &row_sums[0]
-        for t in range(n_topics):
-            job.mean_scale += scales[t] / n_topics
+        job.row_sums, job.levels = &row_sums[0], &levels[0]
+    if slot_scales is not None:
+        job.slot_scales = &slot_scales[0, 0]
     if emptied is not None:
         job.emptied = &emptied[0]
     for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="dynamic"):
@@ -183,6 +187,7 @@ cdef inline double update_row(
     cdef float* gathered = scratch.gathered
     cdef Py_ssize_t t, n_vectors = job.n_vectors
     cdef double score = 0
+    cdef float base = 0
     for t in range(n_vectors):
         vstore(scaled, t, vmul(vload(own, t), vload(job.scales, t)))
         vstore(gathered, t, vfill(0))
@@ -190,7 +195,8 @@ cdef inline double update_row(
         for t in range(n_vectors):
             vstore(gathered, t, vload(job.carried + row * job.stride, t))
     if job.row_sums != NULL:
-        gather_from_slots(job, row, scaled, gathered)
+        base = dot(scaled, job.other_prior, n_vectors)
+        gather_from_slots(job, row, scaled, base, gathered)
     else:
         score = gather(job, row, scratch)
     if not job.finish:
@@ -198,8 +204,8 @@ cdef inline double update_row(
             vstore(out, t, vload(gathered, t))
         return score
     if job.row_sums != NULL:
-        add_priors_share(job, row, scaled, gathered)
-    if job.row_sums != NULL or not job.other_held_out:  # the factor that the row's cells share
+        add_profiles_share(job, row, scaled, base, gathered)
+    elif not job.other_held_out:  # the factor that the row's cells share
         for t in range(n_vectors):
             vstore(gathered, t, vmul(vload(gathered, t), vload(scaled, t)))
     if job.offsets != NULL:

@@ -86,8 +86,7 @@ def _run(engine: Engine, checkpoints: Checkpoints) -> Solution:
                     course.end = min(course.end, iteration + pace.n_calm)
             else:
                 engine.iterate(move, course.earlier)
-            # The documents' active topics are not saved, so the next move must choose its own.
-            if iteration < course.end and not pace.move(iteration + 1, course.end).only_active:
+            if iteration < course.end:
                 checkpoints.offer(course.state)
             report(iteration)
     history = [(iteration, math.exp(-score)) for iteration, score in course.history]

@@ -18,12 +18,13 @@ from plsasim._base.pages import give_back
 from plsasim._base.scratch import ScratchFile
 from plsasim._base.storage import State, expect, stored_array
 from plsasim.topics import priors
+from plsasim.topics.active import terms_slots
 from plsasim.topics.guidance import SeedGuide
 from plsasim.topics.pace import Move
 from plsasim.topics.problem import Margins, Problem, Settings
 from plsasim.topics.regularizers import TrainingState, summed_offsets
 from plsasim.topics.rows import Counters, Rows, copied, new_counters
-from plsasim.topics.shards import Host, Step, Terms, recount_terms
+from plsasim.topics.shards import Host, Step, Terms, as_voters, recount_terms
 from plsasim.topics.start import first_counters, given_counters
 
 # Repeats of a word in one document vote for each other, so a term's counters hold out more than
@@ -54,9 +55,11 @@ class Modality:
         self.counters = counters
         self.totals = counters[:, : settings.n_topics].sum(axis=0, dtype=np.float64)
 
-    def terms(self) -> Terms:
-        scales = _inverse(self.totals)
-        return Terms(self.counters, scales, self.beta, self.held_out, self.margins.totals)
+    def terms(self, n_slots: int = 0) -> Terms:
+        counters, beta, totals, slots = self.counters, self.beta, self.totals, None
+        if n_slots:
+            slots = terms_slots(counters, beta, totals, n_slots, self.settings.n_threads)
+        return Terms(counters, _inverse(totals), beta, self.held_out, self.margins.totals, slots)
 
     @cached_property
     def no_cells(self) -> Rows:
@@ -112,7 +115,7 @@ class Engine:
     def iterate(self, move: Move, earlier: Counters | None = None, *, scored: bool = False) -> None:
         """`earlier` is the text's counters at the last move with momentum, and is kept so."""
         kinds = self.text, *self.others
-        terms = [modality.terms() for modality in kinds]
+        terms = [modality.terms(move.term_slots) for modality in kinds]
         step = Step(self.iteration, terms, self.text.sizes, self.alpha, move, scored)
         options: list[dict[str, Any]] = [{"relaxation": move.terms} for _ in kinds]
         options[0]["offsets"] = self._term_offsets()
@@ -124,7 +127,7 @@ class Engine:
             for kind, modality in enumerate(kinds):
                 modality.totals = shard.vote(kind, voters, step, **options[kind])
         else:
-            nobody = new_counters(1, len(self.alpha))
+            nobody = as_voters(new_counters(1, len(self.alpha)), step, 1)
             for kind, (modality, votes) in enumerate(zip(kinds, self._votes(step), strict=True)):
                 finishing = options[kind] | {"carried": votes}
                 modality.totals = recount_terms(modality.no_cells, kind, nobody, step, **finishing)
@@ -152,8 +155,11 @@ class Engine:
 
     def learn_alpha(self) -> None:
         rows = priors.sampled_documents(self.lengths, len(self.alpha))
-        counters = self.documents(rows)[:, : len(self.alpha)]
-        self._set_alpha(priors.learn_alpha(counters, self.lengths[rows], self.alpha))
+        counts = self.documents(rows)[:, : len(self.alpha)] - self.alpha
+        lengths = self.lengths[rows]
+        if self.settings.brisk:  # its overshoot leaves more in the counters than the documents have
+            counts *= (lengths / np.maximum(counts.sum(axis=1), 1e-20))[:, None]
+        self._set_alpha(priors.learn_alpha(counts, lengths, self.alpha))
 
     def learn_beta(self) -> None:
         text = self.text

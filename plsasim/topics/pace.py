@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plsasim.topics.active import count_slots
 from plsasim.topics.problem import Census, Settings
 from plsasim.topics.regularizers import Decorrelate
 
@@ -32,10 +31,12 @@ BRISK_TERMS = 1.8, 1.5
 BRISK_MOMENTUM = 0.48, 0
 # A document has overshot, so its counters hold about three times a cell's own vote.
 BRISK_HELD_OUT = 0.85, 3
-SLOTS_HELD_OUT = 0.85, 2.5
-# Documents look at all the topics, to choose their active ones, at first and then now and again.
-FIRST_CHOICES = 3
-CHOOSE_EVERY = 5
+
+# Full rows of fewer topics are as quick as slots. A long fit needs more slots, and so more topics.
+SLOTS_FROM, LONG_FIT_SLOTS_FROM = 200, 320
+MOST_SLOT_TOPICS = 2**16  # that a slot can name
+FEW_SLOTS, MANY_SLOTS = 16, 32  # the kernel takes multiples of 16, up to 64
+ROUGH_ITERATIONS = 10  # the first, in which few slots serve a document as well as many
 
 
 class Move(NamedTuple):
@@ -47,15 +48,18 @@ class Move(NamedTuple):
     # With this, documents take a plain step, and terms hold out so much of their own counters
     # and of the documents'.
     held_out: tuple[float, float] | None = None
-    slots_vote: bool = False  # terms see only the documents' active topics
-    only_active: bool = False  # and documents recount only those
+    # With these, the other side sees only so many of a row's counters: see active.py.
+    document_slots: int = 0
+    term_slots: int = 0
 
 
 def quickened(settings: Settings, census: Census) -> Settings:
     """Unsteered LDA goes briskly if it is short, and on active topics if it has many."""
-    n_slots = count_slots(census.lengths, settings.n_topics)
+    is_long = settings.max_iter > LONGEST_BRISK_FIT
+    fewest = LONG_FIT_SLOTS_FROM if is_long else SLOTS_FROM
+    n_slots = MANY_SLOTS * (fewest <= settings.n_topics <= MOST_SLOT_TOPICS)
     is_small = sum(census.part_cells) * settings.n_topics < LEAST_BRISK_WORK
-    if is_small or (settings.max_iter > LONGEST_BRISK_FIT and not n_slots):
+    if is_small or (is_long and not n_slots):
         return settings
     alpha = BRISK_ALPHA if settings.learn_alpha else settings.alpha
     return replace(settings, brisk=True, n_slots=n_slots, alpha=alpha)
@@ -73,9 +77,8 @@ class Pace:
         if not self.swings:
             return Move()
         settings, to_calm = self.settings, end - self.n_calm - iteration
-        # A long fit has time to finish on all topics, which wins back what the slots left out.
-        if settings.brisk and (to_calm >= 0 or settings.max_iter < SWINGS_UNTIL):
-            move = _brisk(iteration, has_slots=settings.n_slots > 0)
+        if settings.brisk:
+            move = _brisk(iteration, settings.n_slots)
         else:
             move = _steady(iteration, to_calm)
         if to_calm < 0:
@@ -92,15 +95,15 @@ def _steady(iteration: int, to_calm: int) -> Move:
     return Move(relaxation, relaxation, MOMENTUM * (iteration > 2))
 
 
-def _brisk(iteration: int, *, has_slots: bool) -> Move:
+def _brisk(iteration: int, n_slots: int) -> Move:
     has_momentum = 1 < iteration < SWINGS_UNTIL
     return Move(
         _eased(iteration, BRISK_DOCUMENTS),
         _eased(iteration, BRISK_TERMS),
         _eased(iteration, BRISK_MOMENTUM) * (iteration > 2) if has_momentum else None,
-        SLOTS_HELD_OUT if has_slots else BRISK_HELD_OUT,
-        slots_vote=has_slots,
-        only_active=has_slots and iteration > FIRST_CHOICES and iteration % CHOOSE_EVERY > 0,
+        BRISK_HELD_OUT,
+        document_slots=n_slots if iteration > ROUGH_ITERATIONS else min(n_slots, FEW_SLOTS),
+        term_slots=min(n_slots, FEW_SLOTS),
     )
 
 

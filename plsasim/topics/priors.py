@@ -32,10 +32,10 @@ def sampled_documents(lengths: NDArray[np.float64], n_topics: int) -> NDArray[np
 
 
 def learn_alpha(
-    counters: NDArray[np.float32], lengths: NDArray[np.float64], alpha: NDArray[np.float64]
+    counts: NDArray[np.float64], lengths: NDArray[np.float64], alpha: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    """Each topic's alpha, from n_td + alpha."""
-    counts, present = _as_drawn(counters - alpha)
+    """Each topic's alpha, from n_td."""
+    counts, present = _as_drawn(counts)
     for _ in range(N_STEPS):
         by_topic = (present * _rise(alpha, counts)).sum(axis=0)
         in_all = _rise(alpha.sum(), lengths).sum()

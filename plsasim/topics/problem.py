@@ -37,7 +37,7 @@ class Settings:
     document_passes: int | None = None
     memory: int = USUAL_MACHINE // 2
     brisk: bool = False  # see pace.py
-    n_slots: int = 0  # for each document's active topics
+    n_slots: int = 0  # the most active topics that a document has
 
     @property
     def is_lda(self) -> bool:
@@ -94,10 +94,6 @@ class Problem:
     seeds: csr_matrix | None = None  # terms x named topics; columns sum to 1 or 0
     start: NDArray[np.float64] | None = None  # topics x terms
     row_tokens: NDArray[np.float64] | None = None  # the text's tokens behind each of WNTM's rows
-
-    @classmethod
-    def of(cls, counts: csr_matrix, modalities: Sequence[csr_matrix] = ()) -> "Problem":
-        return cls(Parts([Documents(counts, modalities=modalities)]))
 
     @cached_property
     def census(self) -> Census:

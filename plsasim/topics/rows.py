@@ -33,6 +33,11 @@ def padded_rows(n_topics: int, *values: ByTopic) -> Counters:
     return rows
 
 
+def new_scratch(n_threads: int, n_rows: int, n_topics: int) -> NDArray[np.float32]:
+    n_rows += 1 + SCRATCH_GAP // padded(n_topics)
+    return new_counters(n_threads * n_rows, n_topics).reshape(n_threads, n_rows, -1)
+
+
 def copied(counters: Counters) -> Counters:
     copy = new_counters(*counters.shape)
     copy[:] = counters
@@ -50,6 +55,15 @@ def sum_runs(values: NDArray[Any], indptr: NDArray[np.integer]) -> NDArray[np.fl
     sums = np.zeros(len(filled))
     sums[filled] = np.add.reduceat(values, indptr[:-1][filled], dtype=np.float64)
     return sums
+
+
+class Slots(NamedTuple):
+    """Rows of counters in brief: each is its largest ones, plus its level times the profile."""
+
+    largest: Counters  # see csrc/active.pxi
+    levels: NDArray[np.float32]
+    profile: NDArray[np.float64]
+    scales: Counters | None = None  # that of each slot's topic, which leave-one-out needs
 
 
 class Pass(NamedTuple):
@@ -75,9 +89,7 @@ class Rows:
         work = (starts + ROW_COST * np.arange(n_rows)) // BLOCK_CELLS
         self.blocks = np.append(np.flatnonzero(np.diff(work, prepend=-1)), n_rows).astype(np.int64)
         self.n_threads = min(n_threads, len(self.blocks))
-        n_scratch_rows = kernel.SCRATCH_ROWS + 1 + SCRATCH_GAP // padded(n_topics)
-        scratch = new_counters(self.n_threads * n_scratch_rows, n_topics)
-        self.scratch = scratch.reshape(self.n_threads, n_scratch_rows, -1)
+        self.scratch = new_scratch(self.n_threads, kernel.SCRATCH_ROWS, n_topics)
 
     def sums(self) -> NDArray[np.float64]:
         return sum_runs(self.counts, self.indptr)
@@ -85,7 +97,7 @@ class Rows:
     def update(
         self,
         own: Counters,
-        others: Counters,
+        others: Counters | Slots,
         scales: ByTopic,
         *,
         out: Counters | None = None,
@@ -104,7 +116,14 @@ class Rows:
         n_steps: int = 1,
         score: bool = False,
     ) -> Pass:
-        """Recount `own`, in place unless `out` is given. csrc/em.pyx has the formulas."""
+        """Recount `own`, in place unless `out` is given. csrc/em.pyx has the formulas.
+
+        Slots need `row_sums`: each row's whole count, with that of its cells in other calls.
+        """
+        in_brief: dict[str, Any] = {}
+        if isinstance(others, Slots):
+            in_brief = {"row_sums": row_sums, "levels": others.levels, "slot_scales": others.scales}
+            others, other_prior = others.largest, others.profile
         n_blocks = len(self.blocks) - 1
         by_topic = padded_rows(self.n_topics, scales, own_prior, other_prior)
         step = max(CALL_WORK // (BLOCK_CELLS * own.shape[1] * n_steps), 4 * self.n_threads)
@@ -133,12 +152,12 @@ class Rows:
                 other_held_out=held_out if other_held_out is None else other_held_out,
                 earlier=earlier,
                 momentum=momentum,
-                row_sums=row_sums,
                 relaxation=relaxation,
                 n_steps=n_steps,
                 score=score,
                 finish=finish,
                 n_threads=n_threads,
+                **in_brief,
             )
         totals = block_totals[:, : self.n_topics].sum(axis=0, dtype=np.float64)
         return Pass(totals, float(block_scores.sum()))

@@ -15,18 +15,20 @@ from scipy.sparse import csr_matrix
 
 from plsasim._base.aligned import padded
 from plsasim._base.parts import Parts
-from plsasim.topics.active import ActiveTopics
+from plsasim.topics.active import documents_slots
 from plsasim.topics.guidance import DocumentGuide
 from plsasim.topics.pace import Move
 from plsasim.topics.problem import Documents, Settings, row_sums
 from plsasim.topics.regularizers import TrainingState, summed_offsets
-from plsasim.topics.rows import Counters, Rows, aligned, new_counters
+from plsasim.topics.rows import Counters, Rows, Slots, aligned, new_counters
 
 # Shares of the memory budget. Making a shard takes about three times its size.
 RESIDENT_SHARE = 1 / 3
 LONE_SHARD_SHARE = 1 / 5
 SHARD_SHARE = 1 / 20
 CELL_BYTES = 20
+
+Voters = Counters | Slots
 
 
 class Terms(NamedTuple):
@@ -37,6 +39,7 @@ class Terms(NamedTuple):
     beta: float
     held_out: float
     counts: NDArray[np.float64]  # each term's
+    slots: Slots | None = None  # what documents read in place of the counters
 
 
 class Step(NamedTuple):
@@ -68,7 +71,6 @@ class Shard:
         self.turn = np.zeros(1, np.int64)
         self.before = new_counters(len(self) * (settings.tol > 0), self.n_topics)
         self.emptied = np.zeros(len(self), np.uint8)
-        self.active = ActiveTopics(self.by_term[0], self.lengths, settings.n_slots)
         self.restart(settings.alpha)
 
     def __len__(self) -> int:
@@ -82,14 +84,10 @@ class Shard:
     def restart(self, alpha: float) -> None:
         self.counters[:] = (self.lengths / self.n_topics + alpha).astype(np.float32)[:, None]
 
-    def update(self, step: Step, settings: Settings, state: TrainingState) -> Counters:
+    def update(self, step: Step, settings: Settings, state: TrainingState) -> Voters:
         """Recount the documents, and return the counters by which they then vote for terms."""
         if step.scored:
             self.before[:] = self.counters
-        move, text = step.move, step.terms[0]
-        if move.only_active:
-            self.active.update(self.counters, *text[:2], step.alpha, move.documents)
-            return self.active.slots
         if passes := settings.document_passes:
             self.restart(settings.alpha)
         voters = self.counters
@@ -105,24 +103,22 @@ class Shard:
             self.emptied[:] = 0
             out = self.tables[(self.turn[0] + 1) % len(self.tables)]
             options = {"offsets": offsets, "emptied": self.emptied, "n_steps": n_steps}
-            self._recount(0, step, settings, out=out, relaxation=move.documents, **options)
+            self._recount(0, step, settings, out=out, relaxation=step.move.documents, **options)
             self.turn += 1
-        if move.slots_vote:
-            self.active.choose(voters, step.alpha)
-            return self.active.slots
-        return voters
+        return as_voters(voters, step, settings.n_threads)
 
-    def vote(self, kind: int, voters: Counters, step: Step, **options: Any) -> NDArray[np.float64]:
+    def vote(self, kind: int, voters: Voters, step: Step, **options: Any) -> NDArray[np.float64]:
         return recount_terms(self.by_term[kind], kind, voters, step, **options)
 
     def _recount(self, kind: int, step: Step, settings: Settings, **options: Any) -> None:
         terms = step.terms[kind]
         self.by_document[kind].update(
             self.counters,
-            terms.counters,
+            terms.slots or terms.counters,
             terms.scales,
             own_prior=step.alpha,
             other_prior=terms.beta,
+            row_sums=self.lengths,
             held_out=float(settings.is_lda and step.move.held_out is None),
             **options,
         )
@@ -152,7 +148,7 @@ class Host:
         self.shards = Parts(shards, int(RESIDENT_SHARE * settings.memory))
         self._sums: list[Counters] = []
 
-    def updated(self, step: Step) -> Iterator[tuple[Shard, Counters]]:
+    def updated(self, step: Step) -> Iterator[tuple[Shard, Voters]]:
         """Each shard once its documents are recounted, with its voters."""
         text = step.terms[0]
         state = TrainingState(
@@ -231,8 +227,15 @@ class Host:
         return sum(int(np.count_nonzero(shard.emptied)) for shard in self.shards)
 
 
+def as_voters(counters: Counters, step: Step, n_threads: int) -> Voters:
+    """Documents' counters as the terms see them in this step."""
+    if n_slots := step.move.document_slots:
+        return documents_slots(counters, step.alpha, step.terms[0].scales, n_slots, n_threads)
+    return counters
+
+
 def recount_terms(
-    rows: Rows, kind: int, voters: Counters, step: Step, **options: Any
+    rows: Rows, kind: int, voters: Voters, step: Step, **options: Any
 ) -> NDArray[np.float64]:
     terms = step.terms[kind]
     own, other = step.move.held_out or (terms.held_out, terms.held_out)
@@ -244,7 +247,7 @@ def recount_terms(
         other_prior=step.alpha,
         held_out=own,
         other_held_out=other,
-        row_sums=terms.counts if step.move.slots_vote else None,
+        row_sums=terms.counts,
         **options,
     ).totals
 

@@ -31,13 +31,25 @@ def update(
     return own_prior + np.maximum(old + relaxation * (new - old), 0.2 * new)
 
 
-def votes_of_slots(counts, terms, slots, scales, alpha, held_out, other_held_out):
-    """`counts` are terms x documents, and `slots` documents x topics, with 0 where not active."""
-    x, v = (terms * scales)[:, None, :], slots[None, :, :]
-    share = np.minimum(counts, 1)[:, :, None] / (x * (alpha + v)).sum(axis=2, keepdims=True)
-    kept = np.maximum(1 - held_out * share * v * scales.mean(), 0)
-    kept *= np.maximum(1 - other_held_out * share * x, 0)
-    return (counts[:, :, None] * norm(x * (alpha + v * kept))).sum(axis=1)
+def votes_of_slots(counts, terms, slots, scales, beta, alpha, held_out, other_held_out):
+    """`counts` are terms x documents, and `slots` documents x topics, with 0 outside the slots."""
+    x, v = terms[:, None, :].astype(float), slots[None, :, :]
+    z = (x * scales * (alpha + v)).sum(axis=2, keepdims=True)
+    g = np.minimum(counts, 1)[:, :, None] * x * scales * v / z
+    p = np.maximum(x - held_out * g, beta) * np.maximum(v - other_held_out * g, 0) + x * alpha
+    return (counts[:, :, None] * norm(p * scales)).sum(axis=1)
+
+
+def slots(counts, n_slots):
+    """Each row's largest counts, among the few largest of every sixteenth topic; 0 elsewhere."""
+
+    def largest(values, n):
+        return values * ((-values).argsort(axis=1).argsort(axis=1) < n)
+
+    candidates = np.zeros_like(counts)
+    for first in range(16):
+        candidates[:, first::16] = largest(counts[:, first::16], n_slots // 16 + 2)
+    return largest(candidates, n_slots)
 
 
 def plsa_iteration(counts, phi, theta):

@@ -6,13 +6,13 @@ from sklearn.decomposition import NMF
 import plsasim as ps
 from plsasim.topics.engine import Engine
 from plsasim.topics.pace import Move
-from plsasim.topics.problem import Problem, Settings
-from tests.samples import planted, worst_match
+from plsasim.topics.problem import Settings
+from tests.samples import planted, problem_of, worst_match
 from tests.topics import reference
 
 
 def engine(algorithm, counts, alpha=0.0, beta=0.0):
-    return Engine(Problem.of(counts), Settings(algorithm, 6, alpha, beta, 1, 0, 0, 2))
+    return Engine(problem_of(counts), Settings(algorithm, 6, alpha, beta, 1, 0, 0, 2))
 
 
 def test_plsa_is_classic_em():

@@ -6,8 +6,8 @@ from scipy.sparse import csr_matrix
 import plsasim as ps
 from plsasim.topics.engine import Engine
 from plsasim.topics.pace import Move
-from plsasim.topics.problem import Problem, Settings
-from tests.samples import RUSSIAN_THEMES, planted, themed_texts
+from plsasim.topics.problem import Settings
+from tests.samples import RUSSIAN_THEMES, planted, problem_of, themed_texts
 from tests.topics import reference
 
 TEXTS = themed_texts()
@@ -120,7 +120,7 @@ def test_modalities_follow_the_formulas():
         planted(n_documents=30, n_terms=6, seed=1)[1],
     )
     engine = Engine(
-        Problem.of(words, [csr_matrix(2.5 * tags)]), Settings("plsa", 4, 0, 0, 1, 0, 0, 1)
+        problem_of(words, [csr_matrix(2.5 * tags)]), Settings("plsa", 4, 0, 0, 1, 0, 0, 1)
     )
     parts = engine.text, *engine.others
     phi = np.vstack([part.counters[:, :4] / part.totals for part in parts])

@@ -6,9 +6,7 @@ from scipy.sparse import csr_matrix
 
 from plsasim._base.simd import load_kernel
 from plsasim._kernels.cpu import instruction_sets
-from plsasim.topics import active as active_module
-from plsasim.topics import rows
-from plsasim.topics.active import ActiveTopics
+from plsasim.topics import active, rows
 from plsasim.topics.rows import Rows, copied, new_counters
 from tests.topics import reference
 
@@ -16,7 +14,7 @@ from tests.topics import reference
 @pytest.fixture(scope="module", params=instruction_sets(), autouse=True)
 def each_instruction_set(request):
     with pytest.MonkeyPatch.context() as patch:
-        for module in rows, active_module:
+        for module in rows, active:
             patch.setattr(module, "kernel", load_kernel("em", request.param))
         yield
 
@@ -132,59 +130,60 @@ def test_momentum_follows_the_formula(seed, n_topics):
     np.testing.assert_allclose(result.totals, expected.sum(axis=0), rtol=1e-3)
 
 
-def with_slots(seed, n_topics, n_slots):
-    """Terms x documents counts, and documents with from none to 40 topics, chosen into slots."""
-    counts, terms, documents, scales = problem(seed, n_topics)
-    rng = np.random.default_rng(seed)
-    alpha, n_td = rng.uniform(0.02, 0.1, n_topics), np.zeros((len(documents), n_topics))
-    for row, n_used in zip(n_td, rng.choice([0, 3, 40], len(n_td)), strict=True):
+def with_slots(seed, n_topics, prior):
+    """A problem whose columns have from none to 60 topics, of sizes that a slot can tell apart."""
+    counts, own, others, scales = problem(seed, n_topics)
+    rng, sizes = np.random.default_rng(seed), np.zeros((len(others), n_topics))
+    for row, n_used in zip(sizes, rng.choice([0, 3, min(60, n_topics)], len(sizes)), strict=True):
         row[rng.choice(n_topics, n_used, replace=False)] = 1.05 ** np.arange(n_used)
-    documents[:, :n_topics] = n_td + alpha
-    active = ActiveTopics(Rows(csr_matrix(counts), n_topics, 2), n_td.sum(axis=1), n_slots)
-    active.choose(documents, alpha)
-    return counts, terms, documents, scales, alpha, n_td, active
+    others[:] = 7  # as padding may hold a prior at first
+    others[:, :n_topics] = sizes + prior
+    return counts, own, others, scales, sizes
 
 
 def unpacked(slots, n_topics):
     table = np.zeros((len(slots), n_topics))
     np.add.at(table, (np.arange(len(slots))[:, None], slots.view(np.uint32) & 0xFFFF), slots)
-    return table * (table > 1e-30)
+    return table * (table > 1e-6)
 
 
 SLOTS = {
     "seed": st.integers(0, 10**6),
-    "n_topics": st.sampled_from([70, 129]),
-    "n_slots": st.sampled_from([16, 48, 64]),
+    "n_topics": st.sampled_from([20, 70, 129, 300]),
+    "n_slots": st.sampled_from([16, 32, 64]),
 }
 
 
 @given(**SLOTS)
 def test_slots_hold_the_largest_counters(seed, n_topics, n_slots):
-    *_, n_td, active = with_slots(seed, n_topics, n_slots)
-    n_td *= (-n_td).argsort(axis=1).argsort(axis=1) < n_slots
-    found = unpacked(active.slots, n_topics)
-    np.testing.assert_allclose(found[found > 0], n_td[found > 0], rtol=0.01)
-    assert found[n_td > n_td.mean(axis=1, keepdims=True) * 2].all()
+    alpha = np.linspace(0.02, 0.1, n_topics)
+    *_, documents, scales, n_td = with_slots(seed, n_topics, alpha)
+    found = active.documents_slots(documents, alpha, scales, n_slots, 2).largest
+    np.testing.assert_allclose(unpacked(found, n_topics), reference.slots(n_td, n_slots), rtol=0.01)
 
 
 @given(**SLOTS)
 def test_votes_of_slots_follow_the_formulas(seed, n_topics, n_slots):
-    counts, terms, _, scales, alpha, _, active = with_slots(seed, n_topics, n_slots)
-    x, v = terms[:, :n_topics], unpacked(active.slots, n_topics)
-    expected = 0.05 + reference.votes_of_slots(counts, x, v, scales, alpha, 0.8, 2.5)
-    options = {"own_prior": 0.05, "other_prior": alpha, "held_out": 0.8, "other_held_out": 2.5}
-    active.by_term.update(terms, active.slots, scales, row_sums=counts.sum(axis=1), **options)
+    alpha = np.linspace(0.02, 0.1, n_topics)
+    counts, terms, documents, scales, _ = with_slots(seed, n_topics, alpha)
+    slots = active.documents_slots(documents, alpha, scales, n_slots, 2)
+    x, v = terms[:, :n_topics], unpacked(slots.largest, n_topics)
+    expected = 0.05 + reference.votes_of_slots(counts, x, v, scales, 0.05, alpha, 0.8, 2.5)
+    options = {"own_prior": 0.05, "held_out": 0.8, "other_held_out": 2.5}
+    by_term = Rows(csr_matrix(counts), n_topics, 2)
+    by_term.update(terms, slots, scales, row_sums=counts.sum(axis=1), **options)
     np.testing.assert_allclose(x, expected, rtol=1e-3, atol=1e-4)
 
 
 @given(**SLOTS)
-def test_only_active_topics_are_recounted(seed, n_topics, n_slots):
-    counts, terms, documents, scales, alpha, _, active = with_slots(seed, n_topics, n_slots)
-    x, v = documents[:, :n_topics], unpacked(active.slots, n_topics)
-    new = reference.update(counts.T, v + alpha, terms[:, :n_topics], scales, alpha, relaxation=2)
-    expected = np.where(v > 0, new, x)
-    active.update(documents, terms, scales, alpha, 2)
-    np.testing.assert_allclose(x, expected, rtol=1e-3, atol=1e-4)
-    np.testing.assert_allclose(
-        unpacked(active.slots, n_topics), (new - alpha) * (v > 0), 0.01, 1e-4
-    )
+def test_documents_see_terms_that_have_kept_their_totals(seed, n_topics, n_slots):
+    counts, documents, terms, scales, _ = with_slots(seed, n_topics, 0.02)
+    x, y = documents[:, :n_topics], terms[:, :n_topics]
+    slots = active.terms_slots(terms, 0.02, y.sum(axis=0, dtype=float), n_slots, 2)
+    seen = unpacked(slots.largest, n_topics) + np.outer(slots.levels, slots.profile)
+    for axis in 0, 1:
+        np.testing.assert_allclose(seen.sum(axis), y.sum(axis), rtol=0.01, atol=0.2)
+    expected = reference.update(counts, x, seen, scales, 0.05, relaxation=2)
+    options = {"own_prior": 0.05, "relaxation": 2, "row_sums": counts.sum(axis=1)}
+    Rows(csr_matrix(counts), n_topics, 2).update(documents, slots, scales, **options)
+    np.testing.assert_allclose(x, expected, rtol=1e-3, atol=2e-4)

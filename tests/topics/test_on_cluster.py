@@ -86,9 +86,9 @@ def test_workers_give_the_local_model(client, options):
     assert (spread.analyzer_, spread.phrase_rounds_) == (local.analyzer_, local.phrase_rounds_)
 
 
-def test_workers_keep_their_documents_active_topics(client, monkeypatch):
+def test_workers_fit_on_active_topics(client, monkeypatch):
     monkeypatch.setattr(pace, "LEAST_BRISK_WORK", 0)
-    monkeypatch.setattr(pace, "count_slots", lambda *_: 16)
+    monkeypatch.setattr(pace, "SLOTS_FROM", 20)
     counts = planted(n_documents=300)[1]
     tokens = [[f"w{term}" for term in np.repeat(row.indices, row.data)] for row in counts]
     model = ps.TopicModel(20, phrases=None, max_iter=7, tol=0)

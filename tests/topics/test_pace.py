@@ -5,7 +5,9 @@ import pytest
 
 import plsasim as ps
 from plsasim.topics import active, pace, rows
-from tests.samples import planted, worst_match
+from plsasim.topics.engine import Engine
+from plsasim.topics.problem import Settings
+from tests.samples import planted, problem_of, worst_match
 from tests.topics.test_checkpoints import run
 from tests.topics.test_shards import squeeze  # noqa: F401
 
@@ -15,11 +17,11 @@ SHORT = {"max_iter": 14, "tol": 0}
 
 @pytest.fixture(autouse=True)
 def pressed(monkeypatch):
-    """From 32 topics up, documents have 16 slots."""
     monkeypatch.setattr(pace, "LEAST_BRISK_WORK", 0)
-    monkeypatch.setattr(rows, "THREAD_WORK", 1)
-    for name, value in {"TOPICS_A_SLOT": 2, "FEW_SLOTS": 16, "MANY_SLOTS": 16}.items():
-        monkeypatch.setattr(active, name, value)
+    for module in rows, active:
+        monkeypatch.setattr(module, "THREAD_WORK", 1)
+    for name in "SLOTS_FROM", "LONG_FIT_SLOTS_FROM":
+        monkeypatch.setattr(pace, name, 32)
 
 
 def test_a_short_fit_finds_planted_topics():
@@ -32,7 +34,7 @@ def test_active_topics_predict_about_as_well_as_all(monkeypatch, options):
         return ps.TopicModel(40, **options).fit(COUNTS[:300]).perplexity(COUNTS[300:])
 
     with_slots = perplexity()
-    monkeypatch.setattr(active, "MOST_TOPICS", 0)
+    monkeypatch.setattr(pace, "MOST_SLOT_TOPICS", 0)
     assert with_slots != (with_all := perplexity())
     assert with_slots < 1.05 * with_all
 
@@ -43,7 +45,7 @@ def test_threads_and_the_budget_change_nothing(n_topics, squeeze, monkeypatch): 
         return ps.TopicModel(n_topics, max_iter=14, **options).fit(COUNTS).components_
 
     expected = fit(n_threads=1)
-    monkeypatch.setattr(active, "CALL_WORK", COUNTS.nnz)
+    monkeypatch.setattr(rows, "CALL_WORK", COUNTS.nnz)
     np.testing.assert_array_equal(fit(n_threads=3), expected)
     shelved = squeeze()
     np.testing.assert_array_equal(fit(memory="256MB"), expected)
@@ -59,10 +61,14 @@ def test_a_stopped_fit_resumes_and_ends_the_same(n_topics, tmp_path, monkeypatch
     np.testing.assert_array_equal(resumed.components_, whole.components_)
 
 
-def test_no_checkpoint_is_taken_before_a_move_that_needs_the_slots(tmp_path, monkeypatch):
-    from plsasim.topics.checkpoints import Checkpoint
+def test_overshot_counters_do_not_inflate_alpha():
+    def learnt(overshoot):
+        settings = Settings("lda", 40, 0.08, 0.02, 1, 0, 0, 1, brisk=True)
+        engine = Engine(problem_of(COUNTS), settings)
+        engine.iterate(pace.Move())
+        [shard] = engine.hosts.local.shards
+        shard.counters[:] = 0.08 + overshoot * (shard.counters - 0.08)
+        engine.learn_alpha()
+        return engine.alpha
 
-    saved = []
-    monkeypatch.setattr(Checkpoint, "save", lambda c, _: saved.append(c.progress["iteration"]))
-    ps.TopicModel(40, **SHORT).fit(COUNTS, checkpoint=tmp_path / "c", checkpoint_every=0)
-    assert saved == [1, 2, 4, 9]
+    np.testing.assert_allclose(learnt(1.5), learnt(1), rtol=1e-3)

@@ -10,7 +10,7 @@ def test_an_uneven_prior_is_recovered_from_drawn_counts(monkeypatch):
     counts = rng.multinomial(30_000, rng.dirichlet(true, 4000))
     alpha = np.full(5, 0.02)
     for _ in range(7):
-        alpha = priors.learn_alpha(counts + alpha, counts.sum(axis=1), alpha)
+        alpha = priors.learn_alpha(counts, counts.sum(axis=1), alpha)
     np.testing.assert_allclose(alpha, true, rtol=0.15)
 
 
@@ -36,5 +36,5 @@ def test_empty_documents_do_not_crowd_the_sample():
 
 def test_subjects_that_take_turns_get_equal_alphas():
     counts = 50 * np.tile(np.eye(20), (1000, 1))
-    alpha = priors.learn_alpha(counts + 0.02, counts.sum(axis=1), np.full(20, 0.02))
+    alpha = priors.learn_alpha(counts, counts.sum(axis=1), np.full(20, 0.02))
     assert alpha.max() < 1.5 * alpha.min()
