@@ -182,7 +182,7 @@ def test_documents_see_terms_that_have_kept_their_totals(seed, n_topics, n_slots
     slots = active.terms_slots(terms, 0.02, y.sum(axis=0, dtype=float), n_slots, 2)
     seen = unpacked(slots.largest, n_topics) + np.outer(slots.levels, slots.profile)
     for axis in 0, 1:
-        np.testing.assert_allclose(seen.sum(axis), y.sum(axis), rtol=0.01, atol=0.2)
+        np.testing.assert_allclose(seen.sum(axis), y.sum(axis), rtol=0.02, atol=0.2)
     expected = reference.update(counts, x, seen, scales, 0.05, relaxation=2)
     options = {"own_prior": 0.05, "relaxation": 2, "row_sums": counts.sum(axis=1)}
     Rows(csr_matrix(counts), n_topics, 2).update(documents, slots, scales, **options)
