@@ -29,7 +29,7 @@ class Topics(Storable):
     terms: list[str]
     written: list[str]
     term_counts: NDArray[np.float64]
-    endings: Sequence[tuple[int, str]] = ()  # (column, the term that `written` adds to it)
+    endings: Sequence[tuple[int, str]] = ()  # (column, the terms that `written` adds to it)
 
     @property
     def n_topics(self) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from plsasim.text.files.values import Parts, Table, as_json, as_text, count_rows, rounded
+from plsasim.text.files.values import Parts, Table, as_json, as_text, count_rows, encodable, rounded
 
 CHUNK_ROWS = 512  # so that a chunk of 100 columns stays in the cache
 # A spreadsheet evaluates a cell that starts like this, unless it is only a number.
@@ -17,13 +17,14 @@ NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # any of the separators, as Excel's d
 
 
 def delimited_chunks(parts: Parts, separator: str, *, header: bool = True) -> Iterator[str]:
-    def numbers(names: list[str], rows: str) -> list[str]:
-        return rows.replace("null", "").replace(",", separator).split("\n")
+    def numbers(names: list[str], rows: list[str]) -> list[str]:
+        filled = (row.replace("null", "") if "n" in row else row for row in rows)  # `in` is faster
+        return [row.replace(",", separator) for row in filled]
 
     for number, table in enumerate(parts):
         if header and not number:
-            yield separator.join(map(_cell, table)) + "\n"
-        for rows in formatted_rows(table, lambda name, values: list(map(_cell, values)), numbers):
+            yield separator.join(_cells(list(table))) + "\n"
+        for rows in formatted_rows(table, lambda name, values: _cells(values), numbers):
             yield "".join([(separator.join(row) or '""') + "\n" for row in rows])
 
 
@@ -32,9 +33,9 @@ def json_chunks(parts: Parts, *, as_array: bool) -> Iterator[str]:
         key = as_json(name)
         return [f"{key}: {as_json(value)}" for value in values]
 
-    def numbers(names: list[str], rows: str) -> list[str]:
+    def numbers(names: list[str], rows: list[str]) -> list[str]:
         template = ", ".join(as_json(name).replace("%", "%%") + ": %s" for name in names)
-        return [template % tuple(row.split(",")) for row in rows.split("\n")]
+        return [template % tuple(row.split(",")) for row in rows]
 
     before = "[\n"
     for rows in chain.from_iterable(formatted_rows(table, cells, numbers) for table in parts):
@@ -48,7 +49,7 @@ def json_chunks(parts: Parts, *, as_array: bool) -> Iterator[str]:
 def formatted_rows(
     table: Table,
     format_cells: Callable[[str, list[Any]], list[str]],
-    format_numbers: Callable[[list[str], str], list[str]],
+    format_numbers: Callable[[list[str], list[str]], list[str]],
 ) -> Iterator[Iterator[tuple[str, ...]]]:
     """Chunks of formatted rows. Neighbouring arrays are formatted at once, as one piece a row."""
     runs = groupby(table, lambda name: isinstance(table[name], np.ndarray))
@@ -64,18 +65,21 @@ def formatted_rows(
         yield zip(*pieces, strict=True)
 
 
-def _number_lines(block: np.ndarray) -> str:
+def _number_lines(block: np.ndarray) -> list[str]:
     """A line of comma-separated numbers for each row, with "null" for NaN."""
     import orjson  # prints floats several times faster than Python does
 
     short = np.ascontiguousarray(rounded(block), dtype=np.result_type(block, np.float32))
-    return (
-        orjson.dumps(short, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].decode().replace("],[", "\n")
-    )
+    return orjson.dumps(short, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].decode().split("],[")
 
 
-def _cell(value: Any) -> str:
-    text = as_text(value)
+def _cells(values: list[Any]) -> list[str]:
+    texts = [value if type(value) is str else as_text(value) for value in values]
+    cells = {text: _cell(encodable(text)) for text in set(texts)}  # labels and names repeat
+    return [cells[text] for text in texts]
+
+
+def _cell(text: str) -> str:
     if FORMULA.match(text) and not NUMBER.fullmatch(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text

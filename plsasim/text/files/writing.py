@@ -1,5 +1,6 @@
 """Writing a table of results in the format that its file name asks for."""
 
+import codecs
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -79,8 +80,9 @@ def write_parts(
         else:
             # Without a byte-order mark, Excel reads UTF-8 in the system's code page.
             marked = format in ("csv", "tsv") and not all(map(_is_ascii, parts))
-            with path.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as file:
-                file.writelines(_chunks(parts, format))
+            with path.open("wb") as file:
+                file.write(codecs.BOM_UTF8 * marked)
+                file.writelines(map(str.encode, _chunks(parts, format)))
 
 
 def _chunks(parts: Parts, format: str) -> Iterator[str]:
