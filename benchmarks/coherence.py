@@ -1,6 +1,6 @@
 """Coherence beside gensim's: the largest difference, and the speed on the same cores.
 
-python benchmarks/coherence.py DATA_FOLDER
+python benchmarks/coherence.py DATA
 
 Both libraries get the same token lists (the kept lemmas of 20 Newsgroups) and the same 100
 topics. Our time includes reading those lists; gensim's leaves out building its dictionary.

@@ -1,6 +1,6 @@
 """How well `choose_n_topics` recovers a planted number of topics, and what it says of real text.
 
-python benchmarks/coherence_sweep.py DATA_FOLDER [--real "UN debates" ...]
+python benchmarks/coherence_sweep.py DATA [--real "UN debates" ...]
 """
 
 import argparse

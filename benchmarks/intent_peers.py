@@ -9,21 +9,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import THREADS
+from classifiers import tf_idf
+from harness import RESULTS, THREADS
 from minilm import MiniLM
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
-from sklearn.pipeline import make_pipeline, make_union
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
-
-CACHE = Path(__file__).resolve().parents[1] / "build" / "benchmarks"
 
 
 def svm(C: float = 1.0) -> Any:
-    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
-    characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
-    return make_pipeline(make_union(words, characters), LinearSVC(C=C, random_state=0))
+    return make_pipeline(tf_idf(), LinearSVC(C=C, random_state=0))
 
 
 class FastText:
@@ -101,7 +97,7 @@ PEERS: dict[str, tuple[Callable[..., Any], dict[str, list[Any]]]] = {
 
 def tuned(peer: str, name: str, texts: list[str], labels: np.ndarray) -> dict[str, Any]:
     """Settings chosen one after another on a fifth of the training split, and cached."""
-    path = CACHE / f"intents {name} {peer}.json"
+    path = RESULTS / f"intents {name} {peer}.json"
     if not path.exists():
         make, grid = PEERS[peer]
         parts = train_test_split(texts, labels, test_size=0.2, random_state=0, stratify=labels)
@@ -116,6 +112,6 @@ def tuned(peer: str, name: str, texts: list[str], labels: np.ndarray) -> dict[st
             for value in values[1:]:
                 if (found := accuracy(trial := {**best, setting: value})) > highest:
                     best, highest = trial, found
-        CACHE.mkdir(parents=True, exist_ok=True)
+        RESULTS.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(best), encoding="utf-8")
     return json.loads(path.read_text(encoding="utf-8"))

@@ -1,13 +1,12 @@
-"""IntentClassifier against its peers. Each part rewrites its table in docs/intents.md.
+"""IntentClassifier against its peers. It rewrites the tables in docs/intents.md.
 
     python benchmarks/intents.py DATA [tune] [peers] [hardship] [confidence] [scale]
 
-The peers need fasttext, onnxruntime, tokenizers and huggingface_hub.
+`tune` only prints the peers' settings. The peers need fasttext, onnxruntime, tokenizers and
+huggingface_hub.
 """
 
-import argparse
 import json
-import lzma
 import re
 import tempfile
 import time
@@ -18,8 +17,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from harness import THREADS, best_time, hardware, markdown_table, update_section
-from intent_peers import CACHE, PEERS, MiniLMClassifier, tuned
+from classifiers import calibration_error
+from harness import (
+    RESULTS,
+    THREADS,
+    best_time,
+    hardware,
+    markdown_table,
+    parse_parts,
+    read_json_lines,
+    read_pairs,
+    update_section,
+)
+from intent_peers import PEERS, MiniLMClassifier, tuned
 
 import plsasim as ps
 from plsasim.matching.metrics import auc
@@ -43,8 +53,7 @@ class Split(NamedTuple):
 
 def read(data: Path, name: str) -> list[Split]:
     """The training and test splits."""
-    with lzma.open(data / f"{name}.jsonl.xz", "rt", encoding="utf-8") as file:
-        rows = [json.loads(line) for line in file]
+    rows = list(read_json_lines(data / f"{name}.jsonl.xz"))
     whole = Split([row["text"] for row in rows], np.array([row["label"] for row in rows]))
     splits = np.array([row["split"] for row in rows])
     return [whole.where(splits == "train"), whole.where(splits == "test")]
@@ -83,7 +92,7 @@ def peers(data: Path) -> None:
         if "MiniLM" in makers:
             makers["MiniLM, 8-bit"] = partial(makers["MiniLM"], weights="onnx/model_quantized.onnx")
         for peer, make in makers.items():
-            path = CACHE / f"intents {name} {peer} figures.json"
+            path = RESULTS / f"intents {name} {peer} figures.json"
             if peer == OURS or not path.exists():
                 figures = measure(make, train, test, 3 if peer in (OURS, "Linear SVM") else 1)
                 path.write_text(json.dumps(figures), encoding="utf-8")
@@ -136,13 +145,6 @@ def hardship(data: Path) -> None:
     update_section(PAGE, "hardship", markdown_table(header, rows))
 
 
-def calibration_error(chances: np.ndarray, right: np.ndarray) -> float:
-    """The mean gap between confidence and accuracy, over ten bins of confidence."""
-    confidence = chances.max(axis=1)
-    bins = np.minimum((confidence * 10).astype(int), 9)
-    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
-
-
 def confidence(data: Path) -> None:
     calibration, scope = [], []
     for name, other in UNRELATED.items():
@@ -152,13 +154,12 @@ def confidence(data: Path) -> None:
             chances = model.predict_proba(test.texts)
             hits = model.classes_[np.argsort(-chances, axis=1)[:, :3]] == test.labels[:, None]
             figures = hits[:, 0].mean(), chances.max(axis=1).mean()
-            figures += calibration_error(chances, hits[:, 0]), hits.any(axis=1).mean()
+            figures += calibration_error(chances.max(axis=1), hits[:, 0]), hits.any(axis=1).mean()
             calibration.append([name, size, *(f"{value:.1%}" for value in figures)])
         intents = np.random.default_rng(0).permutation(np.unique(train.labels))
         known = intents[len(intents) // 4 :]
         model = ours().fit(*train.where(np.isin(train.labels, known)))
-        with lzma.open(data / f"{other}.tsv.xz", "rt", encoding="utf-8") as file:
-            unrelated = [line.split("\t")[0] for line in file if line.endswith("\ttest\n")]
+        unrelated = [first for first, _ in read_pairs(data, other, "test")[0]]
         inside = np.isin(test.labels, known)
         usual, *outside = map(
             model.familiarity, (test.where(inside).texts, test.where(~inside).texts, unrelated)
@@ -213,11 +214,12 @@ def scale(data: Path) -> None:
     update_section(PAGE, "scale", markdown_table(header, rows))
 
 
+def main() -> None:
+    parts = {part.__name__: part for part in (tune, peers, hardship, confidence, scale)}
+    data, names = parse_parts(__doc__, parts)
+    for name in names:
+        parts[name](data)
+
+
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (tune, peers, hardship, confidence, scale)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    arguments = parser.parse_args()
-    for part in arguments.parts or PARTS:
-        PARTS[part](arguments.data)
+    main()

@@ -8,7 +8,6 @@ The first needs 5 GB of disk and about five minutes.
 
 import argparse
 import json
-import lzma
 import os
 import random
 import re
@@ -20,7 +19,15 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from harness import THREADS, corpus_files, hardware, markdown_table, run, update_section
+from harness import (
+    THREADS,
+    corpus_files,
+    hardware,
+    markdown_table,
+    read_json_lines,
+    run,
+    update_section,
+)
 
 N_TOPICS = 100
 N_COPIES = 10
@@ -28,11 +35,7 @@ WORD = re.compile(r"([A-Za-z]+)")
 
 
 def read_texts(data: Path) -> list[str]:
-    texts = []
-    for path in corpus_files(data, "UN debates"):
-        with lzma.open(path, "rt", encoding="utf-8") as file:
-            texts += [json.loads(line)["text"] for line in file]
-    return texts
+    return [row["text"] for row in read_json_lines(*corpus_files(data, "UN debates"))]
 
 
 def write_copies(data: Path, folder: Path) -> None:
@@ -152,8 +155,8 @@ def main() -> None:
         on_cluster(arguments.data)
         return
     with tempfile.TemporaryDirectory() as scratch:
-        job = write_copies if arguments.job == "write" else on_disk
-        job(arguments.data, arguments.folder or Path(scratch))
+        (folder := arguments.folder or Path(scratch)).mkdir(parents=True, exist_ok=True)
+        (write_copies if arguments.job == "write" else on_disk)(arguments.data, folder)
 
 
 if __name__ == "__main__":

@@ -1,30 +1,27 @@
 """The comparison of Nokel and Loukachevitch (2015), on public corpora.
 
-python benchmarks/nokel.py DATA_FOLDER RESULTS.jsonl [--corpus un] [--seconds N]
+python benchmarks/nokel.py DATA RESULTS.jsonl [--corpus un] [--seconds N]
 
 Each configuration adds a line to RESULTS, and a later run does only those that are missing.
-nokel_tables.py turns RESULTS into the tables of docs/published-comparison.md.
+Once a corpus is done at full size, its tables in docs/published-comparison.md are rewritten.
 """
 
 import argparse
-import hashlib
 import json
 import math
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 import numpy as np
-from harness import THREADS, corpus_files
+from harness import THREADS, corpus_files, update_section
 from nokel_tables import CORPORA, ROUNDS, STEMMERS, read_results, tables
 
 import plsasim as ps
-from plsasim.topics import training
 
+N_TOPICS = 100
 REFERENCE_SHARE = 0.3
 LDA_OPTIONS = {"max_iter": 50, "contrast": 0}
 COHERENCES = ("tc_pmi", "tc_lcp", "tc_pmi_nsim")
@@ -85,26 +82,6 @@ def measure_model(model: ps.TopicModel, parts: Parts) -> dict[str, Any]:
     return figures
 
 
-@contextmanager
-def reusing_fits() -> Iterator[None]:
-    """ITER with n rounds repeats the EM runs of n - 1 rounds exactly, so those are remembered."""
-    train, recent = training.train, {}
-
-    def remembered(problem: Any, settings: Any) -> Any:
-        counts = problem.counts
-        digest = hashlib.sha256(repr(settings).encode())
-        for array in (counts.data, counts.indices, counts.indptr):
-            digest.update(array)
-        key = digest.digest()
-        recent[key] = recent.pop(key, None) or train(problem, settings)
-        if len(recent) > len(ROUNDS):
-            del recent[next(iter(recent))]
-        return recent[key]
-
-    with patch.object(training, "train", remembered):
-        yield
-
-
 def run(options: argparse.Namespace) -> bool:
     """Whether every configuration is now done."""
     deadline = time.monotonic() + options.seconds
@@ -138,14 +115,17 @@ def main() -> None:
     parser.add_argument("--corpus", choices=CORPORA, action="append", help="by default, all")
     parser.add_argument("--seconds", type=float, default=math.inf, help="start no fit after this")
     parser.add_argument("--documents", type=int, help="a random sample, for a quick trial")
-    parser.add_argument("--topics", type=int, default=100)
+    parser.add_argument("--topics", type=int, default=N_TOPICS)
     options = parser.parse_args()
-    with reusing_fits():
-        is_complete = run(options)
-    if is_complete:
-        print(tables(read_results(options.results)))
-    else:
+    if not run(options):
         print("Out of time: run the same command again to go on.", file=sys.stderr)
+        return
+    texts = tables(read_results(options.results))
+    for name in options.corpus or CORPORA:
+        if options.documents or options.topics != N_TOPICS:
+            print(texts[name], end="\n\n")
+        else:
+            update_section("published-comparison.md", name, texts[name])
 
 
 if __name__ == "__main__":

@@ -1,9 +1,5 @@
-"""The results of nokel.py as Markdown tables.
+"""The results of nokel.py as Markdown tables."""
 
-python benchmarks/nokel_tables.py RESULTS.jsonl [--into docs/published-comparison.md]
-"""
-
-import argparse
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +14,6 @@ CORPORA = {
 }
 STEMMERS = {"en": (None, "porter", "lancaster"), "ru": (None, "snowball")}
 ROUNDS = range(5)
-START, END = "<!-- tables -->", "<!-- end of tables -->"
 
 Row = dict[str, Any]
 Models = dict[str, dict[str, Any]]  # a label, and the settings that it stands for
@@ -56,12 +51,13 @@ def read_results(path: Path) -> list[Row]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
-def tables(results: list[Row]) -> str:
-    blocks = []
-    for name, (title, language) in CORPORA.items():
-        if rows := [row for row in results if row["corpus"] == name]:
-            blocks += [f"### {title}", *_corpus_tables(rows, language)]
-    return "\n\n".join(blocks)
+def tables(results: list[Row]) -> dict[str, str]:
+    """The text for each corpus that has results."""
+    return {
+        name: "\n\n".join([f"### {title}", *_corpus_tables(rows, language)])
+        for name, (title, language) in CORPORA.items()
+        if (rows := [row for row in results if row["corpus"] == name])
+    }
 
 
 def _corpus_tables(rows: list[Row], language: str) -> Iterator[str]:
@@ -116,23 +112,3 @@ def _corpus_tables(rows: list[Row], language: str) -> Iterator[str]:
             for stemmer in STEMMERS[language]
         ],
     )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path)
-    parser.add_argument("--into", type=Path, help="a page whose tables to replace")
-    options = parser.parse_args()
-    text = tables(read_results(options.results))
-    if options.into is None:
-        print(text)
-        return
-    before, _, rest = options.into.read_text(encoding="utf-8").partition(START)
-    _, end, after = rest.partition(END)
-    if not end:
-        raise SystemExit(f"{options.into} needs the lines {START} and {END}")
-    options.into.write_text(f"{before}{START}\n\n{text}\n\n{END}{after}", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -3,8 +3,7 @@
 python benchmarks/online.py DATA [--corpus NAME]...
 
 Run benchmarks/topics.py first: gensim's figures and the batch fit's are read from what it keeps in
-build/benchmarks. Corpora can be run one at a time; the table in docs/online.md is rewritten from
-all that is there.
+build/benchmarks. Corpora can be run one at a time; each rewrites its own rows in docs/online.md.
 """
 
 import argparse
@@ -14,10 +13,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from harness import THREADS, corpus_files, hardware, markdown_table, update_section
-from scipy.sparse import csr_matrix, load_npz
+from harness import RESULTS, THREADS, corpus_files, hardware, merged_table, update_section
+from scipy.sparse import csr_matrix
 from topic_scores import Split, score_topics, split_counts
-from topics import N_TOPICS, NAMES, RESULTS
+from topics import N_TOPICS, NAMES
 
 import plsasim as ps
 from plsasim.topics.inference import complete_documents
@@ -26,14 +25,6 @@ BATCH_SIZES = (200, 500, 2000)
 GENSIM_PASSES = 5
 CHECKS_A_PASS = 16
 REPEATS = 2
-
-
-def load_split(data: Path, name: str) -> Split:
-    """The same split as benchmarks/quality.py keeps, if it has been run."""
-    kept = [RESULTS / "quality" / name / f"{part}.npz" for part in ("train", "test")]
-    if all(path.exists() for path in kept):
-        return Split(*map(load_npz, kept), train_rows=None)
-    return split_counts(ps.Corpus.read(corpus_files(data, name)))
 
 
 def each_call(batches: list[csr_matrix]) -> Iterator[tuple[float, ps.TopicModel]]:
@@ -60,16 +51,16 @@ def one_pass(split: Split, size: int, goal: float) -> dict[str, Any]:
     return {"size": size} | figures | score_topics(model.components_, split)
 
 
-def table_rows(name: str, result: dict[str, Any]) -> list[list[str]]:
-    batch, gensim = result["batch"], result["gensim"]
-
+def table_rows(
+    name: str, batch: dict[str, Any], gensim: dict[str, Any], runs: list[dict[str, Any]]
+) -> list[list[str]]:
     def row(model: str, point: dict[str, Any], to_goal: str = "") -> list[str]:
         excess = point["perplexity"] / batch["perplexity"] - 1
         scores = f"{point['perplexity']:.0f}", f"{excess:+.1%}", f"{point['npmi']:.3f}"
         return [name, model, *scores, f"{point['seconds']:.2f}", to_goal]
 
     rows = [row("`fit`", batch), row(f"gensim, {GENSIM_PASSES} passes", gensim)]
-    for run in result["online"]:
+    for run in runs:
         at = run["to_goal"]
         sooner = (
             "not reached" if at is None else f"{at:.2f} s, {gensim['seconds'] / at:.0f}x sooner"
@@ -83,19 +74,17 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder with the corpora")
     parser.add_argument("--corpus", action="append", choices=NAMES)
     arguments = parser.parse_args()
-    saved = {name: RESULTS / f"online {name}.json" for name in NAMES}
+    header = "Corpus", "Training", "Perplexity", "Over `fit`", "NPMI", "Seconds", "To gensim's"
     for name in arguments.corpus or NAMES:
         if not (others := RESULTS / f"topics {name}.json").exists():
             raise SystemExit(f"run benchmarks/topics.py on {name} first")
-        known, split = json.loads(others.read_bytes()), load_split(arguments.data, name)
+        known = json.loads(others.read_bytes())
+        split = split_counts(ps.Corpus.read(corpus_files(arguments.data, name)))
         [gensim] = [point for point in known["peers"]["gensim"] if point["passes"] == GENSIM_PASSES]
         runs = [one_pass(split, size, gensim["perplexity"]) for size in BATCH_SIZES]
-        result = {"batch": known["ours"]["default"], "gensim": gensim, "online": runs}
-        saved[name].write_text(json.dumps(result), encoding="utf-8")
-    header = "Corpus", "Training", "Perplexity", "Over `fit`", "NPMI", "Seconds", "To gensim's"
-    results = {name: json.loads(path.read_bytes()) for name, path in saved.items() if path.exists()}
-    rows = [row for name, result in results.items() for row in table_rows(name, result)]
-    update_section("online.md", "figures", f"{markdown_table(header, rows)}\n\n{hardware()}.")
+        rows = table_rows(name, known["ours"]["default"], gensim, runs)
+        table = merged_table("online.md", "figures", header, rows, 2)
+        update_section("online.md", "figures", f"{table}\n\n{hardware()}.")
 
 
 if __name__ == "__main__":

@@ -2,12 +2,10 @@
 
 python benchmarks/paraphrases.py DATA [accuracy speed similarity duplicates]
 
-Models and MiniLM's vectors are kept in build/benchmarks/paraphrases; `accuracy` trains anew.
+Models and MiniLM's vectors are kept in build/benchmarks/paraphrases. `accuracy` trains anew, and
+`speed` and `duplicates` use what it has kept.
 """
 
-import argparse
-import csv
-import lzma
 import subprocess
 import sys
 import time
@@ -16,10 +14,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import DOCS, THREADS, best_time, hardware, markdown_table, update_section
+from classifiers import calibration_error, character_tf_idf
+from harness import (
+    RESULTS,
+    THREADS,
+    best_time,
+    hardware,
+    markdown_table,
+    parse_parts,
+    read_pairs,
+    update_section,
+)
 from minilm import MiniLM
 from scipy.stats import spearmanr
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 import plsasim as ps
@@ -27,16 +34,14 @@ from plsasim.matching.metrics import binary_scores
 from plsasim.matching.paraphrases.thresholds import precision_curve
 
 PAGE = "paraphrases.md"
-CACHE = DOCS.parent / "build" / "benchmarks" / "paraphrases"
+CACHE = RESULTS / "paraphrases"
 Pairs = list[tuple[str, str]]
 
 
 @cache
 def read(data: Path, name: str, split: str) -> tuple[Pairs, np.ndarray]:
-    with lzma.open(data / f"{name}.tsv.xz", "rt", encoding="utf-8", newline="") as file:
-        rows = list(csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    rows = [row for row in rows if row[3] == split]
-    return [(row[0], row[1]) for row in rows], np.array([float(row[2]) for row in rows])
+    pairs, labels = read_pairs(data, name, split)
+    return pairs, np.array(labels)
 
 
 def texts_of(pairs: Pairs) -> list[str]:
@@ -45,6 +50,12 @@ def texts_of(pairs: Pairs) -> list[str]:
 
 def all_questions(data: Path) -> list[str]:
     return texts_of(read(data, "qqp", "train")[0] + read(data, "qqp", "test")[0])
+
+
+def kept(name: str) -> Path:
+    if not (path := CACHE / name).exists():
+        raise SystemExit(f"there is no {path}: run the part `accuracy` first")
+    return path
 
 
 def cached_minilm(name: str, texts: list[str]) -> Any:
@@ -75,8 +86,7 @@ def neural_classifier(encoder: Any, pairs: Pairs, labels: np.ndarray) -> Logisti
 def accuracy_row(labels: np.ndarray, chances: np.ndarray) -> list[str]:
     scores = binary_scores(labels, chances >= 0.5, chances)
     _, precisions, recalls = precision_curve(chances, labels == 1)
-    bins = np.minimum(chances * 10, 9).astype(int)
-    error = np.abs(np.bincount(bins, chances - labels)).sum() / len(labels)
+    error = calibration_error(chances, labels)
     shares = [*scores[:3], precisions[np.argmax(recalls >= 0.75)]]
     return [*(f"{share:.1%}" for share in shares), f"{scores.auc:.3f}", f"{error:.1%}"]
 
@@ -103,14 +113,14 @@ def accuracy(data: Path) -> None:
 
 def first_call(data: Path) -> None:
     """In a process that has analysed none of the test split's words."""
-    model, (pairs, _) = ps.load(CACHE / "qqp stack"), read(data, "qqp", "test")
+    model, (pairs, _) = ps.load(kept("qqp stack")), read(data, "qqp", "test")
     model.set_params(n_threads=THREADS).predict([("a", "b")])
     print(best_time(lambda: model.predict(pairs)))
 
 
 def speed(data: Path) -> None:
     train, (pairs, labels) = read(data, "qqp", "train"), read(data, "qqp", "test")
-    model = ps.ParaphraseModel(n_threads=THREADS)
+    model, peer_chances = ps.ParaphraseModel(n_threads=THREADS), np.load(kept("peer.npy"))
     training = best_time(lambda: model.fit(*train))
     cold = float(subprocess.check_output([sys.executable, __file__, data, "first_call"]))
     rate = len(pairs) / best_time(lambda: model.predict(pairs), 3)
@@ -122,7 +132,7 @@ def speed(data: Path) -> None:
     ]
     # Its accuracy is that of the tuned classifier; any weights take the same time.
     head = LogisticRegression().fit(np.eye(2, 769), [0, 1])
-    theirs = f"{np.mean((np.load(CACHE / 'peer.npy') >= 0.5) == labels):.1%}"
+    theirs = f"{np.mean((peer_chances >= 0.5) == labels):.1%}"
     for title, weights in [("MiniLM", "model"), ("MiniLM, 8-bit", "model_quantized")]:
         encoder = MiniLM(weights=f"onnx/{weights}.onnx")
 
@@ -134,7 +144,7 @@ def speed(data: Path) -> None:
         figures = f"{peer_rate:,.0f}", f"{rate / peer_rate:.0f}×", f"{alone * 1e3:.2f} ms"
         rows.append([title, theirs if weights == "model" else "not measured", *figures])
     header = ["Model", "Accuracy", "Pairs a second", "plsasim's lead", "One pair"]
-    size = (CACHE / "qqp stack").stat().st_size / 1e6
+    size = kept("qqp stack").stat().st_size / 1e6
     note = (
         f"Training on {len(train[0]):,} pairs takes {training:.0f} s, and the file {size:.0f} MB."
     )
@@ -145,8 +155,7 @@ def similarity(data: Path) -> None:
     columns = []
     for name in ("stsb_en", "stsb_ru"):
         (train, _), (pairs, grades) = read(data, name, "train"), read(data, name, "test")
-        tfidf = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
-        tfidf.fit(texts_of(train + pairs))
+        tfidf = character_tf_idf().fit(texts_of(train + pairs))
         a, b = (tfidf.transform(texts) for texts in zip(*pairs, strict=True))
         scores = {
             "Character TF-IDF cosine, fitted on both splits": a.multiply(b).sum(axis=1).A1,
@@ -165,34 +174,33 @@ def similarity(data: Path) -> None:
 
 
 def duplicates(data: Path) -> None:
-    model = ps.load(CACHE / "qqp stack").set_params(n_threads=THREADS)
+    model = ps.load(kept("qqp stack")).set_params(n_threads=THREADS)
     texts, (pairs, labels) = all_questions(data), read(data, "qqp", "test")
     start = time.perf_counter()
     found = model.find_duplicates(texts)
     seconds = time.perf_counter() - start
     listed = {frozenset([texts[first], texts[second]]) for first, second, _ in found}
     true = [pairs[i] for i in np.flatnonzero(model.predict(pairs) * labels)]
-    kept = np.mean([frozenset(pair) in listed for pair in true if pair[0] != pair[1]])
+    recall = np.mean([frozenset(pair) in listed for pair in true if pair[0] != pair[1]])
     known = texts_of(read(data, "qqp", "train")[0]) + [known for _, known in pairs]
     index, queries = model.index(known), [query for query, _ in pairs[:500]]
     query = np.median([best_time(lambda text=text: index.match(text)) for text in queries])
     rows = [
         [f"`find_duplicates` on {len(texts):,} questions", f"{seconds:.0f} s"],
         ["Pairs listed", f"{len(found):,}"],
-        [f"Of the {len(true):,} true test pairs that the model accepts, listed", f"{kept:.1%}"],
+        [f"Of the {len(true):,} true test pairs that the model accepts, listed", f"{recall:.1%}"],
         [f"`match` of one query among {len(index):,} questions", f"{query * 1e3:.1f} ms"],
     ]
     update_section(PAGE, "duplicates", markdown_table(["Measure", "Result"], rows))
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument(
-        "parts", nargs="*", default=["accuracy", "speed", "similarity", "duplicates"]
-    )
-    arguments = parser.parse_args()
+def main() -> None:
+    parts = {part.__name__: part for part in (accuracy, speed, similarity, duplicates)}
+    data, names = parse_parts(__doc__, parts, "first_call")
     CACHE.mkdir(parents=True, exist_ok=True)
-    parts = {part.__name__: part for part in (accuracy, speed, similarity, duplicates, first_call)}
-    for name in arguments.parts:
-        parts[name](arguments.data)
+    for name in names:
+        parts.get(name, first_call)(data)
+
+
+if __name__ == "__main__":
+    main()

@@ -3,7 +3,8 @@
 python benchmarks/quality.py DATA [--peer-python PYTHON] [--bertopic-python PYTHON]
 
 It rewrites the tables in docs/quality.md. The peers take over an hour, so their runs are kept in
-build/benchmarks/quality and only the missing ones are made.
+build/benchmarks/quality and only the missing ones are made. A row that a run leaves out, such as
+BERTopic's, stays as it is.
 """
 
 import argparse
@@ -15,11 +16,22 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from harness import CORPORA, THREADS, corpus_files, hardware, markdown_table, run, update_section
+from harness import (
+    CORPORA,
+    HERE,
+    RESULTS,
+    THREADS,
+    corpus_files,
+    hardware,
+    markdown_table,
+    merged_table,
+    run,
+    update_section,
+)
 from scipy.sparse import csr_matrix, save_npz
 from sklearn.metrics import normalized_mutual_info_score
 from topic_scores import Split, score_topics, split_counts, top_columns, top_topics
-from topics import HERE, RESULTS, peer_python
+from topics import peer_python
 
 import plsasim as ps
 
@@ -150,6 +162,8 @@ def main() -> None:
                 "plsasim": [ours(split.train, n, seed) for seed in SEEDS],
                 "tomotopy": tomotopy_fits(arguments, folder, n),
             }
+            if not fits["tomotopy"]:  # --kept has found none
+                continue
             rows.append([name, n, *tomotopy_row(*(summary(f, split) for f in fits.values()))])
             if name != "20 Newsgroups":
                 continue
@@ -161,10 +175,11 @@ def main() -> None:
                 newsgroups.append([n, model, *newsgroups_row(found, split, columns["label"])])
 
     header = ["plsasim / tomotopy", "Topics", "Seeds", "Perplexity", "NPMI", "Diversity"]
-    table = markdown_table([*header, "Stability", "Seconds"], rows)
+    table = merged_table("quality.md", "tomotopy", [*header, "Stability", "Seconds"], rows, 2)
     update_section("quality.md", "tomotopy", f"{table}\n\nHardware: {hardware()}.")
     header = ["Topics", "Model", "Seconds", "Perplexity", "NPMI", "Diversity", "NMI"]
-    update_section("quality.md", "newsgroups", markdown_table(header, newsgroups))
+    table = merged_table("quality.md", "newsgroups", header, newsgroups, 2)
+    update_section("quality.md", "newsgroups", table)
     header = ["", "Model", "Phrases in the lists", "TC-PMI-nSIM", "Diversity", "NMI", "Perplexity"]
     update_section("quality.md", "choices", markdown_table(header, choices))
 

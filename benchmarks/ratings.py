@@ -1,6 +1,6 @@
 """How well each coherence measure ranks topics as people rated them.
 
-python benchmarks/ratings.py DATA_FOLDER
+python benchmarks/ratings.py DATA
 
 The rated topics come from Wikipedia and newspapers, which are not among the data sets, so the
 reference is all the English corpora together, or the most general one alone.

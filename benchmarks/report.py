@@ -1,11 +1,8 @@
 """Time and size of a 100-topic report against the fit, and its errors in a browser.
 
-Usage: python benchmarks/report.py DATA [CASE...]
+python benchmarks/report.py DATA [abstracts] [posts] [paragraphs]
 """
 
-import argparse
-import json
-import lzma
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -13,7 +10,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from harness import THREADS, best_time, corpus_files, hardware, markdown_table
+from harness import (
+    THREADS,
+    best_time,
+    corpus_files,
+    hardware,
+    markdown_table,
+    parse_parts,
+    read_json_lines,
+)
 from playwright.sync_api import sync_playwright
 
 import plsasim as ps
@@ -29,14 +34,12 @@ QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networ
 
 
 def documents(data: Path, name: str, split: bool) -> Iterator[tuple[str, dict[str, Any]]]:
-    for path in corpus_files(data, name):
-        with lzma.open(path, "rt", encoding="utf-8") as lines:
-            for row in map(json.loads, lines):
-                text = row.pop("text")
-                if split:
-                    yield from ((p, row) for p in text.split("\n") if len(p) >= SHORTEST_PARAGRAPH)
-                else:
-                    yield text, row
+    for row in read_json_lines(*corpus_files(data, name)):
+        text = row.pop("text")
+        if split:
+            yield from ((p, row) for p in text.split("\n") if len(p) >= SHORTEST_PARAGRAPH)
+        else:
+            yield text, row
 
 
 def console_errors(path: Path) -> int | str:
@@ -78,13 +81,10 @@ def measure(data: Path, case: str, path: Path) -> list[Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with the corpora")
-    parser.add_argument("cases", nargs="*", help=f"some of {', '.join(CASES)}; by default all")
-    arguments = parser.parse_args()
+    data, cases = parse_parts(__doc__, CASES)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "report.html"
-        rows = [measure(arguments.data, case, path) for case in arguments.cases or CASES]
+        rows = [measure(data, case, path) for case in cases]
     print(markdown_table(["Corpus", "Documents", "Fit", "Report", "Size", "Console errors"], rows))
     print(f"\n{hardware()}")
 

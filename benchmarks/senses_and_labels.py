@@ -3,18 +3,23 @@
 python benchmarks/senses_and_labels.py DATA [senses] [labels] [matching]
 """
 
-import argparse
-import csv
-import json
-import lzma
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
-from harness import THREADS, best_time, markdown_table, update_section
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline, make_union
+from classifiers import tf_idf, word_tf_idf
+from harness import (
+    THREADS,
+    best_time,
+    markdown_table,
+    parse_parts,
+    read_json_lines,
+    read_pairs,
+    update_section,
+)
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import plsasim as ps
@@ -95,23 +100,22 @@ def split(rows: list[dict[str, str]], name: str, *keys: str) -> list[list[str]]:
     return [[row[key] for row in rows if row["split"] == name] for key in keys]
 
 
-def tf_idf(with_characters: bool) -> object:
-    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
-    characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
-    return make_union(words, characters) if with_characters else words
+def duplicates(data: Path, name: str) -> tuple[list[str], list[str]]:
+    """The first and the second questions of a split's true pairs."""
+    pairs = list(compress(*read_pairs(data, "qqp", name)))
+    return [first for first, _ in pairs], [second for _, second in pairs]
 
 
 def labels(data: Path) -> str:
     table = []
     for name in ("banking77", "ru_intents", "20newsgroups"):
-        with lzma.open(data / f"{name}.jsonl.xz") as file:
-            rows = list(map(json.loads, file))
+        rows = list(read_json_lines(data / f"{name}.jsonl.xz"))
         train, test = (split(rows, part, "text", "label") for part in ("train", "test"))
         table.append([name])
         for model in (
             ps.StarSpace(n_threads=THREADS),
             ps.StarSpace(loss="hinge", n_threads=THREADS),
-            make_pipeline(tf_idf(name != "20newsgroups"), LinearSVC()),
+            make_pipeline(word_tf_idf() if name == "20newsgroups" else tf_idf(), LinearSVC()),
         ):
             seconds = best_time(partial(model.fit, *train))
             table[-1].append(f"{model.score(*test):.1%} in {seconds:.1f} s")
@@ -119,14 +123,11 @@ def labels(data: Path) -> str:
 
 
 def matching(data: Path) -> str:
-    with lzma.open(data / "qqp.tsv.xz", "rt", encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    rows = [row for row in rows if row["label"] == "1"]
-    train, test = (split(rows, part, "text_a", "text_b") for part in ("train", "test"))
+    train, test = duplicates(data, "train"), duplicates(data, "test")
     queries, answers = test[0], sorted(set(test[1]))
     ranked = ps.StarSpace("pairs", n_threads=THREADS).fit(*train).rank(queries, answers, 11)
     found = {"StarSpace": [[position for position, _ in row] for row in ranked]}
-    vectorizer = tf_idf(True).fit(train[0] + train[1])
+    vectorizer = tf_idf().fit(train[0] + train[1])
     cosines = (vectorizer.transform(queries) @ vectorizer.transform(answers).T).toarray()
     found["TF-IDF cosine"] = np.argsort(-cosines, axis=1)[:, :11].tolist()
     right, table = set(zip(*test, strict=True)), []
@@ -141,11 +142,12 @@ def matching(data: Path) -> str:
     return markdown_table([f"Among {len(answers):,} questions", "First", "In the top 10"], table)
 
 
-if __name__ == "__main__":
+def main() -> None:
     parts = {part.__name__: part for part in (senses, labels, matching)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", default=list(parts))
-    arguments = parser.parse_args()
-    for name in arguments.parts:
-        update_section(PAGE, name, parts[name](arguments.data))
+    data, names = parse_parts(__doc__, parts)
+    for name in names:
+        update_section(PAGE, name, parts[name](data))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,12 +1,10 @@
 """Cold start, the time for one document, and memory over a million calls, for docs/production.md.
 
-Usage: python benchmarks/serving.py DATA [start] [latency] [memory]
+python benchmarks/serving.py DATA [start] [latency] [memory]
 """
 
-import argparse
 import compileall
 import json
-import lzma
 import os
 import statistics
 import sys
@@ -15,12 +13,21 @@ from collections.abc import Iterator
 from itertools import count, islice, pairwise
 from pathlib import Path
 
-from harness import DOCS, corpus_files, hardware, markdown_table, run, update_section
+from harness import (
+    RESULTS,
+    corpus_files,
+    hardware,
+    markdown_table,
+    parse_parts,
+    read_json_lines,
+    run,
+    update_section,
+)
 
 import plsasim as ps
 
 PAGE = "production.md"
-KEPT = DOCS.parent / "build" / "benchmarks" / "serving"
+KEPT = RESULTS / "serving"
 LANGUAGES = {"English": ("20 Newsgroups", 11_000), "Russian": ("Russian news", 2_000)}
 N_TOPICS, N_WORDS, N_DOCUMENTS, N_STARTS = 100, 200, 4000, 5
 CALLS = (0, 100_000, 250_000, 500_000, 750_000, 1_000_000)
@@ -47,11 +54,10 @@ def prepare(data: Path) -> None:
 
     KEPT.mkdir(parents=True, exist_ok=True)
     for language, (name, n_training) in LANGUAGES.items():
-        with lzma.open(corpus_files(data, name)[0], "rt", encoding="utf-8") as lines:
-            texts = (json.loads(line)["text"] for line in lines)
-            corpus = ps.Corpus.from_texts(islice(texts, n_training))
-            words = (word for text in texts for word in text.split())
-            documents = [" ".join(islice(words, N_WORDS)) for _ in range(N_DOCUMENTS)]
+        texts = (row["text"] for row in read_json_lines(*corpus_files(data, name)))
+        corpus = ps.Corpus.from_texts(islice(texts, n_training))
+        words = (word for text in texts for word in text.split())
+        documents = [" ".join(islice(words, N_WORDS)) for _ in range(N_DOCUMENTS)]
         (KEPT / f"{language}.json").write_text(json.dumps(documents), "utf-8")
         ps.TopicModel(N_TOPICS, max_iter=30).fit(corpus).save(KEPT / language)
         if language == "English":  # a file's size does not depend on the length of training
@@ -118,15 +124,12 @@ def memory() -> str:
 
 def main() -> None:
     parts = {"start": start, "latency": latency, "memory": memory}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", default=list(parts))
-    arguments = parser.parse_args()
-    if arguments.parts == ["prepare"]:
-        return prepare(arguments.data)
+    data, names = parse_parts(__doc__, parts, "prepare")
+    if names == ["prepare"]:
+        return prepare(data)
     if not (KEPT / "Russian").exists():  # in another process, whose memory is not counted as ours
-        run([sys.executable, __file__, arguments.data, "prepare"])
-    for name in arguments.parts:
+        run([sys.executable, __file__, data, "prepare"])
+    for name in names:
         update_section(PAGE, name, parts[name]())
     update_section(PAGE, "hardware", f"Hardware: {hardware()}.")
 

@@ -10,10 +10,19 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import THREADS, best_time, corpus_files, hardware, markdown_table, run, update_section
+from harness import (
+    HERE,
+    THREADS,
+    best_time,
+    corpus_files,
+    hardware,
+    markdown_table,
+    run,
+    update_section,
+)
 from scipy.sparse import save_npz
 from sklearn.metrics import normalized_mutual_info_score, recall_score
-from topics import HERE, peer_python
+from topics import peer_python
 
 import plsasim as ps
 

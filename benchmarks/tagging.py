@@ -1,9 +1,10 @@
-"""Accuracy of tags and lemmas on treebank test sets, beside other taggers, as Markdown tables.
+"""Accuracy of tags and lemmas on treebank test sets, beside other taggers.
 
 python benchmarks/tagging.py DATA [--peer-python PYTHON]... [--split dev] [--genres]
 
 Every tagger gets the treebank's own words, one sentence at a time. Peers run in any of the given
-interpreters (default: this one) that has them; the rest are named on standard error.
+interpreters (default: this one) that has them; the rest are named on standard error. On the test
+sets without --genres, the rows that were measured are rewritten in docs/text.md.
 
 Phrase F1 compares the positions that match any of the language's phrase patterns; the next column
 also wants the same pattern. "Lemma and tag" is the share of nouns, adjectives and verbs with both
@@ -17,14 +18,16 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from harness import HERE, markdown_table, merged_table, update_section
+
 from plsasim.text import english, russian
 from plsasim.text.treebank import Word, annotate, lemma_accuracy, phrase_f1, read_conllu
 
 TREEBANKS = (
-    ("en_ewt", english.LANGUAGE, ("en_core_web_sm",)),
-    ("ru_gsd", russian.LANGUAGE, ("ru_core_news_sm", "natasha")),
+    ("EWT", "en_ewt", english.LANGUAGE, ("en_core_web_sm",)),
+    ("GSD", "ru_gsd", russian.LANGUAGE, ("ru_core_news_sm", "natasha")),
 )
-PEER_SCRIPT = Path(__file__).with_name("tagging_peers.py")
+HEADER = "Treebank", "Tagger", "Phrase F1", "F1, same pattern", "Lemma and tag", "With PROPN"
 
 
 def run_peers(
@@ -33,7 +36,7 @@ def run_peers(
     for peer in peers:
         for python in pythons:
             run = subprocess.run(
-                [python, PEER_SCRIPT, peer],
+                [python, HERE / "tagging_peers.py", peer],
                 input=json.dumps(sentences),
                 capture_output=True,
                 text=True,
@@ -54,17 +57,16 @@ def main() -> None:
     parser.add_argument("--genres", action="store_true", help="add a row for each genre of EWT")
     arguments = parser.parse_args()
 
-    print("| Treebank | Tagger | Phrase F1 | F1, same pattern | Lemma and tag | With PROPN |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    for treebank, language, peers in TREEBANKS:
+    rows = []
+    for title, treebank, language, peers in TREEBANKS:
         sentences = read_conllu(arguments.data / f"{treebank}_{arguments.split}.conllu.xz")
         forms = [[word.form for word in sentence.words] for sentence in sentences]
         results = [("plsasim", annotate(language.tagger(), forms))]
         results += run_peers(peers, arguments.peer_python or [sys.executable], forms)
-        parts = {f"{treebank} {arguments.split}": list(range(len(sentences)))}
+        parts = {title: list(range(len(sentences)))}
         if arguments.genres and treebank == "en_ewt":
             for number, sentence in enumerate(sentences):
-                parts.setdefault(f"{treebank} {sentence.id.partition('-')[0]}", []).append(number)
+                parts.setdefault(f"{title} {sentence.id.partition('-')[0]}", []).append(number)
         for part, numbers in parts.items():
             gold = [sentences[number].words for number in numbers]
             for name, result in results:
@@ -75,7 +77,11 @@ def main() -> None:
                     lemma_accuracy(gold, found),
                     lemma_accuracy(gold, found, ("NOUN", "PROPN", "ADJ", "VERB")),
                 )
-                print(f"| {part} | {name} | {' | '.join(f'{score:.1f}' for score in scores)} |")
+                rows.append([part, name, *(f"{score:.1f}" for score in scores)])
+    if arguments.split == "test" and not arguments.genres:
+        update_section("text.md", "accuracy", merged_table("text.md", "accuracy", HEADER, rows, 2))
+    else:
+        print(markdown_table(HEADER, rows))
 
 
 if __name__ == "__main__":

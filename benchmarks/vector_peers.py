@@ -1,4 +1,6 @@
-"""One training run of one library, in a process of its own. Prints its seconds as JSON.
+"""One training run of one library for vectors.py, in a process of its own. Prints JSON.
+
+python vector_peers.py LIBRARY TEXT METHOD LOSS DIM EPOCHS SEED OUTPUT.npy
 
 A peer's time leaves out its pass to count the words and the making of its tables; ours has both.
 """

@@ -1,10 +1,9 @@
 """Queries and vector files, against gensim. Rewrites the tables in docs/vectors.md.
 
-python benchmarks/vector_queries.py DATA_FOLDER [queries] [files] [scores]
+python benchmarks/vector_queries.py DATA [queries] [files] [scores]
 """
 
 import os
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -14,7 +13,15 @@ from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
-from harness import THREADS, best_time, corpus_files, hardware, markdown_table, update_section
+from harness import (
+    THREADS,
+    best_time,
+    corpus_files,
+    hardware,
+    markdown_table,
+    parse_parts,
+    update_section,
+)
 from threadpoolctl import threadpool_limits
 
 import plsasim as ps
@@ -105,16 +112,20 @@ def scores(data: Path) -> Iterator[list[str]]:
     ]
 
 
-if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        raise SystemExit(__doc__)
-    tables = {
-        "queries": (("Vectors", "Ten neighbours"), queries),
-        "files": (("Vectors", "word2vec file"), files),
-        "scores": (("Test", "Coverage"), partial(scores, Path(sys.argv[1]))),
+def main() -> None:
+    titles = {
+        "queries": ("Vectors", "Ten neighbours"),
+        "files": ("Vectors", "word2vec file"),
+        "scores": ("Test", "Coverage"),
     }
+    data, names = parse_parts(__doc__, titles)
+    parts = {"queries": queries, "files": files, "scores": partial(scores, data)}
     with threadpool_limits(THREADS):
-        for name in sys.argv[2:] or tables:
-            columns, rows = tables[name]
-            update_section("vectors.md", name, markdown_table([*columns, *HEADER], rows()))
+        for name in names:
+            table = markdown_table([*titles[name], *HEADER], parts[name]())
+            update_section("vectors.md", name, table)
     update_section("vectors.md", "hardware", f"Measured on {hardware()}.")
+
+
+if __name__ == "__main__":
+    main()

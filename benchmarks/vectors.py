@@ -1,9 +1,10 @@
 """Word vectors against gensim and fastText: time, peak memory and quality.
 
-    python benchmarks/vectors.py DATA_FOLDER [--only PATTERN ...] [--tables]
+    python benchmarks/vectors.py DATA [--only PATTERN ...] [--tables]
 
 Each run is kept in build/benchmarks/vectors, and made only if it is missing there. `--only` picks
-runs by name, as in "plsasim-news-*"; `--tables` makes none. The tables go to docs/vectors-speed.md.
+runs by name, as in "plsasim-news-*"; `--tables` makes none. In docs/vectors-speed.md, the rows
+that have such runs are rewritten, and the others stay.
 """
 
 import argparse
@@ -16,10 +17,19 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
-from harness import DOCS, THREADS, corpus_files, hardware, markdown_table, run, update_section
+from harness import (
+    HERE,
+    RESULTS,
+    THREADS,
+    corpus_files,
+    hardware,
+    merged_table,
+    run,
+    update_section,
+)
 
-HERE = Path(__file__).resolve().parent
-CACHE = DOCS.parent / "build" / "benchmarks" / "vectors"
+PAGE = "vectors-speed.md"
+CACHE = RESULTS / "vectors"
 CORPORA = {"news": "20 Newsgroups", "un": "UN debates", "quarter": "UN debates, every 4th"}
 METHODS = {"skipgram": "skip-gram", "cbow": "CBOW", "fasttext": "subword", "glove": "GloVe"}
 SCORES = ("WordSim", "SimLex", "Analogy")
@@ -139,10 +149,11 @@ def measure(data: Path, case: Case, library: str, seed: int, helper: ProcessPool
     print(path.stem, *(f"{name} {value:.3f}" for name, value in result.items()), flush=True)
 
 
-def measure_command(case: Case) -> None:
+def measure_command(data: Path, case: Case, helper: ProcessPoolExecutor) -> None:
     """The whole of `plsasim vectors train` on the peers' text file."""
     path, text = case.path("command", SEEDS[0]), CACHE / f"{case.corpus}.txt"
     vectors = path.with_suffix(".plsasim")
+    helper.submit(prepare, data, case.corpus).result()
     options = "--method", case.method, "--dim", case.dim, "--epochs", case.epochs, "-o", vectors
     command = sys.executable, "-m", "plsasim", "vectors", "train", text, "--threads", THREADS
     done = run([*command, *options])
@@ -183,12 +194,14 @@ def quality_rows() -> Iterator[list[Any]]:
 def write_tables() -> None:
     first = ["Corpus", "Method", "Dimensions", "Epochs"]
     speed = ["Peer", "Peer, s", "plsasim, s", "Times faster", "Peer, MB", "plsasim, MB"]
-    table = markdown_table(first + speed, speed_rows())
-    update_section("vectors-speed.md", "speed", f"{table}\n\n{hardware()}.")
-    table = markdown_table([*first, "Command, s", "gensim, MB", "Command, MB"], command_rows())
-    update_section("vectors-speed.md", "command", table)
-    table = markdown_table([*first, "Library", "Seeds", *SCORES], quality_rows())
-    update_section("vectors-speed.md", "quality", table)
+    table = merged_table(PAGE, "speed", first + speed, speed_rows(), len(first) + 1)
+    update_section(PAGE, "speed", f"{table}\n\n{hardware()}.")
+    header = [*first, "Command, s", "gensim, MB", "Command, MB"]
+    table = merged_table(PAGE, "command", header, command_rows(), len(first))
+    update_section(PAGE, "command", table)
+    header = [*first, "Library", "Seeds", *SCORES]
+    table = merged_table(PAGE, "quality", header, quality_rows(), len(first) + 1)
+    update_section(PAGE, "quality", table)
 
 
 def main() -> None:
@@ -210,7 +223,7 @@ def main() -> None:
                     if is_wanted(case.path(library, seed)):
                         measure(arguments.data, case, library, seed, helper)
             if case in FROM_TEXT and is_wanted(case.path("command", SEEDS[0])):
-                measure_command(case)
+                measure_command(arguments.data, case, helper)
     write_tables()
 
 
