@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from wordnet_files import records, synset_words
 
 from plsasim._kernels.lexicon import make_keys
 from plsasim.text.english import features
@@ -97,28 +98,21 @@ def _inflect(lemma: str, tag: str, irregular: list[str]) -> Iterator[tuple[str, 
 
 def read_wordnet(folder: Path) -> Analyses:
     """Every inflected form of WordNet's single words, weighted by senses and their counts."""
-
-    def lines(name: str) -> Iterator[list[str]]:
-        text = (folder / name).read_text("utf-8")
-        return (line.split() for line in text.splitlines() if not line.startswith(" "))
-
     senses: Counter[tuple[str, str]] = Counter()
     irregular: dict[tuple[str, str], list[str]] = defaultdict(list)
     name_parts = []
     for name, tag in WORDNET_TAGS.items():
-        for fields in lines(f"data.{name}"):
-            for written in fields[4 : 4 + 2 * int(fields[3], 16) : 2]:
-                word = written.partition("(")[0]
-                word = re.sub("_(?=[Gg]eneral$)", "-", word)  # else taken for an adjective
+        for fields in records(folder / f"data.{name}"):
+            for written in synset_words(fields):
+                word = re.sub("_(?=[Gg]eneral$)", "-", written)  # else taken for an adjective
                 name_parts += re.findall(r"(?<=_)[A-Z][a-z]+s\b", word)
                 if re.fullmatch("[A-Za-z][-A-Za-z]+", word):
-                    senses[
-                        word.lower(), "PROPN" if tag == "NOUN" and word[0].isupper() else tag
-                    ] += 1
-        for form, *lemmas in lines(f"{name}.exc"):
+                    is_name = tag == "NOUN" and word[0].isupper()
+                    senses[word.lower(), "PROPN" if is_name else tag] += 1
+        for form, *lemmas in records(folder / f"{name}.exc"):
             for lemma in lemmas:
                 irregular[lemma, tag] += [form] * (form != lemma)
-    for sense, _, count in lines("cntlist.rev"):
+    for sense, _, count in records(folder / "cntlist.rev"):
         word, _, kind = sense.partition("%")
         tag = SENSE_TYPES[kind[0]]
         tag = "PROPN" if tag == "NOUN" and (word, tag) not in senses else tag

@@ -6,13 +6,13 @@ python scripts/matching_words.py /usr/share/wordnet
 import argparse
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import save_file
 from scipy import sparse
 from wordfreq import get_frequency_dict
+from wordnet_files import records, synset_words
 
 from plsasim._kernels.pair_features import OPPOSITE
 from plsasim.matching.words import TABLES, code_of, language_of, lemmatize
@@ -29,19 +29,15 @@ RAREST_RELATED, RAREST_COUNTED = 0.1, 1.0  # uses of a lemma in a million words
 Synset = tuple[str, str]  # part of speech, offset
 
 
-def lines(path: Path) -> Iterator[str]:
-    return (line for line in path.read_text("utf-8").splitlines() if not line.startswith(" "))
-
-
 def read_senses(folder: Path) -> dict[str, dict[Synset, float]]:
     """The weight of each sense of each single word."""
     tagged: Counter[tuple[str, str, int]] = Counter()
-    for key, rank, count in map(str.split, lines(folder / "cntlist.rev")):
+    for key, rank, count in records(folder / "cntlist.rev"):
         word, _, kind = key.partition("%")
         tagged[word, SENSE_PARTS[kind[0]], int(rank)] += int(count)
     senses: dict[str, dict[Synset, float]] = defaultdict(dict)
     for part, name in PARTS.items():
-        for word, _, n_senses, *fields in map(str.split, lines(folder / f"index.{name}")):
+        for word, _, n_senses, *fields in records(folder / f"index.{name}"):
             for rank, offset in enumerate(fields[-int(n_senses) :] * word.isalpha(), 1):
                 senses[word][part, offset] = tagged[word, part, rank] + 2 / rank
     return senses
@@ -51,9 +47,10 @@ def read_synsets(folder: Path) -> tuple[dict[Synset, list[str]], list[tuple]]:
     """Each synset's words, and the pointers as (symbol, from, to, word, word)."""
     members, pointers = {}, []
     for part, name in PARTS.items():
-        for fields in map(str.split, lines(folder / f"data.{name}")):
-            end, synset = 4 + 2 * int(fields[3], 16), (part, fields[0])
-            members[synset] = [word.partition("(")[0].lower() for word in fields[4:end:2]]
+        for fields in records(folder / f"data.{name}"):
+            synset = part, fields[0]
+            members[synset] = list(map(str.lower, synset_words(fields)))
+            end = 4 + 2 * len(members[synset])
             for start in range(end + 1, end + 1 + 4 * int(fields[end]), 4):
                 symbol, offset, target_part, words = fields[start : start + 4]
                 target = target_part.replace("s", "a"), offset
