@@ -35,9 +35,10 @@ class Excerpts:
         lexicon, columns = corpus.lexicon, terms.model.topics_.columns
         column_of_term = np.array([*map(columns.get, lexicon.terms, repeat(-1)), -1], np.int32)
         self._column_of = column_of_term[lexicon.kept_term_ids]
-        self._ending_of = np.full(len(columns) + 1, -1)
-        for column, ending in terms.model.topics_.endings:
-            self._ending_of[column] = lexicon.term_numbers.get(ending, -1)
+        self._rest_of_name = {
+            column: {lexicon.term_numbers.get(term) for term in added.split()}
+            for column, added in terms.model.topics_.endings
+        }
         self._ends_sentence = np.fromiter(map(_SENTENCE_ENDS.__contains__, lexicon.forms), bool)
         self._is_wordless = np.isin(lexicon.tags, [TAG_IDS[t] for t in ("PUNCT", "SYM", "NUM")])
         self._candidates = _candidates(documents)
@@ -56,9 +57,8 @@ class Excerpts:
             if any(len(used & old) > MOST_TERMS_IN_COMMON * len(used | old) for old in seen):
                 continue
             seen.append(used)
-            marks, nexts = marked[columns], self._corpus.lexicon.term_ids[tokens[first + 1 : last]]
-            marks[1:] |= marks[:-1] & (self._ending_of[columns[:-1]] == nexts)
-            pieces = self._pieces(tokens[first:last], marks)
+            passage = tokens[first:last]
+            pieces = self._pieces(passage, self._with_whole_names(passage, marked[columns]))
             if first > 0 and not self._ends_sentence[tokens[first - 1]]:
                 pieces[0] = "… " + pieces[0]
             if last < len(tokens) and not self._ends_sentence[tokens[last - 1]]:
@@ -67,6 +67,20 @@ class Excerpts:
             if len(excerpts) == PER_TOPIC:
                 break
         return sorted(excerpts, key=lambda excerpt: -excerpt.share)
+
+    def _with_whole_names(
+        self, tokens: NDArray[np.int32], marks: NDArray[np.bool_]
+    ) -> NDArray[np.bool_]:
+        """Where a phrase is listed as a longer name, mark that name's words on either side."""
+        terms = self._corpus.lexicon.term_ids[tokens].tolist()
+        for place in np.flatnonzero(marks).tolist():
+            if rest := self._rest_of_name.get(self._column_of[tokens[place]]):
+                for side in range(place + 1, len(terms)), range(place - 1, -1, -1):
+                    for near in side:
+                        if terms[near] not in rest:
+                            break
+                        marks[near] = True
+        return marks
 
     def _densest(
         self, row: int, tokens: NDArray[np.int32], marked: NDArray[np.bool_]

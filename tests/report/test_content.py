@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ from scipy.sparse import csr_matrix
 from sklearn import config_context
 
 import plsasim as ps
+from plsasim.topics.curation import Curation
 from tests.report.conftest import N_DOCUMENTS, row_with
 
 
@@ -58,6 +61,16 @@ def test_the_word_that_ends_a_phrase_is_highlighted_with_it(report, monkeypatch)
     texts = ["We thank the World Health Organization."] * 12
     (topic,) = report(ps.TopicModel(1).fit(texts), texts)["topics"]
     assert topic["excerpts"][0]["pieces"][1::2][-2:] == ["World Health", "Organization"]
+
+
+def test_a_name_is_highlighted_on_both_sides_of_its_phrase(report, monkeypatch):
+    texts = ["We thank the African Peer Review Mechanism Panel today."] * 12
+    model = ps.TopicModel(1, phraser=["peer review"]).fit(texts)
+    column = model.terms_.index("peer review")
+    topics = replace(model.topics_, endings=[(column, "mechanism panel african")])
+    monkeypatch.setattr("plsasim.report.terms.TopicTerms.marked", lambda self, row: [column])
+    (topic,) = report(model._curated(Curation(topics)), texts)["topics"]
+    assert topic["excerpts"][0]["pieces"][1::2] == ["African", "Peer Review", "Mechanism", "Panel"]
 
 
 def test_without_excerpts_no_text_or_id_is_in_the_file(report, model, source, rows):
