@@ -25,7 +25,7 @@ class Cosine(Method):
         if not hasattr(batch.extras.vectors, "vectors_"):
             usual = WordVectors(
                 "fasttext" if training.method == "fasttext" else "skipgram",
-                min_count=5 if len(batch.texts) >= 10_000 else 1,
+                min_count=training.min_count,
                 random_state=int(training.random.integers(2**31)),
             )
             own = clone(batch.extras.vectors or usual).set_params(n_threads=1)  # several race

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from plsasim.matching.paraphrases.model import ParaphraseModel
 
 QUERIES_A_CALL = 2048
+_KEPT = ("texts", "ids", "n_candidates", "threshold", "_model", "_embeddings")
 
 
 class Match(NamedTuple):
@@ -39,12 +40,7 @@ class ParaphraseIndex(Storable):
     """
 
     def __init__(
-        self,
-        model: "ParaphraseModel",
-        texts: list[str],
-        ids: Any = None,
-        n_candidates: int = 32,
-        embeddings: NDArray[np.float32] | None = None,
+        self, model: "ParaphraseModel", texts: list[str], ids: Any, n_candidates: int
     ) -> None:
         if not any(map(str.strip, texts)):
             raise ValueError("there is no text to index")
@@ -52,7 +48,8 @@ class ParaphraseIndex(Storable):
         self.ids = None if ids is None else _check_ids(ids, len(texts))
         self.n_candidates = check_integer("n_candidates", n_candidates, 1)
         self.threshold = model._threshold(None)
-        self._model, self._embeddings = model, embeddings
+        self._model = model
+        self._embeddings: NDArray[np.float32] | None = None
         self._prepare()
 
     def _prepare(self) -> None:
@@ -161,6 +158,3 @@ def _check_ids(ids: Any, n_texts: int) -> list[Label | None]:
         if not isinstance(value, Label | None):
             raise TypeError(f"ids must be strings or numbers, not {value!r:.80}")
     return plain
-
-
-_KEPT = ("texts", "ids", "n_candidates", "threshold", "_model", "_embeddings")

@@ -1,4 +1,4 @@
-"""The ways of scoring a pair of texts. A new one is a subclass of Method and a line in METHODS."""
+"""The ways of scoring a pair of texts. docs/paraphrases.md says how to add one."""
 
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from plsasim.matching.paraphrases.batch import Batch, Extras
 
 Rows = NDArray[np.int64]
 
+PLENTY_OF_TEXTS = 10_000  # below which no word is too rare for a vector
 METHODS = {
     "stack": "plsasim.matching.paraphrases.stack.Stack",
     "word2vec": "plsasim.matching.paraphrases.cosine.Cosine",
@@ -31,6 +32,11 @@ class Training(NamedTuple):
     random: np.random.Generator
     n_threads: int
     seeds: Any = None
+
+    @property
+    def min_count(self) -> int:
+        """For word vectors that are trained on these texts."""
+        return 5 if len(self.batch.texts) >= PLENTY_OF_TEXTS else 1
 
 
 class Method(Storable):

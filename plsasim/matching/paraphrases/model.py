@@ -46,6 +46,9 @@ class Trained(NamedTuple):
     held_out: NDArray[np.float32]  # each training pair's probability, from the other folds
     truth: NDArray[np.bool_]
 
+    def threshold_for(self, precision: float) -> float:
+        return threshold_for(precision, self.held_out, self.truth)
+
 
 class ParaphraseModel(Classifier):
     """Learns from labelled pairs whether two texts mean the same, in either order.
@@ -146,7 +149,7 @@ class ParaphraseModel(Classifier):
             learnt |= {"_trained": trained, "classes_": classes, "threshold_": 0.5}
             learnt["positive_"] = classes.tolist()[positive]
             if self.precision is not None:
-                learnt["threshold_"] = threshold_for(self.precision, *trained[2:])
+                learnt["threshold_"] = trained.threshold_for(self.precision)
         dim = None if y is None or batch.embeddings is None else batch.embeddings.shape[1]
         for name in ("_trained", "classes_", "positive_", "threshold_"):
             self.__dict__.pop(name, None)
@@ -172,18 +175,19 @@ class ParaphraseModel(Classifier):
         random = new_generator(self.random_state)
         n_threads = resolve_threads(self.n_threads)
         folds = disjoint_folds(left, right, min(N_FOLDS, len(truth)), random)
-        training = Training(self.method, batch, left, right, truth, folds, random, n_threads)
-        method, raw = find_method(self.method).fit(training._replace(seeds=self.seeds))
+        training = Training(
+            self.method, batch, left, right, truth, folds, random, n_threads, self.seeds
+        )
+        method, raw = find_method(self.method).fit(training)
         if (auc(truth, raw) or 0) <= CHANCE_AUC:
             warnings.warn(
                 "on held-out pairs the model does no better than chance, so its probabilities say "
                 "little: label more pairs, check the labels, or use similarity",
                 stacklevel=3,
             )
-        calibration, marks = fit_logistic(raw[:, None], truth), mark(batch.texts)
-        if method.is_calibrated:
-            calibration = np.array([1.0, 0.0])
-        scorer = Scorer(method, batch.extras, calibration, n_threads)
+        unchanged = np.array([1.0, 0.0])
+        calibration = unchanged if method.is_calibrated else fit_logistic(raw[:, None], truth)
+        scorer, marks = Scorer(method, batch.extras, calibration, n_threads), mark(batch.texts)
         held_out = scorer.finish(raw, marks[left], marks[right]).astype(np.float32)
         return Trained(method, calibration, held_out, truth)
 
@@ -217,12 +221,13 @@ class ParaphraseModel(Classifier):
         """
         precision = check_number("precision", precision, 0, 1)
         if X is None and y is None:
-            return threshold_for(precision, *self._classifier()[2:])
+            return self._classifier().threshold_for(precision)
         return threshold_for(precision, *self._labelled(X, y))
 
     @property
     def held_out_scores_(self) -> Scores:
-        *_, same, truth = self._classifier()
+        trained = self._classifier()
+        same, truth = trained.held_out, trained.truth
         return binary_scores(truth, same >= self._threshold(None), same)
 
     @overload
@@ -336,7 +341,7 @@ class ParaphraseModel(Classifier):
     def _state(self) -> State:
         own, model = vars(self), copy(self)
         if "_extras" in own:  # those of training, even if the parameters have changed since
-            model.vectors, model.encoder = self._extras[:2]
+            model.vectors, model.encoder = self._extras.vectors, self._extras.encoder
         if "_trained" in own:  # the method holds a trained TematicVec, so this need not
             model.seeds = clone(self.seeds)
         state: State = {"parameters": model._stored_parameters()}
@@ -353,7 +358,7 @@ class ParaphraseModel(Classifier):
         model = cls._from_parameters(state["parameters"])
         model.seeds = saved_paths(model.seeds)
         if model.vectors is not None:
-            _check_vectors(model.vectors, True)
+            _check_vectors(model.vectors, may_be_untrained=True)
         if "similarity" in state:
             if state["encoder_dim"] is not None:
                 check_integer("encoder_dim", state["encoder_dim"], 1)

@@ -17,7 +17,6 @@ from plsasim.vectors.tematicvec.model import TematicVec, TextVectors, compare
 Features = NDArray[np.float32]  # as from `TematicVec.pair_features`
 
 UNRELATED_LOGIT = -1.0  # at most, for a pair with no topic in common
-PLENTY_OF_TEXTS = 10_000  # below which no word is too rare for a vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +36,8 @@ class TopicCosines(Method):
     def fit(cls, training: Training) -> tuple["TopicCosines", NDArray[np.float64]]:
         texts, labels, model = training.batch.texts, training.labels, training.seeds
         if not isinstance(model, TematicVec):
-            min_count = 5 if len(texts) >= PLENTY_OF_TEXTS else 1
             seed = int(training.random.integers(2**31))
-            model = TematicVec(model, min_count=min_count, random_state=seed)
+            model = TematicVec(model, min_count=training.min_count, random_state=seed)
         if hasattr(model, "vectors_"):
             model = copy(model).set_params(n_threads=training.n_threads)
             corpus = model._read(texts)
