@@ -33,6 +33,7 @@ class TermMatrix(NamedTuple):
     mergers: tuple[Merger, ...] = ()
     endings: Sequence[tuple[int, str]] = ()  # (column, the terms that `written` adds to it)
     network: csr_matrix | None = None  # for WNTM
+    sought_names: bool = False  # whether there was enough text to look for `endings`
 
     def cut(self, by_document: csr_matrix | None) -> list[Any]:
         """Each part's rows of another matrix."""
@@ -111,6 +112,7 @@ def term_matrix(
         (*corpus.mergers, *mergers),
         endings,
         network,
+        bigrams,
     )
 
 

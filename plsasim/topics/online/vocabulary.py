@@ -7,6 +7,7 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim.topics.endings import FEWEST_OCCURRENCES, SHARE
 from plsasim.topics.fitted import Topics
 from plsasim.topics.matrices import TermMatrix
 
@@ -49,19 +50,20 @@ class Vocabulary:
     def with_spellings(self, matrix: TermMatrix, columns: NDArray[np.intp]) -> "Vocabulary":
         """Boyer and Moore's majority vote, in which a batch's spelling gets all of its uses."""
         written, endings, found = list(self.written), dict(self.endings), dict(matrix.endings)
-        leads, uses = self.spelling_leads.copy(), matrix.term_counts
+        leads, votes = self.spelling_leads.copy(), matrix.term_counts.copy()
+        could_show_name = matrix.sought_names & (SHARE * votes >= FEWEST_OCCURRENCES)
         held = map(written.__getitem__, columns.tolist())
         agrees = np.fromiter(map(str.__eq__, held, matrix.written), bool, len(columns))
         for place in np.flatnonzero(~agrees).tolist():
             column, spelling = int(columns[place]), matrix.written[place]
-            # A batch may be too small to show that a word usually ends a phrase.
-            if column in endings and place not in found:
-                agrees[place] = written[column].rpartition(" ")[0] == spelling
-            if not agrees[place] and uses[place] > leads[column]:
+            is_taken = place in found and spelling in written  # by another part of the name
+            if is_taken or (column in endings and not could_show_name[place]):
+                votes[place] = 0
+            elif votes[place] > leads[column]:
                 written[column] = spelling
                 endings.pop(column, None)
                 endings |= {column: found[place]} if place in found else {}
-        leads[columns] = abs(leads[columns] + np.where(agrees, uses, -uses))
+        leads[columns] = abs(leads[columns] + np.where(agrees, votes, -votes))
         return replace(self, written=written, endings=sorted(endings.items()), spelling_leads=leads)
 
     def topics(self, phi: NDArray[np.float32], sizes: NDArray[np.float64]) -> Topics:

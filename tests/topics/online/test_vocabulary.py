@@ -77,14 +77,44 @@ def test_spellings_follow_the_majority():
     assert spelling(model.partial_fit(["Рынок ценных бумаг."]), "ценный бумага") == "ценные бумаги"
 
 
-def test_small_batches_do_not_cut_the_ending_off_a_name(monkeypatch):
+def named(monkeypatch, phrase, name):
+    """A model whose only bigram is `phrase`, and which writes it as `name`."""
     monkeypatch.setattr("plsasim.topics.matrices.FEWEST_TERMS", 1)
-    texts = ["They met the Millennium Development Goals."] * 12
-    model = ps.TopicModel(1, n_phrases=1).partial_fit([*texts, "On Millennium Development."])
+    texts = [f"We thank the {name} for it."] * 12
+    return ps.TopicModel(1, n_phrases=1).partial_fit([*texts, phrase]), texts
+
+
+@pytest.mark.parametrize(("size", "fewest_terms"), [(6, 1), (24, 1000)])
+@pytest.mark.parametrize(
+    ("phrase", "name"),
+    [
+        ("Millennium Development", "Millennium Development Goals"),
+        ("Social Council", "Economic and Social Council"),
+        ("Democratic People", "Democratic People's Republic of Korea"),
+    ],
+)
+def test_small_batches_do_not_cut_a_name(monkeypatch, phrase, name, size, fewest_terms):
+    model, texts = named(monkeypatch, phrase, name)
+    monkeypatch.setattr("plsasim.topics.matrices.FEWEST_TERMS", fewest_terms)
     for _ in range(3):
-        model.partial_fit(texts[:6])
-    assert spelling(model, "millennium development") == "Millennium Development Goals"
-    assert len(model.topics_.endings) == 1
+        model.partial_fit([*texts[:1] * size, phrase])
+    assert [model.written_terms_[column] for column, _ in model.topics_.endings] == [name]
+
+
+def test_large_batches_cut_a_name_that_is_no_longer_usual(monkeypatch):
+    model, _ = named(monkeypatch, "Prime Minister", "Prime Minister of Peru")
+    assert "Prime Minister of Peru" in model.written_terms_
+    model.partial_fit(["We thank the Prime Minister."] * 20)
+    assert "Prime Minister" in model.written_terms_
+    assert not model.topics_.endings
+
+
+def test_two_parts_of_a_name_do_not_both_get_it(monkeypatch):
+    name = "Framework Convention on Climate Change"
+    model, texts = named(monkeypatch, "Framework Convention", name)
+    model.partial_fit([*texts, *["Climate Change"] * 5])
+    assert "climate change" in model.terms_
+    assert model.written_terms_.count(name) == 1
 
 
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])
