@@ -22,7 +22,7 @@ REACH = 5  # tokens on each side. The last only shows whether a name goes on.
 
 _IS_NOUN = np.isin(TAGS, ("NOUN", "PROPN"))
 _IS_LINK = np.isin(TAGS, ("ADP", "CCONJ", "PART"))  # "of", "and", "'s"
-_BEFORE_POSSESSIVE = re.compile(r" (?=['’]s? )")
+_GAP_AT_APOSTROPHE = re.compile(r" (?=['’]s? )|(?<=\b[dDlL]['’]) ")  # "People 's", "d' Ivoire"
 
 Run = tuple[int, ...]  # the analysis of a phrase, and those of its neighbours going outwards
 
@@ -161,4 +161,4 @@ def _completion(lexicon: Lexicon, phrase: str, sides: dict[int, Run]) -> Complet
     words = [*(lexicon.forms[i] for i in before), phrase, *(lexicon.forms[i] for i in after)]
     near = (i for run in sides.values() for i in takewhile(lexicon.kept.__getitem__, run[1:]))
     added = (lexicon.terms[lexicon.term_ids[i]] for i in near)
-    return Completion(_BEFORE_POSSESSIVE.sub("", " ".join(words)), " ".join(added))
+    return Completion(_GAP_AT_APOSTROPHE.sub("", " ".join(words)), " ".join(added))

@@ -26,6 +26,7 @@ def spelling(phrase, texts):
         ("Democratic People", "Democratic People's Republic of Korea"),
         ("Social Council", "Economic and Social Council"),
         ("Monetary Fund", "International Monetary Fund"),
+        ("Côte d'", "Côte d'Ivoire"),
         ("Framework Convention", "Vienna Framework Convention on Climate Change"),
     ],
 )
