@@ -2,6 +2,7 @@
 
 from cpython cimport array
 from cpython.pyport cimport PY_SSIZE_T_MAX
+from cpython.unicode cimport PyUnicode_FromObject
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
@@ -22,9 +23,11 @@ cpdef number_strings(strings, dict numbers, list distinct, array.array out):
             raise TypeError(f"expected a string, not {string!r}")
         number = numbers.get(string)
         if number is None:
-            string = str(string)
-            number = numbers[string] = len(distinct)
-            distinct.append(string)
+            if type(string) is not str:  # its plain form may be known, though it is not
+                string = PyUnicode_FromObject(str(string))
+            number = numbers.setdefault(string, len(distinct))
+            if number == len(distinct):
+                distinct.append(string)
         out.data.as_ints[size] = number
         size += 1
 

@@ -25,12 +25,12 @@ class UnknownWordError(KeyError, ValueError):
 
 def plain(word: str) -> str:
     """As words of raw text are stored: normalised, in lower case, with single spaces."""
-    return fold([" ".join(normalize_form(word).split())])[0]
+    return fold([" ".join(normalize_form(str(word)).split())])[0]
 
 
 class WordIndex:
-    def __init__(self, words: list[str]) -> None:
-        self.words = words
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words if type(words) is list else list(map(str, words))  # for the kernels
         self.rows = WordRows(words)
 
     @cached_property

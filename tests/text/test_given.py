@@ -18,6 +18,24 @@ def test_tokens_are_terms_as_given():
     assert ps.TopicModel(2, min_count=1).fit_transform(documents).shape == (4, 2)
 
 
+class Label(str):
+    def __str__(self):
+        return self
+
+
+class Caseless(str):
+    def __hash__(self):
+        return hash(self.lower())
+
+
+@pytest.mark.parametrize("kind", [np.str_, Label, Caseless])
+def test_a_subclass_of_str_gives_one_plain_term(kind):
+    corpus = ps.Corpus.from_tokens([[kind("Red"), kind("Fox")]] * 2)
+    counts, terms = corpus.to_matrix(1)
+    assert (terms, counts.toarray().tolist()) == (["Fox", "Red"], [[1, 1], [1, 1]])
+    assert set(map(type, terms)) == {str}
+
+
 def test_without_tags_any_neighbours_pair_but_not_across_punctuation():
     assert pairs(ps.Corpus.from_tokens([WORDS[4:]])) == {("of", "interest"), ("high", "prices")}
 

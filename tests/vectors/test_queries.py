@@ -86,6 +86,14 @@ def test_words_and_vectors_of_different_lengths_are_not_read_past_their_ends(vec
         vectors.most_similar("bank")
 
 
+def test_numpy_strings_are_words_like_any(vectors):
+    assert np.str_("nowhere") not in vectors
+    assert vectors.most_similar(np.array(["PARIS", "w1"])) == vectors.most_similar(["Paris", "w1"])
+    expected = vectors.most_similar("paris")
+    vectors.words_ = np.array(WORDS)
+    assert vectors.most_similar("paris") == expected
+
+
 def test_searches_follow_the_vectors_and_stay_out_of_pickles(vectors):
     size, before = len(pickle.dumps(vectors)), vectors.most_similar(ROWS[0], 1)
     vectors["bank"][:] = 0
