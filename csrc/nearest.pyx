@@ -101,6 +101,8 @@ cdef class Table:
         if isinstance(term, int):
             return &self.rows[<Py_ssize_t>term, 0]
         cdef const float[::1] numbers = term  # which the caller keeps alive
+        if numbers.shape[0] != self.rows.shape[1]:  # another thread has trained the model anew
+            raise ValueError(f"a query vector must have {self.rows.shape[1]} numbers")
         return &numbers[0]
 
 

@@ -47,6 +47,8 @@ def draw_documents(
     random_state: RandomState,
 ) -> Sample:
     """Shares come from a Dirichlet whose parameters follow `sizes` and average `alpha`."""
+    if len(terms) != components.shape[1]:  # `terms_` is a list, which a caller may edit
+        raise ValueError(f"the topics have {components.shape[1]} columns, but {len(terms)} terms")
     lengths = _check_lengths(length, check_integer("n_documents", n_documents, 1, MAX_TOKENS))
     prior = check_number("alpha", alpha, 1e-6, 1e6) * len(sizes) * sizes
     rng = new_generator(random_state)

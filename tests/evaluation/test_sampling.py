@@ -3,6 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+import plsasim as ps
+
 
 def test_terms_follow_the_drawn_shares(model):
     sample = model.sample(5, 200_000, alpha=1)
@@ -33,3 +35,10 @@ def test_lengths_token_lists_and_seeds(model):
 def test_bad_sizes(model, arguments):
     with pytest.raises((TypeError, ValueError), match=r"length|n_documents|at most"):
         model.sample(*arguments)
+
+
+def test_an_edited_list_of_terms_is_not_read_past_its_end():
+    model = ps.TopicModel(2, max_iter=1).fit(np.eye(4))
+    model.terms_.pop()
+    with pytest.raises(ValueError, match="4 columns, but 3 terms"):
+        model.sample(5)

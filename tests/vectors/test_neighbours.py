@@ -83,6 +83,11 @@ def test_codes_are_made_once_and_only_after_many_single_queries():
         assert kernel.add_codes.call_count == (n_scans >= neighbours.SCANS_BEFORE_CODES)
 
 
+def test_a_short_vector_is_not_read_past_its_end():
+    with pytest.raises(ValueError, match="must have 3 numbers"):
+        NeighbourIndex(np.eye(3)).cosine(0, np.ones(2, np.float32))
+
+
 def test_an_index_can_be_pickled():
     index = pickle.loads(pickle.dumps(NeighbourIndex([[1, 0], [0, 1], [1, 1]])))
     assert index.nearest([0], 1, ["x", "y", "xy"], 1) == [("xy", pytest.approx(0.5**0.5))]
