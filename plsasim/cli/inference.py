@@ -182,5 +182,5 @@ class _Printer:
         table = self._layout.table(
             {name: [row.get(name) for row in rows] for name in names}, scores
         )
-        sys.stdout.writelines(delimited_chunks([table], ",", header=is_first))
+        sys.stdout.writelines(map(bytes.decode, delimited_chunks([table], ",", header=is_first)))
         sys.stdout.flush()

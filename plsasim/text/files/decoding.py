@@ -63,8 +63,8 @@ def _encoding_of(block: bytes, name: str) -> str:
     """Bytes that are mostly well-formed UTF-8 are UTF-8; charset-normalizer chooses otherwise."""
     text = codecs.utf_8_decode(block, "replace", len(block) < BLOCK_BYTES)[0]
     n_invalid = text.count("\ufffd") - block.count("\ufffd".encode())
-    n_beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    if 2 * n_invalid <= n_beyond_ascii and not block.startswith(WIDE_MARKS):
+    is_utf8 = not n_invalid or 2 * n_invalid <= len(text) - len(text.encode("ascii", "ignore"))
+    if is_utf8 and not block.startswith(WIDE_MARKS):
         return "utf-8"
     from charset_normalizer import from_bytes
 

@@ -42,9 +42,11 @@ def find_header(head: list[list[Any]], wanted: Sequence[str]) -> int | None:
     header = filled[0] if filled else None
     for rank, index in enumerate(filled[1:HEAD_ROWS], 1):
         cells, above, below = head[index], filled[:rank], filled[rank + 1 :]
-        name, old_name = best_name(cells, wanted), best_name(head[header or 0], wanted)
-        if any(map(_is_value, cells)) or not (name or looks_like_names(cells)):
+        if any(map(_is_value, cells)):
             continue
+        if not ((name := best_name(cells, wanted)) or looks_like_names(cells)):
+            continue
+        old_name = best_name(head[header or 0], wanted)
         widest, after_gap = max(widths[row] for row in above), above[-1] < index - 1
         if widths[index] <= widest:
             lone = widest == 1 and rank == 1
@@ -81,25 +83,26 @@ def read_grid(rows: Iterable[Row], name: str, unit: str, wanted: Sequence[str]) 
                 f"a column's name or a document. If a name, give it as {OPTION}; if a document, "
                 "add a header row"
             )
-    names = _distinct_names(header)
+    names, width = _distinct_names(header), len(header)
     needed = max(index + 1 for index, cell in enumerate(header) if is_filled(cell))
     # A column with neither a name nor values is left out, until it has a value.
     unused = [
         names[index]
-        for index in range(len(header))
+        for index in range(width)
         if not any(index < len(cells) and is_filled(cells[index]) for cells in [header, *body])
     ]
     for number, cells in chain(below, rows):
         # A lone "" in a file of one column is how programs write a missing text.
-        if not any(map(is_filled, cells)) and not (cells == [""] and len(names) == 1):
+        if not any(map(is_filled, cells)) and not (cells == [""] and width == 1):
             continue
-        if len(cells) < needed or any(map(is_filled, cells[len(names) :])):
+        if len(cells) < needed or (len(cells) > width and any(map(is_filled, cells[width:]))):
             raise ValueError(
                 f"{name}, {unit} {number}: the row has {len(cells)} cell{'s' * (len(cells) > 1)} "
-                f"where the header has {len(names)}; a text that holds a separator or a line "
+                f"where the header has {width}; a text that holds a separator or a line "
                 "break must be in double quotes"
             )
-        row = {key: None if cell == "" else cell for key, cell in zip(names, cells, strict=False)}
+        values = [None if cell == "" else cell for cell in cells] if "" in cells else cells
+        row = dict(zip(names, values, strict=False))
         for key in unused:
             if not is_filled(row.get(key)):
                 row.pop(key, None)

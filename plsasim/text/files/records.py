@@ -48,9 +48,10 @@ def split_records(
             yield _as_text(row), {(chosen or [BARE_TEXT])[0]: row} if keep_text else {}
             continue
         chosen = chosen or choose_text_columns([row], wanted, name)
-        keys = [key if key in row else _respelled(key, row) for key in chosen]
+        is_usual = len(chosen) == 1 and chosen[0] in row
+        keys = chosen if is_usual else [_respelled(key, row) for key in chosen]
         try:
-            text = _as_text([row.get(key) for key in keys])
+            text = _as_text(row[keys[0]] if is_usual else [row.get(key) for key in keys])
         except (TypeError, UnicodeError) as error:
             raise ValueError(
                 f"{name}, {place}: the text is {error}; choose another column with {OPTION}"
@@ -65,7 +66,7 @@ def _settles_the_text(row: dict[str, Any] | str, wanted: Sequence[str]) -> bool:
 
 
 def _respelled(name: str, row: dict[str, Any]) -> str:
-    return next((key for key in row if fold(key) == fold(name)), name)
+    return name if name in row else next((key for key in row if fold(key) == fold(name)), name)
 
 
 def _as_text(value: Any) -> str:

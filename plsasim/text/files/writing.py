@@ -63,7 +63,7 @@ def write_parts(
     """`write_table` for a table of any size, which comes a few rows at a time."""
     if not isinstance(destination, str | os.PathLike):
         check_choice("format", format, (None, *STREAM_FORMATS))
-        destination.writelines(_chunks(parts, format or "csv"))
+        destination.writelines(map(bytes.decode, _chunks(parts, format or "csv")))
         return
     format = check_table_path(destination, format=format)
     with replacing(destination) as path:
@@ -82,10 +82,10 @@ def write_parts(
             marked = format in ("csv", "tsv") and not all(map(_is_ascii, parts))
             with path.open("wb") as file:
                 file.write(codecs.BOM_UTF8 * marked)
-                file.writelines(map(str.encode, _chunks(parts, format)))
+                file.writelines(_chunks(parts, format))
 
 
-def _chunks(parts: Parts, format: str) -> Iterator[str]:
+def _chunks(parts: Parts, format: str) -> Iterator[bytes]:
     if format in ("csv", "tsv"):
         return delimited_chunks(parts, "," if format == "csv" else "\t")
     return json_chunks(parts, as_array=format == "json")

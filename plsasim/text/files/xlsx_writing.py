@@ -124,9 +124,9 @@ def _rows(parts: Parts, layout: _Layout, styles: Styles) -> Iterator[str]:
     def cells(name: str, values: list[Any]) -> list[str]:
         return [_cell_xml(value, number_styles[name], styles) for value in values]
 
-    def numbers(names: list[str], rows: list[str]) -> list[str]:
+    def numbers(names: list[str], rows: list[bytes]) -> list[str]:
         template = "".join(f"<c{number_styles[name]}><v>%s</v></c>" for name in names)
-        filled = (template % tuple(row.split(",")) for row in rows)
+        filled = (template % tuple(row.decode().split(",")) for row in rows)
         return [row.replace("<v>null</v>", "") for row in filled]
 
     yield "".join(_text_xml(name, styles["header"]) for name in layout.widths)
