@@ -54,6 +54,7 @@ analogy_file = lines("analogies.txt", [": all", *map(" ".join, rotations(words, 
 sheet_file, key_file = rated_sheet(model)
 corpus_file = saved(ps.Corpus.read(texts_file), "corpus")
 model_file = saved(model, "model")
+plain_file = saved(plain, "plain")
 hundred_file = saved(hundred, "hundred")
 vectors_file = saved(vectors, "vectors")
 adagram_file = saved(adagram, "adagram")
@@ -140,7 +141,7 @@ TOPICS = [
         "plain.save(out)", gensim="synced(gensim_lda.save)", tomotopy="synced(tomotopy_lda.save)"
     ),
     against(
-        "ps.load(model_file)",
+        "ps.load(plain_file)",
         gensim="gensim.models.LdaModel.load(gensim_file)",
         tomotopy="tomotopy.LDAModel.load(tomotopy_file)",
     ),
