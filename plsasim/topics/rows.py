@@ -123,7 +123,7 @@ class Rows:
         in_brief: dict[str, Any] = {}
         if isinstance(others, Slots):
             in_brief = {"row_sums": row_sums, "levels": others.levels, "slot_scales": others.scales}
-            others, other_prior = others.largest, others.profile
+            other_prior, others = others.profile, others.largest
         n_blocks = len(self.blocks) - 1
         by_topic = padded_rows(self.n_topics, scales, own_prior, other_prior)
         step = max(CALL_WORK // (BLOCK_CELLS * own.shape[1] * n_steps), 4 * self.n_threads)
