@@ -4,7 +4,6 @@ import io
 import json
 import math
 import os
-import re
 import zlib
 from dataclasses import fields
 from importlib import import_module
@@ -17,9 +16,7 @@ from numpy.typing import DTypeLike, NDArray
 from plsasim._base.array_files import ArrayFile, file_parts
 from plsasim._base.atomic import PathLike, replacing
 from plsasim._base.checks import check_flag
-from plsasim._base.json_bytes import dump_json, is_many_strings, is_strings
 from plsasim._base.pages import slices
-from plsasim._kernels.checksum import crc32
 
 FORMAT_VERSION = 2
 _SIGNATURE = b'{"__metadata__":{"plsasim"'  # after the header's length
@@ -105,7 +102,21 @@ class Storable:
 
         If this fails, an older file at the path is intact.
         """
-        arrays = _encode(self)
+        arrays: dict[str, NDArray[Any]] = {}
+
+        def encode(value: Any) -> Any:
+            if isinstance(value, np.ndarray):
+                arrays[name := f"array{len(arrays)}"] = np.ascontiguousarray(value)
+                return {"$array": name}
+            if isinstance(value, np.generic):
+                return value.item()
+            if isinstance(value, Storable):
+                kind = next(c.__name__ for c in type(value).__mro__ if c.__name__ in _KINDS)
+                return {"$kind": kind, "state": value._state()}
+            raise TypeError(f"cannot save {value!r}: a file holds only plain data")
+
+        manifest = json.dumps(self, default=encode, ensure_ascii=False, separators=(",", ":"))
+        arrays["manifest"] = np.frombuffer(manifest.encode("utf-8", "surrogatepass"), np.uint8)
         parts = file_parts(arrays, {"plsasim": f"{FORMAT_VERSION} {_checksum(arrays)}"})
         if not isinstance(path, str | os.PathLike):
             write = _binary_method(path, "write", "save takes a path or a file opened with 'wb'")
@@ -222,7 +233,7 @@ def stored(state: State, name: str, kind: type[S]) -> S:
 
 def stored_strings(state: State, name: str, length: int | None = None) -> list[str]:
     strings = state[name]
-    expect(is_strings(strings), name)
+    expect(isinstance(strings, list) and set(map(type, strings)) <= {str}, name)
     expect(length in (None, len(strings)), f"length of {name}")
     return strings
 
@@ -241,16 +252,8 @@ def stored_array(
     expect(all(a in (None, b) for a, b in zip(shape, array.shape, strict=True)), f"size of {name}")
     if below is not None:
         for part in slices(array):
-            expect(_is_within(part, below), f"values in {name}")
+            expect(part.min() >= 0 and part.max().item() < below, f"values in {name}")
     return array
-
-
-def _is_within(values: NDArray[Any], below: float) -> bool:
-    # In one pass: read as unsigned, any NaN or negative number is above all the others.
-    top = values.view(f"u{values.itemsize}").max().view(values.dtype).item()
-    if top == 0:  # or -0.0, which hides the positive numbers
-        top = values.max().item()
-    return 0 <= top < below
 
 
 def stored_weights(
@@ -275,36 +278,8 @@ def _checksum(arrays: dict[str, NDArray[Any]]) -> str:
     for name, array in sorted(arrays.items()):
         value = zlib.crc32(f"{name} {array.dtype.name} {array.shape}".encode(), value)
         for part in slices(array):
-            value = crc32(part.view(np.uint8), value)
+            value = zlib.crc32(part.data, value)
     return f"{value:08x}"
-
-
-def _encode(root: Storable) -> dict[str, NDArray[Any]]:
-    """The object's arrays, and the rest of it as JSON in one more."""
-    arrays: dict[str, NDArray[Any]] = {}
-    printed: list[bytes] = []
-
-    def encode(value: Any) -> Any:
-        if isinstance(value, np.ndarray):
-            arrays[name := f"array{len(arrays)}"] = np.ascontiguousarray(value)
-            return {"$array": name}
-        if isinstance(value, np.generic):
-            return value.item()
-        if isinstance(value, Storable):
-            kind = next(c.__name__ for c in type(value).__mro__ if c.__name__ in _KINDS)
-            return {"$kind": kind, "state": {n: set_aside(v) for n, v in value._state().items()}}
-        raise TypeError(f"cannot save {value!r}: a file holds only plain data")
-
-    def set_aside(value: Any) -> Any:
-        """A vocabulary is printed faster alone, and then takes the place of its number."""
-        if not is_many_strings(value):
-            return value
-        printed.append(dump_json(value))
-        return {"$printed": len(printed) - 1}
-
-    outline = dump_json(root, encode)
-    manifest = re.sub(rb'{"\$printed":(\d+)}', lambda place: printed[int(place[1])], outline)
-    return arrays | {"manifest": np.frombuffer(manifest, np.uint8)}
 
 
 def _decode(arrays: dict[str, NDArray[Any]]) -> Storable:

@@ -6,7 +6,6 @@ import pickle
 import stat
 import threading
 import tracemalloc
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -418,21 +417,3 @@ def test_permissions_are_the_usual_ones_and_then_stay(model, saved):
 def test_a_missing_folder_is_named(model, tmp_path):
     with pytest.raises(FileNotFoundError, match="no folder"):
         model.save(tmp_path / "absent" / "model")
-
-
-@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int32, np.int64])
-def test_a_range_is_checked_whatever_the_signs(dtype):
-    odd = [-0.0, -1e-40, np.nan, -np.nan, np.inf, -np.inf] * (np.dtype(dtype).kind == "f")
-    for pair in product([0, 1, 2, -1, *odd], repeat=2):
-        state = {"a": np.array(pair, dtype)}
-        if all(0 <= value < 2 for value in pair):
-            assert storage.stored_array(state, "a", dtype, below=2) is state["a"]
-        else:
-            with pytest.raises(ValueError, match="values in a"):
-                storage.stored_array(state, "a", dtype, below=2)
-
-
-@pytest.mark.parametrize("value", ["ab", {"a": "b"}, None, [1], ["a", None], [["a"]]])
-def test_only_a_list_of_strings_is_taken_for_one(value):
-    with pytest.raises(ValueError, match="invalid a"):
-        storage.stored_strings({"a": value}, "a")

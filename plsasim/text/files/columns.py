@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.json_bytes import dump_json
 from plsasim._base.pages import give_back, slices
 from plsasim._base.scratch import Spool
 from plsasim.text.budget import Budget
@@ -104,7 +103,7 @@ class Columns(Mapping[str, list[Any]]):
     def to_array(self) -> NDArray[np.uint8]:
         self._flushed()
         if not self._blocks:
-            return np.frombuffer(dump_json([0]), np.uint8)
+            return np.frombuffer(_dump([0]), np.uint8)
         return self._data.array(np.uint8) if isinstance(self._data, Spool) else self._data
 
     @classmethod
@@ -177,11 +176,11 @@ class Columns(Mapping[str, list[Any]]):
 
     def _pack(self, n_rows: int, table: dict[str, list[Any]]) -> None:
         assert isinstance(self._data, Spool)
-        text = bytearray(b"\n" * bool(self._blocks) + dump_json([n_rows, *table]))
+        text = bytearray(b"\n" * bool(self._blocks) + _dump([n_rows, *table]))
         spans = {}
         for name, values in table.items():
             start = self._data.size + len(text) + 1
-            text += b"\n" + dump_json(_tag(values))[1:-1] + b","
+            text += b"\n" + _dump(_tag(values))[1:-1] + b","
             spans[name] = start, self._data.size + len(text)
         self._data.append(text)
         self._note(_Block(n_rows, spans))
@@ -230,6 +229,11 @@ def _tag(value: Any) -> Any:
 def _untag(tagged: dict[str, Any]) -> Any:
     ((tag, value),) = tagged.items()
     return TAGGED[tag][2](value)
+
+
+def _dump(value: Any) -> bytes:
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.encode("utf-8", "surrogatepass")
 
 
 def _parse(data: bytes) -> Any:
