@@ -87,7 +87,11 @@ class Topics(Storable):
             ranking = self.ranking(topic, depth)
 
     def telling(self, topic: int, columns: list[int]) -> list[int]:
-        """`columns` less the phrases that say little about this topic."""
+        """`columns` less repeated spellings, and the phrases that say little about this topic."""
+        by_spelling: dict[str, int] = {}  # "supervised" may stand for a verb and for an adjective
+        for column in columns:
+            by_spelling.setdefault(self.written[column], column)
+        columns = list(by_spelling.values())
         phrases = [column for column in columns if " " in self.terms[column]]
         if not phrases:
             return columns

@@ -34,6 +34,13 @@ def test_a_phrase_that_is_everywhere_is_listed_where_it_is_likeliest():
     assert topics.ranking(5, 9) == [0, 1, 7]
 
 
+def test_two_terms_with_one_spelling_are_listed_once():
+    phi = new_counters(3, 1)
+    phi[:, 0] = 0.3, 0.5, 0.2
+    terms, written = ["supervise", "supervised", "label"], ["supervised", "supervised", "label"]
+    assert Topics(phi, np.ones(1), terms, written, np.ones(3)).readable(2) == [[1, 2]]
+
+
 def test_a_bigram_that_only_starts_a_name_is_written_whole():
     fillers = [[f"w{i}"] for i in range(1000)]
     name, rate = ["Millennium", "Development", "Goals"], ["bank", "rate"]
