@@ -3,7 +3,7 @@
 python benchmarks/breadth.py DATA [REGEX] [--collection REGEX] [--peers] [--profile]
 
 Times are CPU seconds on one thread. Cases that REGEX does not match keep their last figures, as
-peers do without --peers.
+peers do without --peers. The page is rewritten only when every case has figures.
 """
 
 import argparse
@@ -33,12 +33,12 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy
 
 from breadth_cases import SECTIONS, SETUP, Case
 from breadth_inputs import COLLECTIONS, MODULES, NAMES, SIZES, fresh, inputs
-from harness import DOCS, hardware, markdown_table, update_section
+from harness import DOCS, RESULTS, hardware, markdown_table, update_section
 
 import plsasim as ps
 from plsasim.cli import main as command_line
 
-RESULTS = Path(__file__).resolve().parents[1] / "build" / "benchmarks" / "breadth.json"
+KEPT = RESULTS / "breadth.json"
 CASES = [case for cases in SECTIONS.values() for case in cases]
 REGULARISERS = "Regularizer", "Smooth", "Sparse", "Decorrelate"  # `fit` calls their methods
 ENOUGH = 0.01  # seconds, after which a line is not repeated
@@ -167,6 +167,15 @@ def row(case: Case, results: Results) -> list[str]:
     return [f"`{code}`", duration(max(starts or tiny, default=0)), *cells, ", ".join(fastest)]
 
 
+def is_complete(results: Results) -> bool:
+    """Whether the page can be written without blanking a cell."""
+    return all(
+        name in results.get(case.code, {})
+        for case, name in product(CASES, COLLECTIONS)
+        if case.code != "plsasim demo" and ("short" in name or not case.short_only)
+    )
+
+
 def untimed() -> list[str]:
     """The public functions, methods and commands that no case names."""
     text, names = "\n".join(case.code for case in CASES), []
@@ -193,8 +202,8 @@ def main() -> None:
     parser.add_argument("--profile", action="store_true", help="of each case at the large size")
     options = parser.parse_args()
     warnings.simplefilter("ignore")  # of too little text for so many topics
-    results: Results = json.loads(RESULTS.read_text("utf-8")) if RESULTS.exists() else {}
-    RESULTS.parent.mkdir(parents=True, exist_ok=True)
+    results: Results = json.loads(KEPT.read_text("utf-8")) if KEPT.exists() else {}
+    KEPT.parent.mkdir(parents=True, exist_ok=True)
     chosen = [
         case
         for section, cases in SECTIONS.items()
@@ -211,17 +220,18 @@ def main() -> None:
             for case, (size, bench) in product(chosen, benches.items()):
                 if "short" in name or not case.short_only:
                     measure(bench, case, name, size, options, results)
-            os.chdir(RESULTS.parent)
+            os.chdir(KEPT.parent)
         gc.unfreeze()
-        RESULTS.write_text(json.dumps(results, indent=1), "utf-8")
+        KEPT.write_text(json.dumps(results, indent=1), "utf-8")
     header = ["", "Tiny", *COLLECTIONS, "Peer"]
     tables = [
         f"### {section}\n\n{markdown_table(header, [row(case, results) for case in cases])}"
         for section, cases in SECTIONS.items()
     ]
     machine = re.sub(r"\d+ threads", "one thread", hardware())
-    with redirect_stdout(io.StringIO()):
-        update_section("breadth.md", "table", "\n\n".join([f"Hardware: {machine}.", *tables]))
+    if is_complete(results):
+        with redirect_stdout(io.StringIO()):
+            update_section("breadth.md", "table", "\n\n".join([f"Hardware: {machine}.", *tables]))
     print(markdown_table(header, [row(case, results) for case in chosen]))
     if missing := untimed():
         raise SystemExit(f"no case times {', '.join(missing)}")

@@ -19,11 +19,22 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import CORPORA, THREADS, best_time, corpus_files, markdown_table, run, update_section
+from harness import (
+    CORPORA,
+    HERE,
+    RESULTS,
+    THREADS,
+    best_time,
+    corpus_files,
+    markdown_table,
+    merged_table,
+    run,
+    update_section,
+)
 from mallet import train_mallet
 from scipy.sparse import load_npz, save_npz
 from topic_scores import Split, kernel_layout, split_counts
-from topics import HERE, RESULTS, SWEEPS, peer_python
+from topics import SWEEPS, peer_python
 
 import plsasim as ps
 from plsasim.topics.inference import complete_documents
@@ -110,8 +121,6 @@ def ours(data: Path, name: str, n_topics: int, n: int, instructions: str | None)
 
 def row(arguments: argparse.Namespace, name: str, n_topics: int) -> list[Any]:
     split, stem = kept_split(arguments.data, name), f"{name}/{n_topics} topics"
-    if arguments.kept and not (KEPT / f"{stem}, tomotopy.json").exists():
-        return [name, n_topics, "", "not run", "not run", "", "", "", ""]
     goal = kept(
         KEPT / f"{stem}, tomotopy.json", lambda: tomotopy(arguments.peer_python, split, n_topics)
     )
@@ -171,10 +180,16 @@ def main() -> None:
         "Sooner",
         "With AVX2",
     ]
-    table = markdown_table(header, [row(arguments, name, n) for n in sizes for name in names])
+    rows = [
+        row(arguments, name, n)
+        for n in sizes
+        for name in names
+        if not arguments.kept or (KEPT / f"{name}/{n} topics, tomotopy.json").exists()
+    ]
     if arguments.peers_only or arguments.corpus or arguments.topics:
-        print(table)
+        print(markdown_table(header, rows))
     else:
+        table = merged_table("speed.md", "speed-to-quality", header, rows, 2)
         update_section("speed.md", "speed-to-quality", table)
         costs = [cost_of_topics(arguments.data, name) for name in names]
         header = ["", "100 topics", "1,000 topics", "Cost"]

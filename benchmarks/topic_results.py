@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from harness import DOCS, markdown_table, update_section
+from harness import DOCS, merged_table, update_section
 
 Results = dict[str, dict[str, Any]]
 
+PAGE = "speed.md"
 LABELS = {"bigartm10": "BigARTM", "bigartm10 cheapest": "BigARTM (one document pass)"}
 
 
 def write_results(results: Results) -> None:
+    """The rows of corpora that have no results stay as they are."""
     tables = {
         "corpora": corpora(results),
         "models": models(results),
@@ -18,8 +20,7 @@ def write_results(results: Results) -> None:
         "sim": sim(results),
     }
     for name, table in tables.items():
-        update_section("speed.md", name, table)
-    plot(results)
+        update_section(PAGE, name, table)
 
 
 def per_pass(curve: list[dict[str, Any]]) -> float:
@@ -28,7 +29,9 @@ def per_pass(curve: list[dict[str, Any]]) -> float:
 
 def corpora(results: Results) -> str:
     rows = [[name, *(f"{n:,}" for n in result["size"])] for name, result in results.items()]
-    table = markdown_table(["Training counts", "Documents", "Terms", "Non-zeros", "Tokens"], rows)
+    table = merged_table(
+        PAGE, "corpora", ["Training counts", "Documents", "Terms", "Non-zeros", "Tokens"], rows, 1
+    )
     return f"{table}\n\nHardware: {'; '.join({r['hardware'] for r in results.values()})}."
 
 
@@ -44,8 +47,12 @@ def models(results: Results) -> str:
              f"{end['npmi']:.3f}", f"{end['diversity']:.2f}"]
             for model, end in ends.items()
         ]  # fmt: skip
-    return markdown_table(
-        ["", "Model", "Passes", "Seconds", "Perplexity", "NPMI", "Diversity"], rows
+    return merged_table(
+        PAGE,
+        "models",
+        ["", "Model", "Passes", "Seconds", "Perplexity", "NPMI", "Diversity"],
+        rows,
+        2,
     )
 
 
@@ -56,7 +63,9 @@ def iteration(results: Results) -> str:
         peers = (per_pass(result["peers"][peer]) for peer in ("tomotopy", "bigartm10 cheapest"))
         cells = [f"{1000 * seconds:.0f} ms (**{seconds / ours:.1f}x**)" for seconds in peers]
         rows.append([name, f"{1000 * ours:.1f} ms", *cells])
-    return markdown_table(["", "PLSA iteration", "tomotopy sweep", "BigARTM pass"], rows)
+    return merged_table(
+        PAGE, "iteration", ["", "PLSA iteration", "tomotopy sweep", "BigARTM pass"], rows, 1
+    )
 
 
 def command(results: Results) -> str:
@@ -65,7 +74,9 @@ def command(results: Results) -> str:
          f"{100 * per_pass(result['peers']['tomotopy']):.1f} s"]
         for name, result in results.items()
     ]  # fmt: skip
-    return markdown_table(["", "`plsasim fit`", "Peak memory", "100 tomotopy sweeps"], rows)
+    return merged_table(
+        PAGE, "command", ["", "`plsasim fit`", "Peak memory", "100 tomotopy sweeps"], rows, 1
+    )
 
 
 def sim(results: Results) -> str:
@@ -76,7 +87,7 @@ def sim(results: Results) -> str:
             f"{plain[m]:.1f} → {boosted[m]:.1f} ({boosted[m] / plain[m] - 1:+.0%})" for m in plain
         ]
         rows.append([name, *cells])
-    return markdown_table(["PLSA → PLSA-SIM", "TC-PMI", "TC-PMI-nSIM"], rows)
+    return merged_table(PAGE, "sim", ["PLSA → PLSA-SIM", "TC-PMI", "TC-PMI-nSIM"], rows, 1)
 
 
 def plot(results: Results) -> None:

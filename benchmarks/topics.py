@@ -3,8 +3,8 @@
 python benchmarks/topics.py DATA [--corpus NAME]... [--keep-peers]
 
 The peers are installed into an environment of their own on the first run. Figures are kept in
-build/benchmarks, so corpora can be run one at a time; the tables in docs/speed.md and the plot
-docs/speed.svg are rewritten from all that is there. It needs matplotlib, and about 20 minutes.
+build/benchmarks, so corpora can be run one at a time; their rows in docs/speed.md are rewritten,
+and docs/speed.svg once all are there. It needs matplotlib, and about 20 minutes.
 """
 
 import argparse
@@ -16,10 +16,8 @@ import venv
 from pathlib import Path
 from typing import Any
 
-from harness import THREADS, best_time, corpus_files, hardware, run
+from harness import HERE, RESULTS, THREADS, best_time, corpus_files, hardware, run
 
-HERE = Path(__file__).resolve().parent
-RESULTS = HERE.parent / "build" / "benchmarks"
 NAMES = ("20 Newsgroups", "ACL abstracts", "UN debates")
 N_TOPICS = 100
 SWEEPS = 500
@@ -122,7 +120,7 @@ def main() -> None:
     # Before the heavy imports, which would count towards the commands' memory.
     commands = {name: time_command(paths) for name, paths in files.items()}
 
-    from topic_results import write_results
+    from topic_results import plot, write_results
     from topic_scores import split_counts
 
     import plsasim as ps
@@ -145,7 +143,10 @@ def main() -> None:
             "sim": sim_gain(corpus),
         }
         saved[name].write_text(json.dumps(result), encoding="utf-8")
-    write_results({n: json.loads(p.read_bytes()) for n, p in saved.items() if p.exists()})
+    results = {n: json.loads(p.read_bytes()) for n, p in saved.items() if p.exists()}
+    write_results(results)
+    if len(results) == len(NAMES):
+        plot(results)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from plsasim.cli import (
     intent,
     paraphrase,
     phrases,
+    ratings,
     report,
     topics,
     update,
@@ -45,8 +46,8 @@ for command in (
     curation.curate,
     evaluation.evaluate,
     evaluation.sweep,
-    evaluation.rating_sheet,
-    evaluation.ratings,
+    ratings.rating_sheet,
+    ratings.ratings,
 ):
     app.command(command.__name__.replace("_", "-"))(command)
 app.add_typer(vectors.app, name="vectors")

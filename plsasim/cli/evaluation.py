@@ -1,12 +1,11 @@
-"""The commands that judge topics: by numbers, across sizes, and by people."""
+"""The commands that judge topics: by numbers, and across sizes."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 import plsasim as ps
 from plsasim.cli.models import load_topics, read_for
@@ -20,7 +19,7 @@ from plsasim.cli.options import (
     with_option_groups,
 )
 from plsasim.cli.outputs import check_output
-from plsasim.cli.printing import describe, print_json, remark
+from plsasim.cli.printing import describe, print_json, print_table, remark
 
 if TYPE_CHECKING:
     from plsasim import Corpus, TopicModel
@@ -62,7 +61,7 @@ def evaluate(
     _print_evaluation(result, len(model.terms_), seeds)
     if compared:
         print()
-        _print_table(list(compared[0]), [list(row.values()) for row in compared])
+        print_table(list(compared[0]), [list(row.values()) for row in compared])
 
 
 def _compare(
@@ -100,7 +99,7 @@ def _print_evaluation(result: "Evaluation", n_terms: int, n_seeds: int) -> None:
     titles = [MEASURES[name].title if name in MEASURES else name for name in scores]
     rows = zip(result.topic_ids, *scores.values(), result.topic_names, strict=True)
     means = ["mean", *(values.mean() for values in scores.values()), ""]
-    _print_table(["topic", *titles, "name"], [*rows, means])
+    print_table(["topic", *titles, "name"], [*rows, means])
     perplexity, n_scored, n_floored = result.completion
     lines = [
         f"Perplexity  {perplexity:,.1f} on {n_scored:,.0f} tokens, {n_floored:,.0f} floored",
@@ -164,50 +163,3 @@ def _numbers_of_topics(text: str) -> list[int]:
         raise ValueError(
             f"--topics takes numbers such as 5,10,20 or 10-200, not {text!r}"
         ) from None
-
-
-def rating_sheet(
-    model_files: Annotated[list[Path], Argument(metavar="MODEL...", help="Models to compare.")],
-    output: Annotated[Path, Option("--output", "-o", help="The sheet: a .xlsx or .csv file.")],
-    key: Annotated[Path, Option(help="A .csv file that says whose each topic is.")],
-    top: Annotated[int, Option(min=1, help="Terms to show for each topic.")] = 10,
-    seed: Annotated[int, Option(help="Decides the order of the topics.")] = 0,
-) -> None:
-    """Write a blind, shuffled sheet of topics for people to name or reject."""
-    models = {str(path): load_topics(path) for path in model_files}
-    ps.write_rating_sheet(models, output, key, top=top, random_state=seed)
-    remark(f"Give each rater a copy of {output}. Keep {key} to yourself, for `plsasim ratings`.")
-
-
-def ratings(
-    sheets: Annotated[list[Path], Argument(metavar="SHEET...", help="One filled sheet a rater.")],
-    key: Annotated[Path, Option(help="The key that `rating-sheet` wrote.")],
-    encoding: Annotated[str | None, Option(help="Of the sheets.  [default: detected]")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Count the topics that each rater accepted in each model, and how far raters agree."""
-    result = ps.read_ratings(sheets, key, encoding=encoding)
-    counts = result.counts()
-    kappas = {pair: None if math.isnan(k) else k for pair, k in result.kappas().items()}
-    if as_json:
-        agreement = [{"raters": pair, "kappa": kappa} for pair, kappa in kappas.items()]
-        print_json({"counts": counts, "agreement": agreement})
-        return
-    rows = [[m, rater, *n.values()] for m, raters in counts.items() for rater, n in raters.items()]
-    _print_table(["model", "rater", "accepted", "rejected", "unrated"], rows)
-    for (first, second), kappa in kappas.items():
-        value = "undefined: no shared marks, or all alike" if kappa is None else f"{kappa:.2f}"
-        print(f"Cohen's kappa of {first} and {second}: {value}")
-
-
-def _print_table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    columns = []
-    for title, *values in zip(header, *rows, strict=True):
-        largest = max((abs(value) for value in values if isinstance(value, float)), default=0)
-        style = ".3f" if largest < 30 else ",.1f"
-        cells = [format(v, style) if isinstance(v, float) else v for v in (title, *values)]
-        cells = ["none" if cell is None else str(cell) for cell in cells]
-        align = str.ljust if isinstance(values[0], str) else str.rjust
-        columns.append([align(cell, max(map(len, cells))) for cell in cells])
-    for line in zip(*columns, strict=True):
-        print("  ".join(line).rstrip())

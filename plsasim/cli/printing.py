@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import textwrap
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -27,6 +28,19 @@ def print_scores(scores: dict[str, float | None]) -> None:
     for name, value in scores.items():
         shown = "n/a" if value is None else format(value, "," if isinstance(value, int) else ".4f")
         print(f"{name:<10}{shown:>8}")
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    columns = []
+    for title, *values in zip(header, *rows, strict=True):
+        largest = max((abs(value) for value in values if isinstance(value, float)), default=0)
+        style = ".3f" if largest < 30 else ",.1f"
+        cells = [format(v, style) if isinstance(v, float) else v for v in (title, *values)]
+        cells = ["none" if cell is None else str(cell) for cell in cells]
+        align = str.ljust if isinstance(values[0], str) else str.rjust
+        columns.append([align(cell, max(map(len, cells))) for cell in cells])
+    for line in zip(*columns, strict=True):
+        print("  ".join(line).rstrip())
 
 
 def describe(corpus: "Corpus") -> str:

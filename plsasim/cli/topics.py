@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -22,9 +22,6 @@ from plsasim.cli.options import (
 from plsasim.cli.outputs import check_outputs
 from plsasim.cli.printing import describe, print_json, print_topics, remark
 from plsasim.cli.steering import SteeringOptions
-
-if TYPE_CHECKING:
-    pass
 
 
 @with_option_groups

@@ -40,10 +40,9 @@ def encode_tokens(
     documents: Iterable[Any],
     tags: Iterable[Any] | None,
     analyzer: Analyzer,
-    budget: Budget | None = None,
+    budget: Budget,
 ) -> Encoded:
     """Every token is a term, exactly as it is written."""
-    budget = budget or Budget.of(None)
     code = "und" if analyzer.language == "auto" else analyzer.language
     segments, tables, has_genitive = Segments(budget), _Tables(code), False
     rows = enumerate(token_lists(documents))

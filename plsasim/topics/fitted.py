@@ -45,7 +45,7 @@ class Topics(Storable):
 
     @cached_property
     def whole_terms(self) -> list[str]:
-        """The lemmas of all the words in `written`."""
+        """Each term with those that its written name adds, up to any link: see endings.py."""
         terms = list(self.terms)
         for column, ending in self.endings:
             terms[column] += f" {ending}"

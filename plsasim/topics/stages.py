@@ -46,16 +46,16 @@ def train(problem: Problem, settings: Settings, checkpoints: Checkpoints) -> Sol
 
 def _fit(problem: Problem, settings: Settings, checkpoints: Checkpoints) -> Solution:
     census = problem.census
-    is_unsteered = (
+    is_plain_and_large = (
         settings.algorithm == "lda"
         and not (settings.regularizers or settings.document_passes or census.margins[1:])
         and problem.start is None
         and problem.seeds is None
         and priors.can_learn(census.lengths, settings.n_topics)
     )
-    if is_unsteered:
+    if is_plain_and_large:
         settings = quickened(settings, census)
-    if not is_unsteered or settings.max_iter < STAGES_FROM:
+    if not is_plain_and_large or settings.max_iter < STAGES_FROM:
         return run_em(problem, settings, checkpoints)
     share = max(SAMPLE_CELLS, SAMPLE_CELLS_A_TOPIC * settings.n_topics) / sum(census.part_cells)
     if share > LARGEST_SAMPLE_SHARE:

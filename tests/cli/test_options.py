@@ -1,10 +1,12 @@
+import inspect
 import sys
 import warnings
 
 import pytest
 
-from plsasim.cli import main
-from plsasim.cli.options import word_list
+import plsasim as ps
+from plsasim.cli import main, senses, starspace, tematicvec, vectors
+from plsasim.cli.options import ModelOptions, TextOptions, word_list
 
 
 @pytest.mark.parametrize(
@@ -20,6 +22,25 @@ from plsasim.cli.options import word_list
 def test_word_lists_as_people_save_them(tmp_path, content):
     (path := tmp_path / "words, mine").write_bytes(content.encode())
     assert word_list(str(path)) == ["нефть", "crude oil"]
+
+
+@pytest.mark.parametrize(
+    ("options", "estimator"),
+    [
+        (vectors.TrainingOptions, ps.WordVectors),
+        (senses.SenseOptions, ps.AdaGram),
+        (starspace.SpaceOptions, ps.StarSpace),
+        (tematicvec.TrainingOptions, ps.TematicVec),
+    ],
+)
+def test_a_command_has_the_defaults_of_its_estimator(options, estimator):
+    parameters, own = inspect.signature(estimator).parameters, vars(options())
+    assert own == {name: parameters[name].default for name in own}
+
+
+def test_fit_has_the_defaults_of_the_model_and_the_analyzer():
+    assert ModelOptions().model(20, None).get_params() == ps.TopicModel().get_params()
+    assert TextOptions().analyzer() == ps.Analyzer()
 
 
 def test_words_on_the_command_line():
