@@ -16,7 +16,7 @@
 
 cdef enum:
     SLOTS_BATCH = 16  # cells
-    MOST_SLOTS = 64
+    MOST_SLOTS = 32
     LINES_AHEAD = 8
     # Slots are chosen among the largest counters in each of 16 classes of topics, t mod 16.
     CLASSES = 16
@@ -50,12 +50,13 @@ cdef inline void gather_from_slots(
     cdef float[SLOTS_BATCH] bases, sums, factors
     cdef float[SLOTS_BATCH * MOST_SLOTS] values
     cdef float factor
+    cdef bint next_has_momentum = row + 1 < job.n_rows and has_momentum(job, row + 1)
     while cell < end:
         size, columns = min(end - cell, <int64_t>SLOTS_BATCH), job.indices + cell
         for number in range(n_groups(size)):
             group = GROUP * number
             if ahead < row_after_next:
-                ahead = prefetch_own(job, ahead)
+                ahead = prefetch_own(job, ahead, next_has_momentum)
             for k in range(group, group + GROUP):
                 bases[k] = base / LANES * job.levels[columns[k]]
             look_up(
@@ -76,12 +77,14 @@ cdef inline void gather_from_slots(
         cell += size
 
 
-cdef inline Py_ssize_t prefetch_own(const Job* job, Py_ssize_t first) noexcept nogil:
+cdef inline Py_ssize_t prefetch_own(
+    const Job* job, Py_ssize_t first, bint with_earlier
+) noexcept nogil:
     """A few lines of the next row, which would otherwise all be waited for when its turn comes."""
     cdef Py_ssize_t line
     for line in range(LINES_AHEAD):
         prefetch(job.own + first + 16 * line)
-        if job.earlier != NULL:
+        if with_earlier:
             prefetch(job.earlier + first + 16 * line)
     return first + 16 * LINES_AHEAD
 

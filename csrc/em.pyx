@@ -28,6 +28,7 @@ cdef enum:
     # batch's rows are prefetched. All of those rows should fit the nearest cache.
     BATCH = 32
     BATCH_FLOATS = 4096
+    RARE_COUNT = 30
 
 SCRATCH_ROWS = 5 + BATCH
 SPARE_CELLS = 2 * BATCH  # zeros that must follow `indices` and `counts`
@@ -50,6 +51,7 @@ cdef struct Job:
     const float* carried  # or NULL
     uint8_t* emptied  # or NULL
     float* out
+    Py_ssize_t n_rows
     Py_ssize_t n_vectors  # that a row's topics fill
     Py_ssize_t stride
     Py_ssize_t others_stride
@@ -116,14 +118,15 @@ def update(
     A row's cells may come in several calls: the sum over them starts from `carried`, if that is
     not None, and without `finish` it goes to `out` as it is. The result is the same to the bit.
     With `earlier`, new rows go on by `momentum` times their way from it, and it gets their values
-    before that step, less the prior. With `row_sums` and `levels`, `others` are slots: see
-    active.pxi. Each block's sum of new rows goes to `block_totals`, and with `score`, its sum of
+    before that step, less the prior. With `row_sums` and `levels`, `others` are slots (see
+    active.pxi), and rows that sum to under RARE_COUNT have no momentum.
+    Each block's sum of new rows goes to `block_totals`, and with `score`, its sum of
     c ln(p's normaliser) to `block_scores`. `scratch` has SCRATCH_ROWS rows a thread.
     """
     cdef Job job = Job(
         &indptr[0], &indices[0], &counts[0], &own[0, 0], &others[0, 0],
         &scales[0], &own_prior[0], &other_prior[0], NULL, 0, NULL, NULL, &out[0, 0],
-        (n_topics + LANES - 1) // LANES, own.shape[1], others.shape[1],
+        own.shape[0], (n_topics + LANES - 1) // LANES, own.shape[1], others.shape[1],
         min(max(BATCH_FLOATS // (own.shape[1] * GROUP) * GROUP, <int>GROUP), <int>BATCH),
         NULL, NULL, NULL, NULL,
         held_out, other_held_out, momentum, relaxation, n_steps, score, finish,
@@ -353,7 +356,7 @@ cdef inline void relax(
     const Job* job, int64_t row, const float* own, const float* gathered, float* out
 ) noexcept nogil:
     cdef Py_ssize_t t
-    cdef float* earlier = NULL if job.earlier == NULL else job.earlier + row * job.stride
+    cdef float* earlier = job.earlier + row * job.stride if has_momentum(job, row) else NULL
     cdef vec prior, old, new
     for t in range(job.n_vectors):
         prior = vload(job.own_prior, t)
@@ -363,6 +366,11 @@ cdef inline void relax(
             vstore(earlier, t, new)
             new = overshot(old, new, job.momentum)
         vstore(out, t, vadd(prior, new))
+
+
+cdef inline bint has_momentum(const Job* job, int64_t row) noexcept nogil:
+    """With slots, most of a rare row's time would go on its earlier values."""
+    return job.earlier != NULL and (job.row_sums == NULL or job.row_sums[row] >= RARE_COUNT)
 
 
 cdef inline vec overshot(vec old, vec new, float overshoot) noexcept nogil:

@@ -63,7 +63,7 @@ class _Course:
 
 
 def _run(engine: Engine, checkpoints: Checkpoints) -> Solution:
-    settings, pace = engine.settings, Pace(engine.settings)
+    settings, pace = engine.settings, Pace(engine.settings, engine.lengths)
     course = _Course(engine, settings.max_iter, new_counters(*engine.text.counters.shape))
     # EM can be slow to leave its start, and LDA is not done while it still swings.
     first_stop = last_turning_point(settings.regularizers) + 2 * CHECK_EVERY

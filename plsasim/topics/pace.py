@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plsasim.topics.problem import Census, Settings
 from plsasim.topics.regularizers import Decorrelate
@@ -31,11 +32,15 @@ BRISK_TERMS = 1.8, 1.5
 BRISK_MOMENTUM = 0.48, 0
 # A document has overshot, so its counters hold about three times a cell's own vote.
 BRISK_HELD_OUT = 0.85, 3
+# A long document is slower to settle, and a cell's own vote hardly matters while its topics form.
+LONG_DOCUMENT = 200  # tokens
+BRISK_LONG_DOCUMENTS = 3.2
+PLAIN_ITERATIONS = 8  # the first, in which terms then hold nothing out
 
 # Full rows of fewer topics are as quick as slots. A long fit needs more slots, and so more topics.
 SLOTS_FROM, LONG_FIT_SLOTS_FROM = 200, 320
 MOST_SLOT_TOPICS = 2**16  # that a slot can name
-FEW_SLOTS, MANY_SLOTS = 16, 32  # the kernel takes multiples of 16, up to 64
+FEW_SLOTS, MANY_SLOTS = 16, 32  # the kernel takes no other numbers
 ROUGH_ITERATIONS = 10  # the first, in which few slots serve a document as well as many
 
 
@@ -66,8 +71,10 @@ def quickened(settings: Settings, census: Census) -> Settings:
 
 
 class Pace:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, lengths: NDArray[np.float64]) -> None:
         self.settings = settings
+        on_full_rows = settings.brisk and not settings.n_slots
+        self.on_long_documents = on_full_rows and lengths[lengths > 0].mean() > LONG_DOCUMENT
         self.swings = settings.is_lda and settings.document_passes is None
         n_calm = min(math.ceil(CALM_SHARE * settings.max_iter), MOST_CALM_ITERATIONS)
         self.n_calm = n_calm * self.swings
@@ -85,6 +92,10 @@ class Pace:
             damped = any(isinstance(each, Decorrelate) for each in settings.regularizers)
             calm = DAMPED_RELAXATION if damped else CALM_RELAXATION
             move = move._replace(documents=calm, terms=calm, momentum=None)
+        if self.on_long_documents:
+            is_plain = iteration <= min(PLAIN_ITERATIONS, end - 2)
+            held_out = (0, 0) if is_plain else move.held_out
+            move = move._replace(documents=BRISK_LONG_DOCUMENTS, held_out=held_out)
         return move._replace(terms=1) if iteration == end else move  # topics are read from it
 
 

@@ -12,6 +12,7 @@ from scipy.sparse import csr_matrix, vstack
 from plsasim._base.caching import cached_property
 from plsasim._base.memory import USUAL_MACHINE
 from plsasim._base.parts import Parts
+from plsasim._kernels.counting import tally
 from plsasim.topics.regularizers import Regularizer
 from plsasim.topics.rows import sum_runs
 
@@ -140,6 +141,11 @@ def row_sums(matrix: csr_matrix) -> NDArray[np.float64]:
     return sum_runs(matrix.data, matrix.indptr)
 
 
+def column_sums(matrix: csr_matrix) -> NDArray[np.float64]:
+    ones = np.ones(matrix.shape[0], np.result_type(matrix.dtype, np.int64))  # to add in 64 bits
+    return (ones @ matrix).astype(float)
+
+
 def _census(part: Documents) -> Census:
     counts = part.counts
     margins = list(map(_margins, (counts, *part.modalities)))
@@ -147,9 +153,8 @@ def _census(part: Documents) -> Census:
 
 
 def _margins(matrix: csr_matrix) -> Margins:
-    columns, n_columns = matrix.indices.astype(np.intp), matrix.shape[1]
-    totals = np.bincount(columns, matrix.data, n_columns).astype(float)
-    return Margins(totals, np.bincount(columns, minlength=n_columns))
+    columns = np.ascontiguousarray(matrix.indices, np.int32)
+    return Margins(column_sums(matrix), tally(columns, matrix.shape[1]))
 
 
 def _counts_of(part: Documents, rows: NDArray[np.intp]) -> csr_matrix:

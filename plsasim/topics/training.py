@@ -28,7 +28,7 @@ from plsasim.topics.knowledge import Knowledge, Seeds
 from plsasim.topics.matrices import TermMatrix, choose_words, term_matrix
 from plsasim.topics.network import network_of_counts
 from plsasim.topics.posing import Similar, pose
-from plsasim.topics.problem import Problem, Settings
+from plsasim.topics.problem import Problem, Settings, column_sums
 from plsasim.topics.regularizers import Smooth
 from plsasim.topics.stages import train
 from plsasim.topics.trained import ModalityTopics, Trained
@@ -67,7 +67,7 @@ def train_on_counts(
     known = set(terms) if knowledge.seeds else set()
     lowered = {s: s.lower() for seeds in knowledge.seeds.values() for s in seeds if s not in known}
     network = network_of_counts(counts) if settings.algorithm == "wntm" else None
-    totals = np.bincount(counts.indices, counts.data, n_terms).astype(float)
+    totals = column_sums(counts)
     matrix = TermMatrix(Parts([counts]), [n_documents], terms, terms, totals, network=network)
     return _train(matrix, settings, replace(knowledge, seed_terms=lowered), checkpoints)
 

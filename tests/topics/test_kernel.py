@@ -150,7 +150,7 @@ def unpacked(slots, n_topics):
 SLOTS = {
     "seed": st.integers(0, 10**6),
     "n_topics": st.sampled_from([20, 70, 129, 300]),
-    "n_slots": st.sampled_from([16, 32, 64]),
+    "n_slots": st.sampled_from([16, 32]),
 }
 
 
@@ -187,3 +187,14 @@ def test_documents_see_terms_that_have_kept_their_totals(seed, n_topics, n_slots
     options = {"own_prior": 0.05, "relaxation": 2, "row_sums": counts.sum(axis=1)}
     Rows(csr_matrix(counts), n_topics, 2).update(documents, slots, scales, **options)
     np.testing.assert_allclose(x, expected, rtol=1e-3, atol=2e-4)
+
+
+def test_with_slots_only_frequent_rows_have_momentum():
+    counts, terms, documents, scales, _ = with_slots(3, 70, 0.1)
+    slots = active.documents_slots(documents, np.full(70, 0.1), scales, 16, 1)
+    by_term, sums = Rows(csr_matrix(counts), 70, 1), counts.sum(axis=1)
+    without, earlier = copied(terms), new_counters(*terms.shape)
+    by_term.update(without, slots, scales, row_sums=sums)
+    by_term.update(terms, slots, scales, row_sums=sums, earlier=earlier, momentum=0.5)
+    assert ((sums > 0) & (sums < 30)).any() and (sums >= 30).any()
+    np.testing.assert_allclose(terms, without * np.where(sums < 30, 1, 1.5)[:, None], rtol=1e-5)

@@ -28,6 +28,15 @@ def test_a_short_fit_finds_planted_topics():
     assert worst_match(TOPICS, ps.TopicModel(5, **SHORT).fit(COUNTS).components_) > 0.95
 
 
+def test_long_documents_predict_as_well_without_holding_out_at_first(monkeypatch):
+    def perplexity(long_document):
+        monkeypatch.setattr(pace, "LONG_DOCUMENT", long_document)
+        return ps.TopicModel(5, **SHORT).fit(COUNTS[:300]).perplexity(COUNTS[300:])
+
+    assert (as_long := perplexity(0)) != (as_short := perplexity(10**6))
+    assert as_long < 1.02 * as_short
+
+
 @pytest.mark.parametrize("options", [SHORT, {}], ids=["short", "default"])
 def test_active_topics_predict_about_as_well_as_all(monkeypatch, options):
     def perplexity():
