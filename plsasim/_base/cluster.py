@@ -126,6 +126,8 @@ def persevere(job: Callable[[], R], loss: type[BaseException] = CancelledError) 
 class WorkerParts(Parts[T]):
     """Dask makes a lost part again from its sources."""
 
+    is_local = False
+
     def __init__(self, client: "distributed.Client", futures: list[Any], n_hosts: int) -> None:
         # The number of hosts stays as it began: it decides the order in which votes are summed.
         self.client, self.futures, self._n_hosts = client, futures, n_hosts

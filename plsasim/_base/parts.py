@@ -33,6 +33,8 @@ class Parts(Generic[T]):
     A part on disk keeps what is written into its arrays, and no other change.
     """
 
+    is_local = True
+
     def __init__(self, parts: Iterable[T], memory: int | None = None) -> None:
         self._parts: list[T | _Shelved] = []
         parts = iter(parts)

@@ -62,6 +62,17 @@ def in_order(work: Callable[[T], R], jobs: Jobs[T], n_threads: int, title: str =
     return results
 
 
+def side_by_side(brief: Callable[[], T], main: Callable[[], R], n_threads: int) -> tuple[T, R]:
+    """Both results. With a second thread `brief` runs there, where Ctrl-C has to wait for it."""
+    if n_threads == 1:
+        return brief(), main()
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1, "plsasim") as pool:
+        future, result = pool.submit(brief), main()
+        return future.result(), result
+
+
 def stop_if_abandoned() -> None:
     """A long job calls this now and then, since Ctrl-C reaches only the main thread."""
     if hasattr(_worker, "flag") and _worker.flag.is_set():

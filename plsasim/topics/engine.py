@@ -17,6 +17,8 @@ from plsasim._base.memory import machine_memory
 from plsasim._base.pages import give_back
 from plsasim._base.scratch import ScratchFile
 from plsasim._base.storage import State, expect, stored_array
+from plsasim._base.threads import worth_threads
+from plsasim._base.workers import side_by_side
 from plsasim.topics import priors
 from plsasim.topics.active import terms_slots
 from plsasim.topics.guidance import SeedGuide
@@ -95,19 +97,18 @@ class Engine:
         guides = [] if problem.seeds is None else [SeedGuide(problem.seeds)]
         self.regularizers = [*settings.regularizers, *guides]
         self.lengths, self.iteration = census.lengths, 0
-        if start is None and problem.start is None:
-            counters = first_counters(problem, n_topics, np.random.default_rng(settings.seed))
-        else:
-            topics, sizes = start[:2] if start else (problem.start, None)
-            counters = given_counters(topics, self.lengths.sum(), sizes)  # type: ignore[arg-type]
-        self.text = Modality(census.margins[0], counters, settings)
+        terms = problem.terms if settings.regularizers else ()
+        make = partial(Host, settings, terms, census.starts)
+        in_one_piece = problem.parts.is_local and len(census.part_cells) == 1
+        self.text, self.hosts = side_by_side(
+            partial(self._first_text, start),
+            partial(problem.parts.hosted, make, census.part_cells),
+            worth_threads(settings.n_threads, census.part_cells[0]) if in_one_piece else 1,
+        )
         self.others = []
         for margins in census.margins[1:]:
             spread = given_counters(np.tile(margins.totals, (n_topics, 1)), margins.totals.sum())
             self.others.append(Modality(margins, spread, settings))
-        terms = problem.terms if settings.regularizers else ()
-        make = partial(Host, settings, terms, census.starts)
-        self.hosts = problem.parts.hosted(make, census.part_cells)
         self.alpha = np.full(n_topics, settings.alpha)
         if start and start.alpha is not None:
             self._set_alpha(start.alpha)
@@ -195,6 +196,16 @@ class Engine:
             each.counters[:] = stored_array(saved, "counters", np.float32, shape, np.inf)
             each.totals = stored_array(saved, "totals", np.float64, by_topic, np.inf).copy()
             each.beta = check_number("beta", saved["beta"], 0, 1e30)
+
+    def _first_text(self, start: Start | None) -> Modality:
+        problem, settings = self.problem, self.settings
+        if start is None and problem.start is None:
+            rng = np.random.default_rng(settings.seed)
+            counters = first_counters(problem, settings.n_topics, rng)
+        else:
+            topics, sizes = start[:2] if start else (problem.start, None)
+            counters = given_counters(topics, self.lengths.sum(), sizes)  # type: ignore[arg-type]
+        return Modality(problem.census.margins[0], counters, settings)
 
     def _runs_of_documents(self) -> Iterator[tuple[int, int, int]]:
         starts, step = self.problem.census.starts, max(CELLS_AT_ONCE // len(self.alpha), 1)

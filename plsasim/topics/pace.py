@@ -34,7 +34,7 @@ BRISK_MOMENTUM = 0.48, 0
 BRISK_HELD_OUT = 0.85, 3
 # A long document is slower to settle, and a cell's own vote hardly matters while its topics form.
 LONG_DOCUMENT = 200  # tokens
-BRISK_LONG_DOCUMENTS = 3.2
+BRISK_LONG_DOCUMENTS = 7, 3.2  # from equal shares, and after that
 PLAIN_ITERATIONS = 8  # the first, in which terms then hold nothing out
 
 # Full rows of fewer topics are as quick as slots. A long fit needs more slots, and so more topics.
@@ -95,7 +95,7 @@ class Pace:
         if self.on_long_documents:
             is_plain = iteration <= min(PLAIN_ITERATIONS, end - 2)
             held_out = (0, 0) if is_plain else move.held_out
-            move = move._replace(documents=BRISK_LONG_DOCUMENTS, held_out=held_out)
+            move = move._replace(documents=BRISK_LONG_DOCUMENTS[iteration > 1], held_out=held_out)
         return move._replace(terms=1) if iteration == end else move  # topics are read from it
 
 

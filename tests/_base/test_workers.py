@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from plsasim._base.workers import in_order, map_ahead, stop_if_abandoned
+from plsasim._base.workers import in_order, map_ahead, side_by_side, stop_if_abandoned
 
 
 @pytest.mark.parametrize("n_threads", [1, 3])
@@ -35,3 +35,12 @@ def test_only_a_few_jobs_are_taken_before_their_results_are_wanted():
     next(results)
     results.close()
     assert 0 in taken and set(taken) <= {0, 1, 2}
+
+
+@pytest.mark.parametrize("n_threads", [1, 2])
+def test_side_by_side_keeps_the_main_job_here_and_passes_on_a_failure(n_threads):
+    there, here = side_by_side(threading.get_ident, threading.get_ident, n_threads)
+    assert here == threading.get_ident()
+    assert (there == here) == (n_threads == 1)
+    with pytest.raises(ZeroDivisionError):
+        side_by_side(lambda: 1 / 0, list, n_threads)
