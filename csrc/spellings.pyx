@@ -64,11 +64,6 @@ cdef class WordRows:
         return rows
 
 
-def are_strings(list values):
-    """Whether each is a `str`, and not of a subclass."""
-    return all(type(value) is str for value in values)
-
-
 def maybe_not_plain(list words, const int32_t[::1] rows):
     """The places of words that have no row, and a character that `plain` might change."""
     cdef Py_ssize_t i

@@ -42,6 +42,8 @@ def check_strings(name: str, values: Any) -> tuple[str, ...]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a list of strings, such as ['a', 'b'], not {values!r}")
     strings = tuple(values)
+    if set(map(type, strings)) <= {str}:  # several times faster than a look at each
+        return strings
     for value in strings:
         if not isinstance(value, str):
             raise TypeError(f"{name} must hold only strings, but it holds {value!r}")

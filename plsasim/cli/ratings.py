@@ -8,9 +8,7 @@ from typer import Argument, Option
 
 import plsasim as ps
 from plsasim.cli.models import load_topics
-from plsasim.cli.options import (
-    AsJson,
-)
+from plsasim.cli.options import AsJson
 from plsasim.cli.printing import print_json, print_table, remark
 
 

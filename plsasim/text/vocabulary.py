@@ -12,7 +12,6 @@ from plsasim._kernels.counting import count_rows, tally
 from plsasim._kernels.numbering import look_up, take
 from plsasim._kernels.strings import sort_by_string
 from plsasim.text.language import fold
-from plsasim.text.lexicon import Lexicon
 from plsasim.text.parts import in_parts
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def select_term_ids(corpus: "Corpus", min_count: int, n_threads: int) -> NDArray
     for words in (lexicon.forms, lexicon.lemmas) if analyzer.protected else ():
         listed = np.fromiter(map(analyzer.protected.__contains__, fold(words)), bool)
         passing[lexicon.term_ids[listed]] = True
-    return by_frequency(lexicon, totals, np.flatnonzero(passing & (totals > 0)))
+    return by_frequency(lexicon.terms, totals, np.flatnonzero(passing & (totals > 0)))
 
 
 def too_common(corpus: "Corpus", chosen: Collection[str], min_count: int) -> list[str]:
@@ -68,11 +67,11 @@ def too_common(corpus: "Corpus", chosen: Collection[str], min_count: int) -> lis
 
 
 def by_frequency(
-    lexicon: Lexicon, totals: NDArray[np.int64], term_ids: NDArray[np.integer]
+    terms: list[str], totals: NDArray[np.int64], term_ids: NDArray[np.integer]
 ) -> NDArray[np.int32]:
     """The terms, commonest first and then by code point, so that document order plays no part."""
     ordered = term_ids.astype(np.int32)
-    sort_by_string(ordered, lexicon.terms)
+    sort_by_string(ordered, terms)
     return ordered[np.argsort(-totals[ordered], kind="stable")]
 
 

@@ -91,7 +91,7 @@ def term_matrix(
     lexicon = whole.finish()
     kept_counts = whole.counts * lexicon.kept  # the links in names are not kept
     totals = np.bincount(lexicon.term_ids, kept_counts, len(lexicon.terms)).astype(np.int64)
-    term_ids = by_frequency(lexicon, totals, _term_numbers(lexicon, list(chosen)))
+    term_ids = by_frequency(lexicon.terms, totals, _term_numbers(lexicon, list(chosen)))
     terms = take(lexicon.terms, term_ids)
     column_of = np.argsort([chosen[term] for term in terms]).astype(np.int32)
     part_columns = [column_of[own] for own in part_columns]
@@ -146,7 +146,7 @@ def _count(
     chosen[_term_numbers(lexicon, words)] = True
     chosen[lexicon.term_ids[n_plain:]] = True
     chosen = chosen[:-1] & (merged.term_counts > 0)
-    term_ids = by_frequency(lexicon, merged.term_counts, np.flatnonzero(chosen))
+    term_ids = by_frequency(lexicon.terms, merged.term_counts, np.flatnonzero(chosen))
     terms, counts = take(lexicon.terms, term_ids), count_term_ids(merged, term_ids, n_threads)
     counts.data = counts.data.astype(np.float32)
     contexts = count_contexts(merged, n_plain) if bigrams else Contexts.join([])

@@ -22,7 +22,7 @@ from plsasim._base.storage import (
     stored_weights,
 )
 from plsasim._base.threads import resolve_threads
-from plsasim._kernels.spellings import WordRows, are_strings
+from plsasim._kernels.spellings import WordRows
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus
 from plsasim.vectors import evaluation
@@ -242,8 +242,7 @@ class WordVectors(VectorQueries):
     @classmethod
     def from_arrays(cls, words: Iterable[str], vectors: ArrayLike) -> "WordVectors":
         """Use vectors from anywhere: one row for each word, commonest first. They are copied."""
-        is_checked = type(words) is list and are_strings(words)
-        names = list(words if is_checked else check_strings("words", words))
+        names = list(check_strings("words", words))
         with np.errstate(over="ignore"):
             rows = np.array(vectors, np.float32, order="C")
         if rows.ndim != 2 or len(rows) != len(names) or not rows.size:

@@ -17,6 +17,7 @@ from plsasim._kernels.spellings import WordRows
 from plsasim._kernels.strings import have_alnum
 from plsasim.text.corpus import Corpus
 from plsasim.text.language import fold
+from plsasim.text.vocabulary import by_frequency
 
 # "words": as written, in lower case and with ё as е. "lemmas": their dictionary forms.
 # "terms": only the lemmas that the analyzer keeps, so no function words.
@@ -69,11 +70,10 @@ def build_vocabulary(corpus: Corpus, min_count: int = 5, unit: str = "words") ->
             "lower min_count or give more text"
         )
     names = cast("list[str]", spellings)
-    chosen = np.array(sorted(np.flatnonzero(totals >= min_count).tolist(), key=names.__getitem__))
-    chosen = chosen[np.argsort(-totals[chosen], kind="stable")]
+    chosen = by_frequency(names, totals, np.flatnonzero(totals >= min_count))
     numbers = np.full(len(spellings), -1, np.int32)
     numbers[chosen] = np.arange(len(chosen))
-    return Vocabulary(corpus, [names[i] for i in chosen.tolist()], totals[chosen], numbers[firsts])
+    return Vocabulary(corpus, take(names, chosen), totals[chosen], numbers[firsts])
 
 
 def look_up(corpus: Corpus, numbers: Mapping[str, int]) -> NDArray[np.int32]:
