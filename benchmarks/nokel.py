@@ -98,6 +98,7 @@ def run(options: argparse.Namespace) -> bool:
                 return False
             parts = parts or read_parts(options.data, name, options.documents)
             model = ps.TopicModel(options.topics, n_threads=THREADS, verbose=False, **settings)
+            model.set_params(as_published=True)
             model.set_params(**LDA_OPTIONS if model.algorithm == "lda" else {})
             figures = measure_model(model.fit(parts.train), parts)
             row = {"corpus": name, "size": size, "settings": settings, **figures}

@@ -5,7 +5,7 @@ GNU OpenMP's workers do not survive a fork, and a child that waited for them wou
 
 import os
 
-from plsasim._kernels import threads as kernel
+from plsasim._base.openmp import kernel
 
 _FORKED_WITHOUT_EXEC = 0x40  # PF_FORKNOEXEC, among Linux's flags of a process
 _importer = os.getpid()

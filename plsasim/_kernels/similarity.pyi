@@ -9,5 +9,6 @@ def boost(
     component_ids: NDArray[np.int32],
     n_components: int,
     weight: float,
+    links_phrases: bool,
     n_threads: int,
 ) -> NDArray[np.float32]: ...

@@ -32,7 +32,7 @@ def fit_on_cluster(
         remark(f"Read {texts.n_documents:,} documents for {n_workers} workers.")
         labels = steering.labels_of(columns, texts.n_documents, model.n_topics)
         tags: dict[str, Any] = {name: columns[name] for name in columns if model.modalities}
-        model.fit(texts, labels, columns=tags, checkpoint=checkpoints)
+        model.fit(texts, labels=labels, columns=tags, checkpoint=checkpoints)
     if not for_report:
         return None
     options = {"analyzer": model.analyzer_, "n_threads": reading.threads, "memory": reading.memory}

@@ -78,7 +78,8 @@ def _write(
         scorer_for(scored.add).run(sources, options, keep_text=True)
         summary = scored.summary() if output.suffix.lower() == ".xlsx" else None
         write_parts(output, scored, summary=summary)
-        remark(f"Wrote {len(scored):,} rows to {output}.")
+        n_without = scored.totals.documents[-1]
+        remark(f"Wrote {len(scored):,} rows to {output}; {n_without:,} have no topic.")
     elif any(source.is_pipe() for source in sources):
         scorer = scorer_for(_Printer(model, None).print)
         scorer.run(sources, replace(options, before_waiting=scorer.flush))

@@ -215,6 +215,9 @@ class ModelOptions:
     ] = ""
     sim_weight: Annotated[float, Option(help="How much similar terms reinforce each other.")] = 1.0
     sim_stemmer: Annotated[str, Option(help="none, porter, lancaster or snowball.")] = "none"
+    as_published: Annotated[
+        bool, Option("--as-published", help="Estimate topics from SIM's boosted counts.")
+    ] = False
     rounds: Annotated[int, Option(help="Rounds of --phrases iter.")] = 1
     min_count: Annotated[int, Option(help="Leave out rarer words and phrases.")] = 5
     contrast: Annotated[
@@ -233,6 +236,7 @@ class ModelOptions:
             phraser=word_list(self.phrase_list) or None,
             sim_weight=self.sim_weight,
             sim_stemmer=or_none(self.sim_stemmer),
+            as_published=self.as_published,
             n_rounds=self.rounds,
             min_count=self.min_count,
             contrast=self.contrast,

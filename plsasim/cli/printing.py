@@ -63,3 +63,5 @@ def print_topics(model: "TopicModel", n_terms: int = 10) -> None:
             text = f"{model.custom_names_[topic]}: {text}"
         lines = textwrap.wrap(text, max(width - len(start), 20), break_on_hyphens=False)
         print(start + f"\n{' ' * len(start)}".join(lines).replace("\xa0", " "))
+    if (rest := 1 - model.topic_sizes_.sum()) > 1e-6:
+        print(f"{'':>3} {rest:>6.1%}  (no topic: the hidden ones)")

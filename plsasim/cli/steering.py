@@ -49,7 +49,8 @@ class SteeringOptions:
             return None
         column = find_column(columns, self.labels)
         seeds = read_seeds(self.seeds) if self.seeds else {}
-        read_labels(column, n_documents, seeds, n_topics - self.background, required=True)
+        if read_labels(column, n_documents, seeds, n_topics - self.background) is None:
+            raise ValueError(f"the labels in {self.labels!r} are all missing")
         return column
 
 

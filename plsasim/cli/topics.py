@@ -75,7 +75,7 @@ def fit(
         if save_corpus:
             corpus.save(save_corpus)
         labels = steering.labels_of(corpus.columns, len(corpus), topics)
-        model.fit(corpus, labels, checkpoint=checkpoints)
+        model.fit(corpus, labels=labels, checkpoint=checkpoints)
     if output:
         model.save(output)
     checkpoints.discard()
@@ -100,16 +100,17 @@ def topics(
     if not as_json:
         print_topics(model, top)
         return
-    rows = zip(model.topic_names_, model.topic_sizes_, model.top_columns(top), strict=True)
+    lists = model.top_terms(top), model.top_weights(top)
+    rows = zip(model.topic_names_, model.topic_sizes_, *lists, strict=True)
     listed: list[dict[str, Any]] = [
         {
             "topic": model.topic_ids_[row],
             "name": name,
             "size": float(f"{size:.6g}"),
-            "terms": [model.written_terms_[column] for column in columns],
-            "weights": [float(f"{weight:.6g}") for weight in model.components_[row, columns]],
+            "terms": terms,
+            "weights": [float(f"{weight:.6g}") for weight in weights],
         }
-        for row, (name, size, columns) in enumerate(rows)
+        for row, (name, size, terms, weights) in enumerate(rows)
     ]
     for name, (values, components) in model.modalities_.items():
         for entry, weights in zip(listed, components, strict=True):

@@ -18,6 +18,7 @@ from plsasim.evaluation.coherence import coherence_table
 from plsasim.evaluation.redundancy import count_distinct_topics
 from plsasim.evaluation.variety import diversity
 from plsasim.text.corpus import as_corpus
+from plsasim.topics.capacity import ENOUGH_A_TOPIC
 from plsasim.topics.counts import check_counts, is_matrix
 from plsasim.topics.matrices import choose_words
 from plsasim.topics.model import MAX_TOPICS, TopicModel
@@ -75,13 +76,14 @@ def choose_n_topics(
         raise TypeError(f"model must be a TopicModel with the settings to use, not {model!r}")
     sizes = check_candidates(CANDIDATES if candidates is None else candidates)
     model = clone(model).set_params(seeds=None, modalities=None, regularizers=(), n_background=0)
-    model.set_params(phrases=None, measure="tf")
+    model.set_params(phrases=None, phraser=None, measure="tf")
     settings, _ = model.check_parameters()
     model.set_params(random_state=settings.seed, n_threads=settings.n_threads, verbose=False)
     counts, terms = _word_counts(X, model)
     training, held_out = _split(counts, settings.seed)
     if candidates is None:
-        sizes = [size for size in sizes if size <= min(len(training), max(counts.shape[1], 5))]
+        most = max(min(len(training), counts.shape[1]) // ENOUGH_A_TOPIC, CANDIDATES[1])
+        sizes = [size for size in sizes if size <= most]
     training_counts, held_out_counts = counts[training], counts[held_out]
     trials: list[Trial] = []
     with progress("Topics fitted", sum(sizes), show=settings.show_progress) as report:

@@ -49,27 +49,31 @@ def stability(
     X: Any,
     y: Any = None,
     *,
+    labels: Any = None,
     columns: Mapping[str, Any] | None = None,
     n_seeds: int = 2,
     top: int = 10,
 ) -> NDArray[np.float64]:
     """Each topic's mean `agreement` with fits to X that have the same settings and other seeds.
 
-    Pass the training text to see what the seed alone changes. `y` and `columns` are as in `fit`.
+    Pass the training text to see what the seed alone changes. The other data are as in `fit`.
     """
+    from plsasim.topics.knowledge import check_ignored
+
     if not is_model(model):
         raise TypeError("stability refits a TopicModel; compare lists of terms with agreement")
     check_integer("top", top, 1)
-    refits = _refits(model, X, y, columns, check_integer("n_seeds", n_seeds, 1))
+    check_ignored(y)
+    refits = _refits(model, X, labels, columns, check_integer("n_seeds", n_seeds, 1))
     return np.mean([agreement(model, other, top) for other in refits], axis=0)
 
 
 def _refits(
-    model: "TopicModel", X: Any, y: Any, columns: Mapping[str, Any] | None, n_seeds: int
+    model: "TopicModel", X: Any, labels: Any, columns: Mapping[str, Any] | None, n_seeds: int
 ) -> Iterable["TopicModel"]:
     terms, n_threads = model.terms_, resolve_threads(model.n_threads)
-    if model.trained_.labelled and y is None:
-        raise ValueError("training used labels, so pass them again: stability(model, X, y)")
+    if model.trained_.labelled and labels is None:
+        raise ValueError("training used labels, so pass them again as labels=...")
     if not is_matrix(X):
         given = model.mergers_[: model.trained_.n_given_mergers]
         X = as_corpus(X, model.analyzer_, n_threads)
@@ -78,4 +82,4 @@ def _refits(
     for step in range(1, n_seeds + 1):
         # Not a clone, which would forget what a fitted Phraser has learnt.
         other = copy.copy(model).set_params(random_state=(seed + step) % 2**63)
-        yield other.fit(X, y, terms=terms if is_matrix(X) else None, columns=columns)
+        yield other.fit(X, labels=labels, terms=terms if is_matrix(X) else None, columns=columns)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,3 +101,19 @@ class PhraseSet(SpanMerger):
     def _restore(cls, state: State) -> "PhraseSet":
         phrases = [check_strings("phrases", phrase) for phrase in state["phrases"]]
         return cls(phrases, bool(state["by_pattern"]), check_patterns(state["patterns"]))
+
+
+def merge_terms(corpus: Corpus, terms: Sequence[str], n_threads: int) -> Corpus:
+    """Merge the phrases among `terms` that the corpus does not have as terms already.
+
+    As in a topic model, pairs match by the language's patterns. Longer phrases, and pairs that
+    fit no pattern anywhere, can only have been listed by someone, and match wherever they occur.
+    """
+    lacking = (tuple(term.split()) for term in terms if term not in corpus.lexicon.term_numbers)
+    phrases = [phrase for phrase in lacking if 2 <= len(phrase) <= MAX_PHRASE_WORDS]
+    pairs = [phrase for phrase in phrases if len(phrase) == 2]
+    pairs = list(compress(pairs, PhraseSet(pairs).usage(corpus, n_threads).counts()))
+    listed = sorted(set(phrases).difference(pairs))
+    for merger in PhraseSet(listed, by_pattern=False), PhraseSet(pairs):
+        corpus = merger.merge(corpus, n_threads) if merger.phrases else corpus
+    return corpus

@@ -30,9 +30,14 @@ def boost_similar(
     counts: csr_matrix,
     components: Sequence[Collection[str]],
     weight: float,
+    links_phrases: bool,
     n_threads: int,
 ) -> csr_matrix:
-    """Add to each non-zero count `weight` times those of the document's similar terms."""
+    """Add to each non-zero count `weight` times those of the document's similar terms.
+
+    The paper `links_phrases`, which makes a topic of all that begin with "international". Without
+    that, a phrase is similar only to its own words.
+    """
     distinct: list[str] = []
     ids = array("i")
     number_strings(chain.from_iterable(components), {}, distinct, ids)
@@ -44,6 +49,7 @@ def boost_similar(
         np.asarray(ids, np.int32),
         len(distinct),
         weight,
+        links_phrases,
         n_threads,
     )
     return csr_matrix((boosted, counts.indices, counts.indptr), counts.shape)

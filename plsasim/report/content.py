@@ -12,8 +12,8 @@ from plsasim.report.excerpts import Excerpts
 from plsasim.report.prevalence import breakdowns
 from plsasim.report.terms import SHOWN, TopicTerms
 from plsasim.text.files.values import rounded
-from plsasim.topics.fitted import MOST_TERMS_WITH_ONE_WORD
 from plsasim.topics.model import TopicModel
+from plsasim.topics.term_lists import MOST_TERMS_WITH_ONE_WORD
 
 
 def report_content(model: TopicModel, X: Any, excerpts: bool, columns: Any) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim.topics.fitted import Topics
 from plsasim.topics.model import TopicModel
+from plsasim.topics.term_lists import TermLists
 
 SHOWN = 15
 POOL = 200  # the terms of a topic that the slider reorders; further down, high lift is noise
@@ -28,7 +28,9 @@ class TopicTerms:
         # SIM inflates phrases, so raw counts would make every phrase look distinctive.
         self.marginal = np.maximum(self.sizes @ self.components, 1e-300)
         self.shown = model.top_columns(SHOWN)
-        self.pools = [_pool(model.topics_, row, shown) for row, shown in enumerate(self.shown)]
+        self.pools = [
+            _pool(model.curation_.lists, row, shown) for row, shown in enumerate(self.shown)
+        ]
 
     def ownership(self, row: int, columns: Any) -> NDArray[np.float64]:
         """P(topic | term)."""
@@ -105,9 +107,9 @@ class TopicTerms:
         ]
 
 
-def _pool(topics: Topics, row: int, shown: list[int]) -> NDArray[np.intp]:
+def _pool(lists: TermLists, row: int, shown: list[int]) -> NDArray[np.intp]:
     """The most probable columns that the topic may list, down to the last one shown at least."""
     depth = POOL
-    while not set(shown).issubset(ranking := topics.ranking(row, depth)):
+    while not set(shown).issubset(ranking := lists.ranking(row, depth)):
         depth *= 2
-    return np.array(topics.telling(row, ranking) or shown, np.intp)
+    return np.array(lists.listable(row, ranking) or shown, np.intp)

@@ -238,8 +238,8 @@ class Corpus(Storable):
     ) -> tuple["csr_matrix", list[str]]:
         """The counts (documents x terms) and the term of each column.
 
-        The columns are `terms` if given; else the terms that pass `min_count` and the
-        analyzer's frequency limits, commonest first.
+        The columns are `terms` if given, whose phrases are merged first; else the terms that pass
+        `min_count` and the analyzer's frequency limits, commonest first.
         """
         n_threads = resolve_threads(n_threads)
         if terms is None:
@@ -249,7 +249,12 @@ class Corpus(Storable):
         columns = dict(zip(terms, range(len(terms)), strict=True))
         if len(columns) != len(terms):
             raise ValueError("terms must be a list of distinct strings")
-        return count_terms(self, columns, n_threads), list(terms)
+        merged = self
+        if any(" " in term for term in terms):
+            from plsasim.phrases.phrase_set import merge_terms
+
+            merged = merge_terms(self, terms, n_threads)
+        return count_terms(merged, columns, len(terms), n_threads), list(terms)
 
     def lengths(self) -> NDArray[np.int64]:
         """The number of kept tokens in each document."""

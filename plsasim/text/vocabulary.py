@@ -91,11 +91,13 @@ def _ubiquitous(
     return common[documents[common] > EVEN_SPREAD * by_chance]
 
 
-def count_terms(corpus: "Corpus", columns: dict[str, int], n_threads: int) -> "csr_matrix":
+def count_terms(
+    corpus: "Corpus", columns: dict[str, int], n_columns: int, n_threads: int
+) -> "csr_matrix":
     """Counts of the kept tokens whose terms have a column."""
     lexicon = corpus.lexicon
     column_of = look_up(lexicon.terms, columns, -1, lexicon.term_ids)
-    return _count_analyses(corpus, column_of, len(columns), n_threads)
+    return _count_analyses(corpus, column_of, n_columns, n_threads)
 
 
 def count_term_ids(corpus: "Corpus", term_ids: NDArray[np.int32], n_threads: int) -> "csr_matrix":

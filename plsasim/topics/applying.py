@@ -1,6 +1,7 @@
 """The part of TopicModel that applies trained topics to documents."""
 
 import warnings
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from plsasim.phrases.spans import merged_terms
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.text.inputs import is_dask
 from plsasim.text.vocabulary import count_terms
+from plsasim.topics.assignment import NO_TOPIC, Assignment, runs_of
 from plsasim.topics.counts import check_counts, is_matrix
 from plsasim.topics.inference import Cells, complete_documents
 from plsasim.topics.reading import ReadableTopics
@@ -28,7 +30,7 @@ class AppliedTopics(ReadableTopics):
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Each document's topic shares. One with no known term gets 1 / n_topics of each.
 
-        A Dask bag or column gives a Dask array.
+        With the shares of any hidden topics, a row sums to 1. Dask gives a Dask array.
         """
         self = self._snapshot()
         if is_dask(X):
@@ -36,12 +38,22 @@ class AppliedTopics(ReadableTopics):
 
             return transform_lazily(self, X)
         if is_matrix(X):
-            return self._shares(self._counts(X)[0])[0]
-        corpus, columns = self._analysed(X), self.topics_.columns
-        if len(corpus.tokens) > FEW_TOKENS:
-            return self._shares(self._count_terms(corpus)[0])[0]
-        arrays = count_sorted(*merged_terms(corpus, self.mergers_), columns)
-        return self._shares(Cells(*arrays, (len(corpus), len(columns))))[0]
+            counts = self._counts(X)[0]
+        elif len((corpus := self._analysed(X)).tokens) > FEW_TOKENS:
+            counts = self._count_terms(corpus)[0]
+        else:
+            arrays = count_sorted(*merged_terms(corpus, self.mergers_), self.trained_.columns)
+            counts = Cells(*arrays, (len(corpus), len(self.terms_)))
+        return self.curation_.shown_shares(self._trained_shares(counts))
+
+    def predict(self, X: Any) -> NDArray[np.int64]:
+        """The number of each document's largest topic.
+
+        It is -1, no topic, if the document has no known term or that topic is hidden.
+        """
+        self = self._snapshot()
+        ids = np.array([*self.topic_ids_, NO_TOPIC], np.int64)
+        return np.concatenate([ids[run.top] for run in self._assign(self._counts(X)[0])])
 
     def known_share(self, X: Any) -> NDArray[np.float64]:
         """The share of each document's terms that the model knows; 0 if it has none.
@@ -52,14 +64,16 @@ class AppliedTopics(ReadableTopics):
         self = self._snapshot()
         if self.curation_.hidden:
             return self.transform_with_known_share(X)[1]
-        return self._known_share(*self._counts(X))
+        counts, lengths = self._counts(X)
+        return self._known_share(counts @ self.trained_.known_terms, lengths)
 
     def transform_with_known_share(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """`transform` and `known_share`, reading and analysing X once."""
         self = self._snapshot()
         counts, lengths = self._counts(X)
-        shares, shown = self._shares(counts)
-        return shares, self._known_share(counts, lengths) * shown
+        shares, n_known = self._trained_shares(counts), counts @ self.trained_.known_terms
+        known = self._known_share(n_known, lengths, self.curation_.summed(shares))
+        return self.curation_.shown_shares(shares), known
 
     def perplexity(self, X: Any) -> float:
         """Held-out perplexity by document completion; lower is better.
@@ -75,12 +89,14 @@ class AppliedTopics(ReadableTopics):
         """The mean held-out log-probability of a term, for scikit-learn's model selection."""
         return -float(np.log(self.perplexity(X)))
 
-    def _shares(
-        self, counts: "csr_matrix | Cells"
-    ) -> tuple[NDArray[np.float64], NDArray[np.float64] | float]:
+    def _assign(self, counts: "csr_matrix") -> Iterator[Assignment]:
+        """Some documents at a time."""
+        for run in runs_of(counts, self.curation_.trained.n_topics):
+            yield self.curation_.assign(self._trained_shares(run), run @ self.trained_.known_terms)
+
+    def _trained_shares(self, counts: "csr_matrix | Cells") -> NDArray[np.float64]:
         topics, n_threads = self.curation_.all_topics, resolve_threads(self.n_threads)
-        shares = self.trained_.inference.shares(counts, topics.phi, topics.n_topics, n_threads)
-        return self.curation_.shown_shares(shares)
+        return self.trained_.inference.shares(counts, topics.phi, topics.n_topics, n_threads)
 
     def _counts(self, X: Any) -> tuple["csr_matrix", NDArray[Any] | None]:
         """Counts in the model's columns, and for text, how many terms each document has."""
@@ -98,7 +114,9 @@ class AppliedTopics(ReadableTopics):
     def _count_terms(self, corpus: Corpus) -> tuple["csr_matrix", NDArray[Any]]:
         n_threads = resolve_threads(self.n_threads)
         corpus = apply_mergers(corpus, self.mergers_, n_threads)
-        return count_terms(corpus, self.topics_.columns, n_threads), corpus.lengths()
+        return count_terms(
+            corpus, self.trained_.columns, len(self.terms_), n_threads
+        ), corpus.lengths()
 
     def _analysed(self, X: Any) -> Corpus:
         if self.analyzer_ is None:
@@ -116,7 +134,8 @@ class AppliedTopics(ReadableTopics):
         return corpus
 
     def _known_share(
-        self, counts: "csr_matrix", lengths: NDArray[Any] | None
+        self, n_known: NDArray[np.float64], lengths: NDArray[Any] | None, shares: Any = None
     ) -> NDArray[np.float64]:
-        known = counts @ self.trained_.known_terms
-        return (known > 0).astype(float) if lengths is None else known / np.maximum(lengths, 1)
+        """`shares` are those of the topics on show, and are needed if others are hidden."""
+        known = (n_known > 0).astype(float) if lengths is None else n_known / np.maximum(lengths, 1)
+        return known * shares.sum(axis=1).clip(max=1) if self.curation_.hidden else known

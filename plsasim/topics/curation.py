@@ -10,9 +10,11 @@ from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer
 from plsasim._base.storage import State, Storable, stored
 from plsasim.text.language import fold
+from plsasim.topics.assignment import Assignment
 from plsasim.topics.fitted import Topics
 from plsasim.topics.inference import normalized
 from plsasim.topics.rows import copied, new_counters
+from plsasim.topics.term_lists import TermLists
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,12 +24,19 @@ class Curation(Storable):
     merged_into: dict[int, int] = field(default_factory=dict)
     hidden: frozenset[int] = frozenset()
     barred: frozenset[tuple[int, int]] = frozenset()  # (topic, column)
+    # In a file of format 1 or 2, the topics on show divide the hidden ones' shares between them.
+    rescales: bool = False
 
     @cached_property
     def groups(self) -> dict[int, list[int]]:
         """For the number of each topic on show, the trained topics that it consists of."""
-        topics = range(self.trained.n_topics)
-        groups = {t: [t] for t in topics if t not in self.merged_into and t not in self.hidden}
+        return {t: group for t, group in self._all_groups.items() if t not in self.hidden}
+
+    @cached_property
+    def _all_groups(self) -> dict[int, list[int]]:
+        """The hidden ones come last."""
+        topics = sorted(range(self.trained.n_topics), key=self.hidden.__contains__)
+        groups = {topic: [topic] for topic in topics if topic not in self.merged_into}
         for topic, host in sorted(self.merged_into.items()):
             groups.get(host, []).append(topic)
         return groups
@@ -52,27 +61,32 @@ class Curation(Storable):
 
     @cached_property
     def shown_topics(self) -> Topics:
-        topics = self.all_topics
-        if len(self.groups) == topics.n_topics:
-            return topics
-        sizes = self._summed(topics.sizes[None])[0]
-        phi = new_counters(len(topics.terms), len(sizes))
-        phi[:, : len(sizes)] = self.mixed(topics.phi[:, : topics.n_topics])
-        return replace(topics, phi=phi, sizes=sizes / sizes.sum())
+        """Their sizes leave room for the hidden ones."""
+        topics = self._grouped(self.groups)
+        return replace(topics, sizes=topics.sizes / topics.sizes.sum()) if self.rescales else topics
+
+    @cached_property
+    def lists(self) -> TermLists:
+        groups = self._all_groups if self.hidden and not self.rescales else self.groups
+        topics = self.shown_topics if groups is self.groups else self._grouped(groups)
+        return TermLists(topics, list(groups.values()), len(self.groups))
 
     def mixed(self, distributions: NDArray[np.floating]) -> NDArray[np.float64]:
         """A column for each topic on show, from one for each trained topic."""
-        sizes = self.trained.sizes
-        return self._summed(distributions * sizes) / self._summed(sizes[None])
+        return self._mixed(distributions, self.groups)
 
-    def shown_shares(
-        self, shares: NDArray[np.float64]
-    ) -> tuple[NDArray[np.float64], NDArray[np.float64] | float]:
-        """Shares of all topics as shares of those on show, and how much of each row that is."""
-        if len(self.groups) == self.trained.n_topics:
-            return shares, 1.0
-        summed = self._summed(shares)
-        return normalized(summed), summed.sum(axis=1).clip(max=1) if self.hidden else 1.0
+    def summed(self, by_topic: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The same for quantities that add up when topics merge."""
+        return self._summed(by_topic, self.groups)
+
+    def shown_shares(self, shares: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Documents' shares of the topics on show, from those of the trained ones."""
+        return normalized(self.summed(shares)) if self.rescales else self.summed(shares)
+
+    def assign(self, shares: NDArray[np.float64], n_known: NDArray[np.float64]) -> Assignment:
+        """Among the topics on show, from shares of the trained ones."""
+        assigned = Assignment.of(self._summed(shares, self._all_groups), n_known)
+        return assigned.among_first(len(self.groups))
 
     def renamed(self, topic: int, name: str) -> "Curation":
         if not isinstance(name, str):
@@ -95,7 +109,8 @@ class Curation(Storable):
         )._usable()
 
     def without(self, topics: Iterable[int]) -> "Curation":
-        return replace(self, hidden=self.hidden.union(self._check_all(topics)))._usable()
+        hidden = self.hidden.union(self._check_all(topics))
+        return replace(self, hidden=hidden, rescales=False)._usable()
 
     def with_barred(self, topic: int, term: str) -> "Curation":
         topic, wanted = self._check(topic), " ".join(str(term).split())
@@ -116,10 +131,28 @@ class Curation(Storable):
         _ = self.all_topics  # raises now, while the model is still as it was
         return self
 
-    def _summed(self, by_topic: NDArray[np.floating]) -> NDArray[np.float64]:
-        groups = list(self.groups.values())
-        starts = np.cumsum([0, *map(len, groups[:-1])])
-        return np.add.reduceat(by_topic[:, np.concatenate(groups)], starts, 1, np.float64)
+    def _grouped(self, groups: dict[int, list[int]]) -> Topics:
+        topics = self.all_topics
+        if not (self.merged_into or self.hidden):
+            return topics
+        phi = new_counters(len(topics.terms), len(groups))
+        phi[:, : len(groups)] = self._mixed(topics.phi[:, : topics.n_topics], groups)
+        return replace(topics, phi=phi, sizes=self._summed(topics.sizes[None], groups)[0])
+
+    def _mixed(
+        self, distributions: NDArray[np.floating], groups: dict[int, list[int]]
+    ) -> NDArray[np.float64]:
+        sizes = self.trained.sizes
+        return self._summed(distributions * sizes, groups) / self._summed(sizes[None], groups)
+
+    def _summed(
+        self, by_topic: NDArray[np.float64], groups: dict[int, list[int]]
+    ) -> NDArray[np.float64]:
+        if not (self.merged_into or self.hidden):
+            return by_topic
+        members = list(groups.values())
+        starts = np.cumsum([0, *map(len, members[:-1])])
+        return np.add.reduceat(by_topic[:, np.concatenate(members)], starts, 1, np.float64)
 
     def _check_all(self, topics: Iterable[int]) -> list[int]:
         if not isinstance(topics, Iterable):
@@ -141,6 +174,7 @@ class Curation(Storable):
             "merged_into": sorted(self.merged_into.items()),
             "hidden": sorted(self.hidden),
             "barred": sorted(self.barred),
+            "rescales": self.rescales,
         }
 
     @classmethod
@@ -155,4 +189,5 @@ class Curation(Storable):
             frozenset(
                 (topic(t), check_integer("a column", c, 0, last_column)) for t, c in state["barred"]
             ),
+            bool(state.get("rescales", state["hidden"])),
         )._usable()

@@ -25,7 +25,7 @@ from plsasim.topics.guidance import SeedGuide
 from plsasim.topics.pace import Move
 from plsasim.topics.problem import Margins, Problem, Settings
 from plsasim.topics.regularizers import TrainingState, summed_offsets
-from plsasim.topics.rows import Counters, Rows, copied, new_counters
+from plsasim.topics.rows import Counters, Rows, copied, new_counters, padded_rows
 from plsasim.topics.shards import Host, Step, Terms, as_voters, recount_terms
 from plsasim.topics.start import first_counters, given_counters
 
@@ -34,7 +34,6 @@ from plsasim.topics.start import first_counters, given_counters
 MOST_HELD_OUT = 2
 DEAD_TOPIC = 1e-20  # tokens
 CELLS_AT_ONCE = 2**22  # of the documents' counters, on their way to or from a checkpoint
-CELLS_IN_CACHE = 2**16
 N_TERM_TABLES = 5
 
 
@@ -79,13 +78,10 @@ class Modality:
     def sizes(self) -> NDArray[np.float64]:
         return np.maximum(self.totals - self.beta * len(self.counters), DEAD_TOPIC)
 
-    def into_phi(self, order: NDArray[np.intp]) -> Counters:
+    def into_phi(self) -> Counters:
         """Turn the counters into probabilities. An emptied topic is uniform."""
-        phi, totals, n_topics = self.counters, self.totals[order], len(order)
-        scales = _inverse(totals).astype(np.float32)
-        for rows in np.array_split(phi, 1 + phi.size // CELLS_IN_CACHE):
-            np.multiply(np.take(rows, order, axis=1, mode="wrap"), scales, out=rows[:, :n_topics])
-            rows[:, n_topics:] = 0
+        phi, totals = self.counters, self.totals
+        phi *= padded_rows(len(totals), _inverse(totals))
         phi[:, np.flatnonzero(totals <= DEAD_TOPIC)] = 1 / len(phi)
         return phi
 
@@ -141,13 +137,6 @@ class Engine:
         terms += self.text.counters
         score = sum(self.hosts.call("score", terms, _inverse(totals + self.text.totals)))
         return float(score / self.lengths.sum())
-
-    def topic_tokens(self) -> NDArray[np.float64]:
-        """How many of the text's real tokens each topic has: not what SIM or regularisers add."""
-        if not (self.problem.census.is_boosted or self.regularizers):
-            return self.text.sizes
-        tokens = sum(self.hosts.call("topic_tokens", *self.text.terms()[:2]))
-        return np.maximum(tokens, DEAD_TOPIC)
 
     def documents(self, rows: NDArray[np.intp] | None = None) -> Counters:
         """n_td + alpha of all documents, or of some, given in rising order."""

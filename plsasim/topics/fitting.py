@@ -36,7 +36,7 @@ class Fit:
     """One call of `fit`, with its arguments."""
 
     model: "TopicModel"
-    y: Any
+    labels: Any
     terms: Iterable[str] | None
     columns: Mapping[str, Any] | None
     start: ArrayLike | None
@@ -64,6 +64,7 @@ class Fit:
 
     def _on_counts(self, X: Any) -> Trained:
         counts, terms = check_counts(X), self.terms
+        self.phrases.check_on_counts()
         if terms is None and set(map(type, getattr(X, "columns", ()))) == {str}:
             terms = X.columns
         knowledge = self._knowledge(counts.shape[0], {})
@@ -93,7 +94,9 @@ class Fit:
         columns |= {name: _computed(given[name]) for name in given.keys()}  # noqa: SIM118
         return Knowledge(
             seeds,
-            read_labels(_computed(self.y), n_documents, seeds, model.n_topics - model.n_background),
+            read_labels(
+                _computed(self.labels), n_documents, seeds, model.n_topics - model.n_background
+            ),
             read_modalities(check_modalities(model.modalities), columns, n_documents),
             None if self.start is None else check_start(self.start),
         )

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_number
 from plsasim._base.storage import State, Storable, expect, stored_array
+from plsasim.topics.assignment import runs_of
 from plsasim.topics.halves import split_halves
-from plsasim.topics.rows import Counters, Rows, fold_in_row, new_counters
+from plsasim.topics.rows import ByTopic, Counters, Rows, fold_in_row, new_counters
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -20,7 +21,6 @@ FOLD_IN_STEPS = 30
 # Perplexity folds in with this prior whatever the model's own, so that only topics are compared.
 SHARED_PRIOR = 0.05
 SMALLEST_PROBABILITY = 1e-12
-_SHARES_AT_ONCE = 2**21  # documents x topics
 _CELLS_AT_ONCE = 2**15  # non-zeros x topics, which stay in the cache
 
 
@@ -43,7 +43,7 @@ class Completion(NamedTuple):
 class Inference(Storable):
     """How a model gives new documents their shares."""
 
-    prior: float
+    prior: float | NDArray[np.float64]  # for all topics, or for each
     rule: NDArray[np.float32] | None = None  # see Smooth.document_rule
     term_topics: NDArray[np.float32] | None = None  # WNTM's p(topic | term), terms x topics
 
@@ -59,9 +59,18 @@ class Inference(Storable):
         not_barred = phi[present, :n_topics] > 0
         return normalized(counts @ (self.term_topics[present] * not_barred).astype(float))
 
+    def known_terms(self, phi: Counters, n_topics: int) -> NDArray[np.float64]:
+        """1 for each term that some topic has. Sparsing loses terms, and WNTM the lonely ones."""
+        known = phi[:, :n_topics].any(axis=1)
+        if self.term_topics is not None:
+            known = known & self.term_topics.any(axis=1)
+        return np.asarray(known, float)
+
     def fits(self, n_terms: int, n_topics: int) -> bool:
         arrays = (self.rule, 2), (self.term_topics, n_terms)
-        return all(array is None or array.shape == (rows, n_topics) for array, rows in arrays)
+        return np.shape(self.prior) in ((), (n_topics,)) and all(
+            array is None or array.shape == (rows, n_topics) for array, rows in arrays
+        )
 
     @classmethod
     def _restore(cls, state: State) -> "Inference":
@@ -69,7 +78,10 @@ class Inference(Storable):
             expect((abs(stored_array(state, "rule", np.float32, (2, None))) < 1e18).all(), "rule")
         if state["term_topics"] is not None:
             stored_array(state, "term_topics", np.float32, (None, None), below=1.01)
-        check_number("the prior", state["prior"], 0, 1e6)
+        if isinstance(state["prior"], np.ndarray):
+            stored_array(state, "prior", np.float64, below=2e6)
+        else:
+            check_number("the prior", state["prior"], 0, 1e6)
         return cls(**state)
 
 
@@ -77,12 +89,12 @@ def fold_in(
     counts: "csr_matrix | Cells",
     phi: Counters,
     n_topics: int,
-    prior: float,
+    prior: ByTopic,
     n_threads: int,
     rule: NDArray[np.float32] | None = None,
 ) -> NDArray[np.float64]:
     """Documents x topics. A document with no known term gets equal shares."""
-    if counts.shape[0] == 1 and rule is None:
+    if counts.shape[0] == 1 and rule is None and len(counts.data):
         return normalized(fold_in_row(counts, phi, n_topics, prior, FOLD_IN_STEPS)[:, :n_topics])
     counters = new_counters(counts.shape[0], n_topics)
     counters[:] = 1 / n_topics
@@ -95,6 +107,7 @@ def fold_in(
         counters, phi, 1.0, own_prior=prior, offsets=offsets, emptied=emptied, n_steps=FOLD_IN_STEPS
     )
     warn_of_emptied(int(np.count_nonzero(emptied)), len(emptied))
+    counters[np.diff(counts.indptr) == 0] = 0
     return normalized(counters[:, :n_topics])
 
 
@@ -125,11 +138,10 @@ def complete_documents(
     first, second = split_halves(counts[np.ravel(counts.sum(axis=1)) >= 2], seed)
     if not second.nnz:
         raise ValueError("perplexity needs a document with at least 2 terms that the model knows")
-    step = max(1, _SHARES_AT_ONCE // n_topics)
     runs = []
-    for start in range(0, first.shape[0], step):
-        theta = fold_in(first[start : start + step], phi, n_topics, SHARED_PRIOR, n_threads)
-        runs.append(_probabilities(second[start : start + step], theta, phi))
+    for seen, scored in zip(runs_of(first, n_topics), runs_of(second, n_topics), strict=True):
+        theta = fold_in(seen, phi, n_topics, SHARED_PRIOR, n_threads)
+        runs.append(_probabilities(scored, theta, phi))
     p = np.concatenate(runs)
     n_scored = float(second.data.sum())
     likelihood = (second.data * np.log(np.maximum(p, SMALLEST_PROBABILITY))).sum()

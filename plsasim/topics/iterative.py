@@ -7,6 +7,7 @@ import numpy as np
 
 from plsasim.phrases.candidates import Candidates
 from plsasim.topics.fitted import Topics
+from plsasim.topics.ranking import top_of
 
 N_TOP_WORDS = 10
 
@@ -17,7 +18,7 @@ def top_words(topics: Topics) -> list[list[str]]:
     """Each topic's most probable single words."""
     words = np.flatnonzero([" " not in term for term in topics.terms])
     return [
-        [topics.terms[column] for column in topics.ranking(topic, N_TOP_WORDS, among=words)]
+        [topics.terms[column] for column in words[top_of(topics.phi[words, topic], N_TOP_WORDS)]]
         for topic in range(topics.n_topics)
     ]
 

@@ -1,6 +1,5 @@
 """Checking what the caller has besides the text: seeds, labels and modalities."""
 
-import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, issparse
 
 from plsasim._base.checks import check_number, check_strings, is_missing
-from plsasim.text.inputs import each_document, labels_in
+from plsasim.text.inputs import each_document, is_dask, labels_in
 
 Seeds = dict[str, tuple[str, ...]]
 
@@ -72,33 +71,37 @@ def read_values(
     return Values(csr_matrix((ones, (rows, place[cells])), (n_documents, len(names))), names)
 
 
-def read_labels(
-    y: Any, n_documents: int, seeds: Collection[str], room: int, *, required: bool = False
-) -> Values | None:
-    """A Pipeline passes every step its `y`, so labels that cannot be topics are not an error."""
-    if y is None:
-        return None
-    if _is_table(y):
-        warnings.warn(
-            "the labels were not used: y is a table; give each document a label or a list of them",
-            stacklevel=4,
+def check_ignored(y: Any) -> None:
+    """A target has no gaps, so a `y` that has some was meant as labels."""
+    if is_dask(y) or isinstance(y, str) or not np.iterable(y) or _is_table(y):
+        return
+    if isinstance(y, np.ndarray) and y.dtype.kind in "biu":
+        return
+    if any(is_missing(value) or (isinstance(value, str) and not value.strip()) for value in y):
+        raise ValueError(
+            "y is ignored, and one with missing values can only be meant as labels: "
+            "pass them as labels=..."
         )
+
+
+def read_labels(given: Any, n_documents: int, seeds: Collection[str], room: int) -> Values | None:
+    """None if no document has a label. `room` is the most topics that seeds and labels may have."""
+    if given is None:
         return None
-    y = np.asarray(y) if hasattr(y, "__array__") and not np.iterable(y) else y
-    y = list(each_document(y, "y", "a list with a label, or None, for each document"))
-    labels = read_values(y, n_documents, "y", absent=["-1"])
-    if any(isinstance(value, Real) and value == value and value % 1 for value in y):
-        cause = "they are not whole numbers"
-    elif (needed := len({*labels.names, *seeds})) > room:
-        cause = f"they need {needed} topics, and n_topics leaves room for {room}"
-    elif labels.names or not required:
-        return labels if labels.names else None
-    else:
-        cause = "they are all missing"
-    if required:
-        raise ValueError(f"the labels cannot be used: {cause}")
-    warnings.warn(f"the labels were not used: {cause}", stacklevel=4)
-    return None
+    wanted = "a list with a label, a list of labels or None for each document"
+    if _is_table(given):
+        raise TypeError(f"labels must be {wanted}, not a table")
+    given = np.asarray(given) if hasattr(given, "__array__") and not np.iterable(given) else given
+    given = list(each_document(given, "labels", wanted))
+    labels = read_values(given, n_documents, "labels", absent=["-1"])
+    if any(isinstance(value, Real) and value == value and value % 1 for value in given):
+        raise ValueError("the labels cannot be topics, as they are not whole numbers or names")
+    if (needed := len({*labels.names, *seeds})) > room:
+        raise ValueError(
+            f"the labels need {needed:,} topics, and n_topics leaves room for {room:,}: "
+            "train with more topics, or with fewer labels"
+        )
+    return labels if labels.names else None
 
 
 def _is_table(y: Any) -> bool:

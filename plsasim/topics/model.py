@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from plsasim._base.atomic import PathLike
-from plsasim._base.checks import check_choice, check_integer, check_number
+from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
 from plsasim._base.memory import Memory, resolve_memory
 from plsasim._base.seeds import RandomState, draw_seed
 from plsasim._base.storage import State, stored
@@ -54,6 +54,9 @@ class TopicModel(AppliedTopics):
         How much similar terms add to each other's counts (lambda). 0 is the same as "plain".
     sim_stemmer : None, "porter", "lancaster" or "snowball"
         Makes terms similar when they share a stem, not only a word.
+    as_published : bool
+        SIM exactly as Nokel and Loukachevitch (2015) have it: `components_` are estimated from the
+        boosted counts. By default those only decide what each document is about.
     n_rounds : int
         The most rounds that "iter" runs after its fit on words.
     min_count : int
@@ -74,7 +77,8 @@ class TopicModel(AppliedTopics):
         LDA learns them, starting from 0.02.
     contrast : float
         The share of perplexity, roughly, to give up for topics that list their own terms before
-        general ones. By default 0.0075 for LDA with learnt priors and no regularisers, and else 0.
+        general ones. By default 0.0075 for LDA on words with learnt priors and no regularisers.
+        Otherwise it is 0: with phrases, the lists have a ranking of their own.
     max_iter, tol
         Training stops when the log-likelihood changes by less than `tol`, relatively, in an
         iteration, or after `max_iter`.
@@ -97,6 +101,7 @@ class TopicModel(AppliedTopics):
     terms_, written_terms_ : each column's lemmas joined by a space, and its usual spelling
     topic_ids_, topic_names_, topic_sizes_ : for each row of `components_`. Training numbers
         topics from the largest down, and a topic keeps its number when others are hidden.
+    alpha_ : for each row of `components_`, the prior that training ended with and `transform` uses
     phrase_rounds_ : for "iter", the `Phrase`s that each round added
     modalities_ : for each modality, its `values`, and `components` of topics x values
     n_iter_, history_ : iterations run, and (iteration, training perplexity) along the way
@@ -115,6 +120,7 @@ class TopicModel(AppliedTopics):
         phraser: Any = None,
         sim_weight: float = 1.0,
         sim_stemmer: str | None = None,
+        as_published: bool = False,
         n_rounds: int = 1,
         min_count: int = 5,
         analyzer: Analyzer | None = None,
@@ -144,6 +150,7 @@ class TopicModel(AppliedTopics):
         self.phraser = phraser
         self.sim_weight = sim_weight
         self.sim_stemmer = sim_stemmer
+        self.as_published = as_published
         self.n_rounds = n_rounds
         self.min_count = min_count
         self.analyzer = analyzer
@@ -169,6 +176,7 @@ class TopicModel(AppliedTopics):
         X: Any,
         y: Any = None,
         *,
+        labels: Any = None,
         terms: Iterable[str] | None = None,
         columns: Mapping[str, Any] | None = None,
         start: ArrayLike | None = None,
@@ -179,7 +187,8 @@ class TopicModel(AppliedTopics):
 
         Parameters
         ----------
-        y : a label, a list of labels, or None (or -1) for each document
+        y : ignored, so that a `Pipeline`'s target stays out of the topics
+        labels : a label, a list of labels, or None (or -1) for each document
             Each label gets a topic with its name.
         terms : the names of the columns of counts, which are used as they are
         columns : the values of `modalities`, where they are not among the corpus's columns
@@ -189,12 +198,14 @@ class TopicModel(AppliedTopics):
         """
         from plsasim.topics.checkpoints import Checkpoints
         from plsasim.topics.fitting import Fit
+        from plsasim.topics.knowledge import check_ignored
 
+        check_ignored(y)
         if isinstance(checkpoint, Checkpoints):  # the caller's to delete
-            self.trained_ = Fit(self, y, terms, columns, start, checkpoint).on(X)
+            self.trained_ = Fit(self, labels, terms, columns, start, checkpoint).on(X)
             return self
         checkpoints = Checkpoints(checkpoint, checkpoint_every)
-        self.trained_ = Fit(self, y, terms, columns, start, checkpoints).on(X)
+        self.trained_ = Fit(self, labels, terms, columns, start, checkpoints).on(X)
         checkpoints.discard()
         return self
 
@@ -203,6 +214,7 @@ class TopicModel(AppliedTopics):
         X: Any,
         y: Any = None,
         *,
+        labels: Any = None,
         terms: Iterable[str] | None = None,
         columns: Mapping[str, Any] | None = None,
     ) -> "TopicModel":
@@ -211,9 +223,11 @@ class TopicModel(AppliedTopics):
         New words and phrases get new columns, and topics keep their numbers and their curation.
         If this fails, the model is as it was.
         """
+        from plsasim.topics.knowledge import check_ignored
         from plsasim.topics.online.update import Update
 
-        if trained := Update(self).on(X, y, terms, columns):
+        check_ignored(y)
+        if trained := Update(self).on(X, labels, terms, columns):
             self.trained_ = trained
         return self
 
@@ -235,7 +249,7 @@ class TopicModel(AppliedTopics):
         from plsasim.topics.sampling import draw_documents
 
         self.topics_.check_has_terms()
-        topics = self.components_, self.topic_sizes_, self.terms_
+        topics = self.components_, self.topic_sizes_ / self.topic_sizes_.sum(), self.terms_
         return draw_documents(*topics, n_documents, length, alpha, random_state)
 
     def to_pyldavis(self, X: Any) -> dict[str, Any]:
@@ -258,6 +272,11 @@ class TopicModel(AppliedTopics):
         if self.phrases == "iter" and self.phraser is not None:
             raise ValueError(
                 "phrases='iter' makes its own phrases: use phraser with 'sim' or 'plain'"
+            )
+        if self.phrases is None and self.phraser is not None:
+            raise ValueError(
+                "phrases=None means words only, so the phraser's phrases would go unused: "
+                "leave one of the two out"
             )
         n_topics = check_integer("n_topics", self.n_topics, 1, MAX_TOPICS)
         n_background = check_integer("n_background", self.n_background, 0, n_topics - 1)
@@ -305,6 +324,7 @@ class TopicModel(AppliedTopics):
             self.sim_stemmer,
             check_integer("n_rounds", self.n_rounds, 0),
             check_integer("min_count", self.min_count, 1),
+            check_flag("as_published", self.as_published),
         )
 
     def _forgetting(self) -> tuple[float | None, int]:

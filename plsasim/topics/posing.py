@@ -19,6 +19,7 @@ from plsasim.topics.problem import Documents, Problem, Settings, row_sums
 class Similar(NamedTuple):
     components: Sequence[tuple[str, ...]]  # of each term
     weight: float
+    as_published: bool  # phrases boost each other too, and the result replaces the real counts
 
 
 def pose(
@@ -37,13 +38,13 @@ def pose(
         own = map(matrix.cut, (labels, *modalities))
         parts = matrix.parts.derive(weigh, *own, memory=settings.counts_memory)
         return Problem(parts, matrix.terms, seed_shares, start)
-    network = checked_network(share_with_words(network, *similar) if similar else network)
+    network = checked_network(share_with_words(network, *similar[:2]) if similar else network)
     # A tag keeps the weight against a row's words that it had against a document's.
     growth = row_sums(network)[:, None] * sum(matrix.part_sizes) / matrix.term_counts.sum()
     modalities = [_by_term(matrix, each).multiply(growth).tocsr() for each in modalities]
     labels = None if labels is None else _by_term(matrix, labels)
     rows = _documents(None, evidence, settings.n_threads, network, labels, *modalities)
-    return Problem(Parts([rows]), matrix.terms, seed_shares, start, matrix.term_counts)
+    return Problem(Parts([rows]), matrix.terms, seed_shares, start)
 
 
 def _documents(
@@ -54,9 +55,11 @@ def _documents(
     labels: csr_matrix | None,
     *modalities: csr_matrix,
 ) -> Documents:
-    rows = boost_similar(counts, *similar, n_threads) if similar else counts
-    guidance = None if evidence is None else guide_documents(rows, evidence, labels)
-    return Documents(rows, counts if similar else None, guidance, modalities)
+    boosted = boost_similar(counts, *similar, n_threads) if similar else None
+    if similar and similar.as_published:
+        counts, boosted = boosted, None
+    guidance = None if evidence is None else guide_documents(counts, evidence, labels)
+    return Documents(counts, boosted, guidance, modalities)
 
 
 def _by_term(matrix: TermMatrix, by_document: csr_matrix) -> csr_matrix:

@@ -53,9 +53,17 @@ class Documents(NamedTuple):
     """Matrices with a row for each of some consecutive documents."""
 
     counts: csr_matrix
-    raw: csr_matrix | None = None  # the text's own counts, where `counts` are boosted
+    boosted: csr_matrix | None = None  # the same cells, with what SIM adds
     guidance: csr_matrix | None = None  # tokens added to the named topics
     modalities: Sequence[csr_matrix] = ()  # weighted
+
+    def weighted(self) -> csr_matrix:
+        """What decides each document's shares. The terms' counters always get the real counts."""
+        if (boosted := self.boosted) is None:
+            return self.counts
+        scales = row_sums(self.counts) / np.maximum(row_sums(boosted), 1e-30)
+        weights = boosted.data * np.repeat(scales.astype(np.float32), np.diff(boosted.indptr))
+        return csr_matrix((weights, boosted.indices, boosted.indptr), boosted.shape)
 
     def select(self, rows: Any) -> "Documents":
         return Documents.combine([self], lambda matrices: matrices[0][rows])
@@ -67,8 +75,8 @@ class Documents(NamedTuple):
     @staticmethod
     def combine(parts: Sequence["Documents"], join: Callable[[Any], csr_matrix]) -> "Documents":
         columns = zip(*((*part[:3], *part.modalities) for part in parts), strict=True)
-        counts, raw, guidance, *others = (None if c[0] is None else join(c) for c in columns)
-        return Documents(counts, raw, guidance, others)
+        counts, boosted, guidance, *others = (None if c[0] is None else join(c) for c in columns)
+        return Documents(counts, boosted, guidance, others)
 
 
 class Margins(NamedTuple):
@@ -83,7 +91,6 @@ class Census(NamedTuple):
     starts: list[int]  # each part's first document, and then the number of documents
     part_cells: list[int]
     margins: list[Margins]  # the text's, and then the modalities'
-    is_boosted: bool
 
 
 @dataclass(frozen=True)
@@ -94,7 +101,6 @@ class Problem:
     terms: Sequence[str] = ()
     seeds: csr_matrix | None = None  # terms x named topics; columns sum to 1 or 0
     start: NDArray[np.float64] | None = None  # topics x terms
-    row_tokens: NDArray[np.float64] | None = None  # the text's tokens behind each of WNTM's rows
 
     @cached_property
     def census(self) -> Census:
@@ -113,6 +119,12 @@ class Problem:
     @property
     def n_terms(self) -> int:
         return len(self.census.margins[0].totals)
+
+    def boosts(self) -> NDArray[np.float64]:
+        """By how many times SIM raises each term's count."""
+        totals = self.census.margins[0].totals
+        boosted: Any = sum(self.parts.map(_boosted_totals))
+        return np.divide(boosted, totals, out=np.ones(len(totals)), where=totals > 0)
 
     def rows(self, documents: NDArray[np.intp]) -> csr_matrix:
         """The counts of a few documents, in the order given."""
@@ -146,15 +158,26 @@ def column_sums(matrix: csr_matrix) -> NDArray[np.float64]:
     return (ones @ matrix).astype(float)
 
 
+def row_marks(matrix: csr_matrix) -> NDArray[np.float64]:
+    """A number that tells rows apart. Whole weights keep it the same on any machine."""
+    mixed = np.arange(matrix.shape[1], dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
+    return matrix @ ((mixed >> np.uint64(36)) + 1.0)
+
+
 def _census(part: Documents) -> Census:
     counts = part.counts
     margins = list(map(_margins, (counts, *part.modalities)))
-    return Census(row_sums(counts), [], [counts.nnz], margins, part.raw is not None)
+    return Census(row_sums(counts), [], [counts.nnz], margins)
 
 
 def _margins(matrix: csr_matrix) -> Margins:
     columns = np.ascontiguousarray(matrix.indices, np.int32)
     return Margins(column_sums(matrix), tally(columns, matrix.shape[1]))
+
+
+def _boosted_totals(part: Documents) -> NDArray[np.float64]:
+    return column_sums(part.counts if part.boosted is None else part.boosted)
 
 
 def _counts_of(part: Documents, rows: NDArray[np.intp]) -> csr_matrix:

@@ -33,3 +33,11 @@ def top_names(table: NDArray[np.floating], n: int, names: list[str]) -> list[lis
         raise ValueError(f"there are {len(table)} rows, but {len(names)} names")
     best = top_rows(table, n).astype(np.int32)
     return take_rows(names, best.ravel(), np.arange(len(best) + 1, dtype=np.int64) * best.shape[1])
+
+
+def top_of(values: NDArray[np.floating], n: int) -> NDArray[np.intp]:
+    """The places of the `n` largest values above 0, ties to the earlier."""
+    places = np.flatnonzero(values > 0)
+    if n < len(places):
+        places = places[values[places] >= np.partition(values[places], -n)[-n]]
+    return places[np.argsort(-values[places], kind="stable")[:n]]

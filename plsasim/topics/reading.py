@@ -24,19 +24,25 @@ class ReadableTopics(Transformer):
     trained_: Trained
 
     def top_terms(self, n: int = 10, *, distinct: bool = True) -> list[list[str]]:
-        """Each topic's most probable terms, as people write them.
+        """The terms that describe each topic, as people write them.
 
-        With `distinct`, near-repeats give way: a phrase stands in for the words in it.
+        They are likelier in the topic than elsewhere, and a phrase stands in for the words in it.
+        Without `distinct`, they are simply the most probable ones.
         """
         topics, n = self.topics_, check_integer("n", n, 1)
         if not distinct:
             return top_names(topics.phi[:, : topics.n_topics], n, topics.written)
-        return [[topics.written[column] for column in row] for row in topics.readable(n)]
+        return [[topics.written[column] for column in row] for row in self.top_columns(n)]
 
     def top_columns(self, n: int = 10, *, distinct: bool = True) -> list[list[int]]:
         """The columns of `components_` that `top_terms` lists."""
         topics, n = self.topics_, check_integer("n", n, 1)
-        return topics.readable(n) if distinct else topics.rankings(n)
+        return self.curation_.lists.readable(n) if distinct else topics.rankings(n)
+
+    def top_weights(self, n: int = 10) -> list[list[float]]:
+        """For each of `top_terms`, its share of the topic's tokens in the training text."""
+        lists, rows = self.curation_.lists, self.top_columns(n)
+        return [lists.weights(topic, columns).tolist() for topic, columns in enumerate(rows)]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         return np.array([f"topic_{t}" for t in self.topic_ids_], object)
@@ -99,8 +105,9 @@ class ReadableTopics(Transformer):
         return self._trained().history
 
     @property
-    def alpha_(self) -> float:
-        return self._trained().inference.prior
+    def alpha_(self) -> NDArray[np.float64]:
+        alpha = np.full((1, self.curation_.trained.n_topics), self.trained_.inference.prior, float)
+        return self.curation_.summed(alpha)[0]
 
     @property
     def n_features_in_(self) -> int:
@@ -122,7 +129,7 @@ class ReadableTopics(Transformer):
         return self._curated(self.curation_.merged(topics))
 
     def hide_topics(self: M, topics: Iterable[int]) -> M:
-        """Leave topics out of every output. They still absorb their words in `transform`."""
+        """Leave topics out of every output. Their documents get no topic, and no other changes."""
         return self._curated(self.curation_.without(topics))
 
     def bar_term(self: M, topic: int, term: str) -> M:

@@ -163,7 +163,9 @@ class Rows:
         return Pass(totals, float(block_scores.sum()))
 
 
-def fold_in_row(row: Any, others: Counters, n_topics: int, prior: float, n_steps: int) -> Counters:
+def fold_in_row(
+    row: Any, others: Counters, n_topics: int, prior: ByTopic, n_steps: int
+) -> Counters:
     """`Rows(row).update` from equal shares, for one row, where its set-up would take longest."""
     memory = new_counters(5 + kernel.SCRATCH_ROWS + 1, n_topics)
     memory[0], memory[1, :n_topics], memory[2, :n_topics] = 1 / n_topics, 1, prior

@@ -61,9 +61,9 @@ class Shard:
             return Rows(matrix, settings.n_topics, settings.n_threads)
 
         matrices = [_in_float32(each) for each in (documents.counts, *documents.modalities)]
-        self.by_document = list(map(rows, matrices))
+        self.by_document = list(map(rows, (documents.weighted(), *matrices[1:])))
         self.by_term = [rows(matrix.tocsc()) for matrix in matrices]
-        self.raw, self.guidance = documents.raw, documents.guidance
+        self.guidance = documents.guidance
         self.first, self.n_topics, self.lengths = first, settings.n_topics, row_sums(matrices[0])
         # Classic EM updates both sides from one E-step, so its documents take turns in two tables.
         is_classic = not settings.is_lda and settings.document_passes is None
@@ -178,26 +178,16 @@ class Host:
 
     def score(self, terms: Counters, scales: NDArray[np.float64]) -> float:
         """The log-likelihood halfway through the last step, given the terms' counters there."""
-        terms, score = aligned(terms), 0.0
+        terms, unused, score = aligned(terms), new_counters(*terms.shape), 0.0
         for shard in self.shards:
             shard.before += shard.counters
             sums = np.einsum("dt->d", shard.before[:, : shard.n_topics])
             # The kernel scores p(w|d) times the sum of the document's counters.
-            score += shard.by_document[0].update(shard.before, terms, scales, score=True).score
+            score += (
+                shard.by_term[0].update(terms, shard.before, scales, out=unused, score=True).score
+            )
             score -= (shard.lengths * np.log(np.maximum(sums, 1e-30))).sum()
         return score
-
-    def topic_tokens(self, terms: Counters, scales: NDArray[np.float64]) -> NDArray[np.float64]:
-        tokens = np.zeros(len(scales))
-        for shard in self.shards:
-            rows = shard.by_document[0]
-            if shard.raw is not None:
-                rows = Rows(shard.raw, shard.n_topics, self.settings.n_threads)
-            rows.update(
-                shard.counters, terms, scales, out=(out := new_counters(len(shard), len(scales)))
-            )
-            tokens += out[:, : len(scales)].sum(axis=0, dtype=np.float64)
-        return tokens
 
     def shift_alpha(self, old: NDArray[np.float64], new: NDArray[np.float64]) -> None:
         for shard in self.shards:

@@ -18,11 +18,12 @@ from plsasim.topics.regularizers import never_started
 from plsasim.topics.rows import Counters, aligned, copied
 
 EMPTY_TOPIC = 1e-5  # of the mean size
+CELLS_IN_CACHE = 2**16
 
 
 class Solution(NamedTuple):
     phi: Counters
-    sizes: NDArray[np.float64]
+    sizes: NDArray[np.float64]  # as the counters have them
     alpha: NDArray[np.float64]
     modalities: list[NDArray[np.float64]]  # topics x values
     theta: NDArray[np.float64] | None  # of the training rows, for WNTM
@@ -33,6 +34,17 @@ class Solution(NamedTuple):
         """Counted on from an earlier stage."""
         own = [(n_iter + iteration, value) for iteration, value in self.history]
         return self._replace(n_iter=n_iter + self.n_iter, history=history + own)
+
+    def reordered(self, order: NDArray[np.intp]) -> "Solution":
+        """With its topics in this order. `phi` changes in place."""
+        for rows in np.array_split(self.phi, 1 + self.phi.size // CELLS_IN_CACHE):
+            rows[:, : len(order)] = np.take(rows, order, axis=1, mode="wrap")
+        return self._replace(
+            sizes=self.sizes[order],
+            alpha=self.alpha[order],
+            modalities=[components[order] for components in self.modalities],
+            theta=None if self.theta is None else self.theta[:, order],
+        )
 
     @classmethod
     def from_state(cls, state: State, n_terms: int, n_topics: int) -> "Solution":
@@ -46,17 +58,10 @@ class Solution(NamedTuple):
 
 
 def read_solution(engine: Engine, history: list[tuple[int, float]], contrast: float) -> Solution:
-    """Topics go from the largest down, unless the caller has referred to them by number."""
     settings, problem, theta = engine.settings, engine.problem, None
     if settings.algorithm == "wntm":
         theta = normalized(engine.documents()[:, : settings.n_topics])
-    if theta is None or problem.row_tokens is None:
-        sizes = engine.topic_tokens()
-    else:
-        sizes = np.maximum(np.einsum("w,wt->t", problem.row_tokens, theta), 1e-20)
-    order = np.arange(len(sizes))
-    if not engine.regularizers and problem.start is None:
-        order = np.argsort(-sizes, kind="stable")
+    sizes = engine.text.sizes
     empty: list[int] = []
     if settings.regularizers:
         usual_size = engine.lengths.sum() / len(sizes)
@@ -65,16 +70,16 @@ def read_solution(engine: Engine, history: list[tuple[int, float]], contrast: fl
         warn_of_emptied(sum(engine.hosts.call("n_emptied")), len(engine.lengths))
     if problem.start is not None:
         _warn_of_twins(engine.text)
-    phi, sizes = engine.text.into_phi(order), sizes[order] / sizes.sum()
+    phi, sizes = engine.text.into_phi(), sizes / sizes.sum()
     if contrast:
         add_contrast(phi, sizes, contrast)
         phi[:, empty] = 1 / len(phi)
     return Solution(
         phi,
         sizes,
-        engine.alpha[order],
-        [normalized(other.into_phi(order)[:, : len(order)].T) for other in engine.others],
-        None if theta is None else theta[:, order],
+        engine.alpha,
+        [normalized(other.into_phi()[:, : len(sizes)].T) for other in engine.others],
+        theta,
         engine.iteration,
         history,
     )

@@ -4,7 +4,6 @@ import hashlib
 import math
 from dataclasses import fields, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,7 @@ from plsasim.topics.consensus import merged_topics
 from plsasim.topics.em import CONTRAST, run_em
 from plsasim.topics.engine import Start, check_memory
 from plsasim.topics.pace import quickened
-from plsasim.topics.problem import Documents, Problem, Settings
+from plsasim.topics.problem import Documents, Problem, Settings, row_marks
 from plsasim.topics.solution import Solution
 from plsasim.topics.unused import with_unused, without_unused
 
@@ -117,20 +116,15 @@ def _fingerprint(problem: Problem, settings: Settings) -> str:
     ]
     values = [getattr(neutral, field.name) for field in fields(neutral)]
     digest = hashlib.sha256(ascii([values, regularizers, problem.terms]).encode())
-    for marks in problem.parts.map(_row_marks):
+    for marks in problem.parts.map(_part_marks):
         digest.update(marks.tobytes())
     if problem.seeds is not None:
-        digest.update(_marks(problem.seeds).tobytes())
+        digest.update(row_marks(problem.seeds).tobytes())
     if problem.start is not None:
         digest.update(problem.start.tobytes())
     return digest.hexdigest()
 
 
-def _row_marks(part: Documents) -> NDArray[np.float64]:
+def _part_marks(part: Documents) -> NDArray[np.float64]:
     matrices = [each for each in (*part[:3], *part.modalities) if each is not None]
-    return np.column_stack(list(map(_marks, matrices)))
-
-
-def _marks(matrix: Any) -> NDArray[np.float64]:
-    """A number for each row. Whole weights keep it the same on any machine."""
-    return matrix @ (np.arange(matrix.shape[1]) * 7919 % 65521 + 1.0)
+    return np.column_stack(list(map(row_marks, matrices)))

@@ -11,18 +11,21 @@ from plsasim.text.corpus import Corpus
 from plsasim.text.files.columns import Columns
 from plsasim.text.files.values import Table, as_text
 from plsasim.text.files.writing import with_results
+from plsasim.topics.assignment import NO_TOPIC, Assignment, Totals
 from plsasim.topics.model import TopicModel
 
-Scores = NDArray[np.float32]  # a row a document: these three columns, then its topics' shares
-TOP, TOP_SHARE, KNOWN_SHARE, FIRST_TOPIC = range(4)
+Scores = NDArray[np.float32]  # a row a document: these four columns, then its topics' shares
+TOP, N_KNOWN, TOP_SHARE, KNOWN_SHARE, FIRST_TOPIC = range(5)
+NO_TOPIC_NAME = "(no topic)"
 
 
 def score_documents(model: TopicModel, documents: Corpus | list[str]) -> Scores:
-    """A document with no known term has -1 for its top topic."""
-    shares, known = model.transform_with_known_share(documents)
+    counts, lengths = model._counts(documents)
+    shares, top, n_known = map(np.concatenate, zip(*model._assign(counts), strict=True))
     scores = np.empty((len(shares), FIRST_TOPIC + shares.shape[1]), np.float32)
-    scores[:, TOP] = np.where(known > 0, shares.argmax(axis=1), -1)
-    scores[:, TOP_SHARE], scores[:, KNOWN_SHARE] = shares.max(axis=1), known
+    scores[:, TOP], scores[:, N_KNOWN] = top, n_known
+    scores[:, TOP_SHARE] = shares.max(axis=1) * (top != NO_TOPIC)
+    scores[:, KNOWN_SHARE] = model._known_share(n_known, lengths, shares)
     scores[:, FIRST_TOPIC:] = shares
     return scores
 
@@ -56,7 +59,7 @@ class ScoredDocuments:
         self._model, self._columns, self._scores = model, Columns(limit), Spool(limit)
         self._layout, n_topics = DocumentRows(model), len(model.topic_ids_)
         self._width = FIRST_TOPIC + n_topics
-        self._n_led, self._sums = np.zeros(n_topics, np.int64), np.zeros(n_topics)
+        self.totals = Totals.empty(n_topics)
 
     def __len__(self) -> int:
         return self._columns.n_rows
@@ -65,9 +68,8 @@ class ScoredDocuments:
         for row in rows:
             self._columns._append(row)
         self._scores.append(scores)
-        informed = scores[scores[:, TOP] >= 0]
-        self._n_led += np.bincount(informed[:, TOP].astype(np.intp), minlength=len(self._sums))
-        self._sums += informed[:, FIRST_TOPIC:].sum(axis=0, dtype=np.float64)
+        top = scores[:, TOP].astype(np.intp)
+        self.totals += Totals.of(Assignment(scores[:, FIRST_TOPIC:], top, scores[:, N_KNOWN]))
 
     def __iter__(self) -> Iterator[Table]:
         start = 0
@@ -78,11 +80,11 @@ class ScoredDocuments:
             start = end
 
     def summary(self) -> dict[str, Any]:
-        """One row a topic."""
+        """One row a topic, and a last one for the documents that have none."""
         return {
-            "topic": self._model.topic_ids_,
-            "topic_name": self._model.topic_names_,
-            "documents": self._n_led.tolist(),
-            "mean_share": (self._sums / max(self._n_led.sum(), 1)).astype(np.float32),
-            "top_terms": [", ".join(terms) for terms in self._model.top_terms()],
+            "topic": [*self._model.topic_ids_, None],
+            "topic_name": [*self._model.topic_names_, NO_TOPIC_NAME],
+            "documents": self.totals.documents.tolist(),
+            "mean_share": self.totals.shares.astype(np.float32),
+            "top_terms": [*map(", ".join, self._model.top_terms()), None],
         }

@@ -1,6 +1,6 @@
 """Everything that one fit leaves behind."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,13 +40,28 @@ class Trained(Storable):
     n_counted: float = 0.0  # the tokens that `fit` gave to EM, with what SIM and WNTM add
     too_common: list[str] = field(default_factory=list)
     stream: Stream | None = None
+    stand_ins: list[tuple[str, int]] = field(default_factory=list)  # see `with_stand_ins`
 
     @cached_property
     def known_terms(self) -> NDArray[np.float64]:
-        """1 for each term that some topic has. Sparsing loses terms, and WNTM the lonely ones."""
-        topics, term_topics = self.curation.all_topics, self.inference.term_topics
-        known = topics.phi[:, : topics.n_topics].any(axis=1)
-        return (known if term_topics is None else known & term_topics.any(axis=1)).astype(float)
+        topics = self.curation.all_topics
+        return self.inference.known_terms(topics.phi, topics.n_topics)
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """The column that counts each term of a new text."""
+        columns = self.curation.trained.columns
+        return dict(self.stand_ins) | columns if self.stand_ins else columns
+
+    def with_stand_ins(self) -> "Trained":
+        """A word that training saw only in phrases counts as the commonest of those phrases."""
+        topics, found = self.curation.trained, dict[str, int]()
+        phrases = [column for column, term in enumerate(topics.terms) if " " in term]
+        for column in sorted(phrases, key=topics.term_counts.__getitem__):
+            found |= dict.fromkeys(topics.terms[column].split(), column)
+        common = set(self.too_common)
+        lost = [word for word in found if word not in topics.columns and word not in common]
+        return replace(self, stand_ins=[(word, found[word]) for word in sorted(lost)])
 
     def _state(self) -> State:
         return super()._state() | {
@@ -91,4 +106,8 @@ class Trained(Storable):
             check_number("n_counted", state["n_counted"], 0, LARGEST_TOTAL),
             stored_strings(state, "too_common"),
             stream,
+            [
+                (str(word), check_integer("a column", column, 0, n_terms - 1))
+                for word, column in state.get("stand_ins", ())
+            ],
         )

@@ -1,5 +1,6 @@
 """From a corpus or counts to trained topics: choosing phrases, weighting, and running EM."""
 
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,6 +19,7 @@ from plsasim.phrases.similarity import term_components
 from plsasim.phrases.written import parse_phrases
 from plsasim.text.corpus import Corpus, Merger
 from plsasim.text.vocabulary import too_common
+from plsasim.topics.capacity import find_shortage
 from plsasim.topics.checkpoints import Checkpoints
 from plsasim.topics.curation import Curation
 from plsasim.topics.fitted import Topics
@@ -26,10 +28,12 @@ from plsasim.topics.inference import Inference
 from plsasim.topics.iterative import Pair, pair_places, pairs_within, top_words
 from plsasim.topics.knowledge import Knowledge, Seeds
 from plsasim.topics.matrices import TermMatrix, choose_words, term_matrix
+from plsasim.topics.measuring import find_strays, measure_topics
 from plsasim.topics.network import network_of_counts
 from plsasim.topics.posing import Similar, pose
 from plsasim.topics.problem import Problem, Settings, column_sums
 from plsasim.topics.regularizers import Smooth
+from plsasim.topics.solution import Solution
 from plsasim.topics.stages import train
 from plsasim.topics.trained import ModalityTopics, Trained
 
@@ -45,6 +49,11 @@ class PhraseSettings:
     sim_stemmer: str | None
     n_rounds: int
     min_count: int
+    as_published: bool
+
+    def check_on_counts(self) -> None:
+        if self.phraser is not None:
+            raise ValueError("a phraser needs text, and X is counts: pass the text, or no phraser")
 
 
 def train_on_counts(
@@ -69,6 +78,7 @@ def train_on_counts(
     network = network_of_counts(counts) if settings.algorithm == "wntm" else None
     totals = column_sums(counts)
     matrix = TermMatrix(Parts([counts]), [n_documents], terms, terms, totals, network=network)
+    _check_capacity(matrix, settings, refuse=False)  # scikit-learn fits tiny matrices in its checks
     return _train(matrix, settings, replace(knowledge, seed_terms=lowered), checkpoints)
 
 
@@ -99,7 +109,7 @@ def train_on_corpus(
         mergers = _choose_phrases(corpus, phrases, settings.n_threads)
         trained = trainer.train(mergers, phrases.mode == "sim")
     common = too_common(corpus, trainer.words, phrases.min_count)
-    return replace(trained, n_given_mergers=len(corpus.mergers), too_common=common)
+    return replace(trained, n_given_mergers=len(corpus.mergers), too_common=common).with_stand_ins()
 
 
 class _CorpusTrainer:
@@ -128,7 +138,11 @@ class _CorpusTrainer:
         matrix = term_matrix(self.corpus, self.words, mergers, self.settings, bigrams=is_own)
         if sim:
             similar = similar_terms(matrix.terms, phrases, self.corpus.language, among)
-        return _train(matrix, self.settings, self.knowledge, self.checkpoints, similar)
+        _check_capacity(matrix, self.settings, refuse=True)
+        settings, boosts_lists = self.settings, bool(phrases.mode) and not phrases.as_published
+        if boosts_lists and settings.contrast is None:  # the lists have their own
+            settings = replace(settings, contrast=0)
+        return _train(matrix, settings, self.knowledge, self.checkpoints, similar, boosts_lists)
 
     def train_in_rounds(self) -> Trained:
         corpus, phrases, n_threads = self.corpus, self.phrases, self.settings.n_threads
@@ -168,7 +182,7 @@ def similar_terms(
     components = term_components(terms, phrases.sim_stemmer, language)
     if among is not None:
         components = [c if t in among else () for t, c in zip(terms, components, strict=True)]
-    return Similar(components, phrases.sim_weight)
+    return Similar(components, phrases.sim_weight, phrases.as_published)
 
 
 def _choose_phrases(corpus: Corpus, phrases: PhraseSettings, n_threads: int) -> tuple[Merger, ...]:
@@ -186,12 +200,21 @@ def _choose_phrases(corpus: Corpus, phrases: PhraseSettings, n_threads: int) -> 
     return (PhraseSet(pairs, patterns=phrases.patterns),)
 
 
+def _check_capacity(matrix: TermMatrix, settings: Settings, *, refuse: bool) -> None:
+    size = sum(matrix.part_sizes), int(np.count_nonzero(matrix.term_counts)), settings.n_topics
+    if shortage := find_shortage(matrix.parts, *size, by_document=settings.algorithm != "wntm"):
+        if refuse and shortage.is_hopeless:
+            raise ValueError(shortage.message)
+        warnings.warn(shortage.message, stacklevel=2)
+
+
 def _train(
     matrix: TermMatrix,
     settings: Settings,
     known: Knowledge,
     checkpoints: Checkpoints,
     similar: Similar | None = None,
+    boosts_lists: bool = False,
 ) -> Trained:
     labels = known.labels
     names = list(dict.fromkeys([*known.seeds, *(labels.names if labels else ())]))
@@ -212,19 +235,28 @@ def _train(
         known.start,
     )
     solution = train(problem, settings, checkpoints)
+    inference = _inference(settings, solution, problem)
+    sizes, uses = measure_topics(
+        matrix, solution.phi, inference, settings.n_topics, settings.n_threads
+    )
+    order = np.arange(len(sizes))
+    if not (settings.regularizers or names) and known.start is None:  # which go by topics' numbers
+        solution = solution.reordered(order := np.argsort(-sizes, kind="stable"))
 
     topics = Topics(
         solution.phi,
-        solution.sizes,
+        sizes[order],
         matrix.terms,
         matrix.written,
         matrix.term_counts,
         matrix.endings,
+        problem.boosts().astype(np.float32) if boosts_lists else None,
+        find_strays(uses[order], matrix.term_counts),
     )
     given_names = dict(enumerate(names)) | background_names(settings)
     return Trained(
         Curation(topics, given_names),
-        _inference(settings, solution.n_iter, solution.theta, problem),
+        _inference(settings, solution, problem),
         matrix.mergers,
         {
             name: ModalityTopics(values.names, components)
@@ -246,19 +278,17 @@ def background_names(settings: Settings) -> dict[int, str]:
     return {first + i: f"background {i + 1}" for i in range(settings.n_background)}
 
 
-def _inference(
-    settings: Settings, n_iter: int, theta: NDArray[np.float64] | None, problem: Problem
-) -> Inference:
-    if theta is None:
-        return inference_of(settings, n_iter)
+def _inference(settings: Settings, solution: Solution, problem: Problem) -> Inference:
+    if (theta := solution.theta) is None:
+        return inference_of(settings, solution.alpha, solution.n_iter)
     has_neighbours = problem.census.lengths[:, None] > 0
-    return Inference(settings.alpha, term_topics=(theta * has_neighbours).astype(np.float32))
+    return Inference(solution.alpha, term_topics=(theta * has_neighbours).astype(np.float32))
 
 
-def inference_of(settings: Settings, n_iter: int) -> Inference:
+def inference_of(settings: Settings, alpha: NDArray[np.float64], n_iter: int) -> Inference:
     """New documents get the built-in regularisers that were in force when training ended."""
     rule = np.zeros((2, settings.n_topics), np.float32)
     for regularizer in settings.regularizers:
         if isinstance(regularizer, Smooth):
             rule += regularizer.document_rule(n_iter - 1, settings.n_topics, settings.n_background)
-    return Inference(settings.alpha, rule if rule.any() else None)
+    return Inference(alpha, rule if rule.any() else None)

@@ -44,5 +44,5 @@ def with_unused(phi: Counters, n_topics: int, used: NDArray[np.bool_]) -> Counte
 
 
 def _narrowed(used: NDArray[np.bool_], part: Documents) -> Documents:
-    raw = None if part.raw is None else part.raw[:, used]
-    return part._replace(counts=part.counts[:, used], raw=raw)
+    boosted = None if part.boosted is None else part.boosted[:, used]
+    return part._replace(counts=part.counts[:, used], boosted=boosted)

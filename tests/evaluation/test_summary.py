@@ -29,11 +29,13 @@ def test_stability_refits_with_the_same_phrases_labels_and_modalities():
     texts, desks = themed_texts(), ["a", "b", "c"] * 30
     phraser = ps.Phraser(threshold=1).fit(texts)
     assert ps.stability(ps.TopicModel(3).fit(phraser.transform(texts)), texts).min() >= 0.9
-    model = ps.TopicModel(3, modalities={"desk": 1}).fit(texts, desks, columns={"desk": desks})
+    model = ps.TopicModel(3, modalities={"desk": 1}).fit(
+        texts, labels=desks, columns={"desk": desks}
+    )
     topics = model.components_
     with pytest.raises(ValueError, match="used labels"):
         ps.stability(model, texts)
-    assert ps.stability(model, texts, desks, columns={"desk": desks}).min() >= 0.9
+    assert ps.stability(model, texts, labels=desks, columns={"desk": desks}).min() >= 0.9
     assert model.components_ is topics
 
 

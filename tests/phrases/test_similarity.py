@@ -10,14 +10,24 @@ TERMS = st.lists(
 )
 
 
-@given(TERMS, st.sampled_from([0, 0.5, 1]), st.integers(0, 1000), st.sampled_from([1, 3]))
-def test_boost_follows_the_formula(terms, weight, seed, n_threads):
+@given(
+    TERMS,
+    st.sampled_from([0, 0.5, 1]),
+    st.integers(0, 1000),
+    st.sampled_from([1, 3]),
+    st.booleans(),
+)
+def test_boost_follows_the_formula(terms, weight, seed, n_threads, links_phrases):
     counts = np.random.default_rng(seed).poisson(0.8, (40, len(terms)))
     words = [set(term.split()) for term in terms]
     similar = np.array([[bool(a & b) for a in words] for b in words]) & ~np.eye(
         len(terms), dtype=bool
     )
-    boosted = boost_similar(csr_matrix(counts), term_components(terms), weight, n_threads)
+    is_phrase = np.array([len(own) > 1 for own in words])
+    similar &= links_phrases | ~np.outer(is_phrase, is_phrase)
+    boosted = boost_similar(
+        csr_matrix(counts), term_components(terms), weight, links_phrases, n_threads
+    )
     assert (boosted.toarray() == (counts > 0) * (counts + weight * counts @ similar)).all()
 
 

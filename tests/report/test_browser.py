@@ -7,7 +7,7 @@ import pytest
 import plsasim as ps
 from plsasim.report.terms import SHOWN
 from plsasim.topics.curation import Curation
-from plsasim.topics.fitted import without_repeats
+from plsasim.topics.term_lists import without_repeats
 from tests.report.conftest import row_with
 
 FLAGS = [

@@ -31,10 +31,13 @@ def test_merging_adds_shares_and_mixes_terms(model):
 
 def test_a_hidden_topics_documents_count_as_unknown(model):
     tops, terms = model.transform(TEXTS).argmax(axis=1), model.top_terms()
+    shares, sizes = model.transform(TEXTS), model.topic_sizes_
     model.hide_topics([1])
+    assert model.predict(TEXTS).tolist() == np.where(tops == 1, -1, tops).tolist()
+    assert model.topic_sizes_.tolist() == sizes[[0, 2]].tolist()
     assert model.get_feature_names_out().tolist() == ["topic_0", "topic_2"]
     assert model.top_terms() == [terms[0], terms[2]]
-    np.testing.assert_allclose(model.transform(TEXTS).sum(axis=1), 1)
+    assert np.array_equal(model.transform(TEXTS), shares[:, [0, 2]])
     assert ((model.known_share(TEXTS) < 0.1) == (tops == 1)).all()
 
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -82,13 +84,14 @@ def test_seeds_on_named_counts():
 @pytest.mark.parametrize("algorithm", ["lda", "plsa", "wntm"])
 @pytest.mark.parametrize("unlabelled", [None, np.nan, -1, "", []])
 def test_a_few_labels_name_the_topics(algorithm, unlabelled):
-    model = ps.TopicModel(3, algorithm=algorithm).fit(TEXTS, THEME[:3] + [unlabelled] * 87)
+    model = ps.TopicModel(3, algorithm=algorithm).fit(TEXTS, labels=THEME[:3] + [unlabelled] * 87)
     assert named_tops(model) == THEME
 
 
 def test_labels_and_seeds_with_one_name_share_a_topic(tmp_path):
-    y = [["oil", "$array"], "$array", "diplomacy"] + [None] * 87
-    model = ps.TopicModel(3, seeds={"oil": {"OPEC"}, "$array": ["inflation"]}).fit(TEXTS, y)
+    labels = [["oil", "$array"], "$array", "diplomacy"] + [None] * 87
+    model = ps.TopicModel(3, seeds={"oil": {"OPEC"}, "$array": ["inflation"]})
+    model.fit(TEXTS, labels=labels)
     model.rename_topic(0, "energy").save(tmp_path / "model")
     loaded = ps.load(tmp_path / "model").reset_topics()
     assert named_tops(loaded) == ["oil", "$array", "diplomacy"] * 30
@@ -103,15 +106,45 @@ def test_labels_and_seeds_with_one_name_share_a_topic(tmp_path):
         *((kind(np.eye(90, 3)), "a table") for kind in (np.array, csr_matrix, pd.DataFrame)),
     ],
 )
-def test_a_pipelines_target_that_cannot_be_topics_is_left_out(y, cause):
-    with pytest.warns(UserWarning, match=cause):
-        model = ps.TopicModel(3).fit(TEXTS, y)
-    assert np.array_equal(model.components_, ps.TopicModel(3).fit(TEXTS).components_)
+def test_labels_that_cannot_be_topics_are_refused(y, cause):
+    with pytest.raises((TypeError, ValueError), match=cause):
+        ps.TopicModel(3).fit(TEXTS, labels=y)
+
+
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+@pytest.mark.parametrize("y", [THEME, np.arange(90) % 2, np.full(90, 0.5), np.eye(90, 3)])
+def test_y_changes_nothing(method, y):
+    with_y, without = (getattr(ps.TopicModel(3), method)(TEXTS, each) for each in (y, None))
+    assert np.array_equal(with_y.components_, without.components_)
+    assert not with_y.custom_names_
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, "", pd.NA])
+def test_a_y_with_gaps_is_told_to_be_labels(gap):
+    model, y = ps.TopicModel(3).fit(TEXTS), [*THEME[:89], gap]
+    for call in model.fit, model.fit_transform, model.partial_fit, partial(ps.stability, model):
+        with pytest.raises(ValueError, match="labels="):
+            call(TEXTS, y)
+
+
+def test_a_pipelines_target_does_not_leak_into_the_features():
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import cross_val_score
+
+    rng = np.random.default_rng(0)
+    counts, coins = rng.poisson(0.02, (300, 3000)), rng.integers(2, size=300)
+    scores = [
+        cross_val_score(
+            LogisticRegression(), ps.TopicModel(4).fit_transform(counts, **given), coins
+        )
+        for given in ({"y": coins}, {"labels": coins})
+    ]
+    assert scores[0].mean() < 0.62 < 0.8 < scores[1].mean()
 
 
 def test_labels_must_match_the_documents():
     with pytest.raises(ValueError, match="3 entries for 90 documents"):
-        ps.TopicModel(3).fit(TEXTS, THEME[:3])
+        ps.TopicModel(3).fit(TEXTS, labels=THEME[:3])
 
 
 def test_modalities_follow_the_formulas():

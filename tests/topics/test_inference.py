@@ -98,6 +98,6 @@ def test_one_text_few_texts_and_many_get_the_same_bits(options, monkeypatch):
 def test_perplexity_is_the_same_a_few_documents_at_a_time(model, monkeypatch):
     counts = planted()[1][250:290]
     at_once = model.perplexity(counts)
-    monkeypatch.setattr("plsasim.topics.inference._SHARES_AT_ONCE", 3 * 5)
+    monkeypatch.setattr("plsasim.topics.assignment.SHARES_AT_ONCE", 3 * 5)
     monkeypatch.setattr("plsasim.topics.inference._CELLS_AT_ONCE", 7 * 5)
     assert model.perplexity(counts) == at_once

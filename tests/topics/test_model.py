@@ -103,6 +103,9 @@ def test_sim_weights_of_the_worked_example():
         1: [5, 3, 1, 5, 7],
     }.items():
         model = ps.TopicModel(1, algorithm="plsa", min_count=1, n_phrases=2, sim_weight=weight)
+        real = ps.TopicModel(**model.get_params()).fit(corpus)
+        np.testing.assert_allclose(real.components_[0], real.topics_.term_counts / 13, 1e-5)
+        model.set_params(as_published=True)
         weights = dict(zip(model.fit(corpus).terms_, model.components_[0], strict=True))
         assert set(weights) == {*terms, "."}
         np.testing.assert_allclose([weights[t] / weights["loan"] for t in terms], expected, 1e-5)
@@ -122,7 +125,7 @@ def test_merging_does_not_reapply_the_cut_off():
 
 
 def test_no_phrase_is_no_obstacle():
-    model = ps.TopicModel(2).fit(["cats, dogs, birds"] * 9)
+    model = ps.TopicModel(2).fit(["cats, dogs, birds", "cats, dogs"] * 9)
     assert sorted(model.terms_) == ["bird", "cat", "dog"]
 
 
@@ -144,7 +147,8 @@ def test_iter_takes_the_commoner_order_and_boosts_only_top_terms():
     documents = [["bank", "rate", ".", "bank", ".", "banks"]] * 7 + [["rate", "bank"]] * 5
     documents += [[word] for words in fillers for word in words[:9]]
     documents = [[word for word in words if word != "."] for words in documents]
-    model = ps.TopicModel(1, algorithm="plsa", phrases="iter", sim_stemmer="porter").fit(documents)
+    model = ps.TopicModel(1, algorithm="plsa", phrases="iter", sim_stemmer="porter")
+    model.set_params(as_published=True).fit(documents)
     assert [phrase.lemmas for phrase in model.phrase_rounds_[0]] == [("rate", "bank")]
     weights = dict(zip(model.terms_, model.components_[0], strict=True))
     assert weights["banks"] / weights["w0"] == pytest.approx(7 / 9)
@@ -153,7 +157,7 @@ def test_iter_takes_the_commoner_order_and_boosts_only_top_terms():
 
 @pytest.mark.parametrize("stemmer", ["porter", "lancaster", "snowball"])
 def test_a_stemmer_widens_similarity(stemmer):
-    model = ps.TopicModel(1, algorithm="plsa", n_phrases=0, sim_stemmer=stemmer)
+    model = ps.TopicModel(1, algorithm="plsa", n_phrases=0, sim_stemmer=stemmer, as_published=True)
     model.fit([["bank", "banking", "river"]] * 5)
     np.testing.assert_allclose(model.components_[0], [0.4, 0.4, 0.2], rtol=1e-5)
 

@@ -72,17 +72,19 @@ def test_cells_in_two_calls_give_the_same_bits_as_in_one(seed, held_out, cut):
         {"algorithm": "plsa", "document_passes": 3, "modalities": {"tag": 2}},
         {"regularizers": [ps.Sparse(0.3, "documents"), ps.Decorrelate()], "n_background": 1},
         {"regularizers": [ByPosition()], "phrases": None},
-        {"seeds": {"money": ["bank"]}, "y": LABELS},
+        {"seeds": {"money": ["bank"]}, "labels": LABELS},
         {"phraser": ps.Phraser("topmine")},
     ],
     ids=lambda options: " ".join(options),
 )
 def test_the_budget_does_not_change_the_model(corpus, squeeze, options):
     options = {"max_iter": 25} | options
-    y = options.pop("y", None)
+    labels = options.pop("labels", None)
 
     def fit(**more):
-        return ps.TopicModel(5, **options, **more).fit(corpus, y, columns={"tag": LABELS})
+        return ps.TopicModel(5, **options, **more).fit(
+            corpus, labels=labels, columns={"tag": LABELS}
+        )
 
     whole, shelved = fit(), squeeze()
     squeezed = fit(memory="256MB")

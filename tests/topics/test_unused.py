@@ -40,4 +40,4 @@ def test_a_users_regulariser_sees_every_column():
             return 1000.0 * np.eye(len(TERMS), 1)
 
     model = ps.TopicModel(2, regularizers=[Lift()], max_iter=3).fit(WIDE, terms=TERMS)
-    assert model.top_terms(1)[0] == ["term0"]
+    assert model.top_terms(1, distinct=False)[0] == ["term0"]

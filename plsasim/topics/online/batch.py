@@ -105,6 +105,8 @@ class BatchReader(NamedTuple):
         trained, vocabulary, seeds = self.trained, self._vocabulary(), check_seeds(self.model.seeds)
         counts, is_named = check_counts(X), self.is_first or trained.analyzer is not None
         width = counts.shape[1]
+        if self.is_first:
+            self.phrases.check_on_counts()
         if terms is None and is_named and set(map(type, getattr(X, "columns", ()))) == {str}:
             terms = X.columns
         if terms is not None and not is_named:

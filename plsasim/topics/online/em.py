@@ -51,16 +51,17 @@ class Source(NamedTuple):
 class _Kind:
     """The mini-batch's tokens of one kind, and the counters of their terms."""
 
-    def __init__(self, source: Source, matrix: csr_matrix, settings: Settings, pace: Pace) -> None:
+    def __init__(self, source: Source, cells: Documents, settings: Settings, pace: Pace) -> None:
         table, n_used, hidden = source
         self.table, self.pace = table, pace
         self.beta = np.full(settings.n_topics, max(settings.beta, LEAST_BETA))
         self.totals = table.sizes + self.beta * n_used
         self.beta[hidden] *= HIDDEN_BETA_SHARE * self.totals[hidden] / self.totals.max()
-        self.matrix, self.places = narrowed(matrix)
+        self.matrix, self.places = narrowed(cells.counts)
+        weighted = self.matrix if cells.boosted is None else narrowed(cells.weighted())[0]
         self.by_document, self.by_term = (
             Rows(each, settings.n_topics, settings.n_threads)
-            for each in (self.matrix, self.matrix.tocsc())
+            for each in (weighted, self.matrix.tocsc())
         )
         self.offsets, self.counters = (
             new_counters(len(self.places), settings.n_topics) for _ in range(2)
@@ -97,22 +98,23 @@ class MiniBatch:
         problem: Problem,
         sources: Sequence[Source],
         settings: Settings,
+        alpha: NDArray[np.float64],
         pace: Pace,
         iteration: int,
     ) -> None:
         self.documents, self.problem, self.settings = documents, problem, settings
         if documents.guidance is not None:  # named topics are as large as their subjects
             pace = pace._replace(balancing=0)
-        self.pace, self.iteration = pace, iteration
-        matrices = documents.counts, *documents.modalities
+        self.alpha, self.pace, self.iteration = alpha, pace, iteration
+        kinds = documents, *map(Documents, documents.modalities)
         self.kinds = [
-            _Kind(source, matrix, settings, pace)
-            for source, matrix in zip(sources, matrices, strict=True)
-            if matrix.nnz
+            _Kind(source, cells, settings, pace)
+            for source, cells in zip(sources, kinds, strict=True)
+            if cells.counts.nnz
         ]
         self.lengths = row_sums(documents.counts)
         self.counters = new_counters(len(self.lengths), settings.n_topics)  # n_td + alpha
-        self.counters[:] = (self.lengths / settings.n_topics + settings.alpha)[:, None]
+        self.counters[:, : len(alpha)] = self.lengths[:, None] / len(alpha) + alpha
         self.emptied = np.zeros(len(self.lengths), np.uint8)
         guides = [] if documents.guidance is None else [DocumentGuide(documents.guidance)]
         self.regularizers = [*settings.regularizers, *guides]
@@ -134,7 +136,7 @@ class MiniBatch:
             self._recount(n_steps=settings.document_passes or FOLD_IN_STEPS)
             for kind in self.kinds:
                 kind.vote(self.counters, offsets=kind.offsets)
-        voting = {"other_prior": settings.alpha, "held_out": TERMS_HOLD_OUT * settings.is_lda}
+        voting = {"other_prior": self.alpha, "held_out": TERMS_HOLD_OUT * settings.is_lda}
         relaxation = RELAXATION if settings.is_lda else 1
         for i in range(min(self.pace.n_iterations, settings.max_iter)):
             for kind in self.kinds if i else ():
@@ -151,11 +153,11 @@ class MiniBatch:
 
     def _recount(self, held_out: float = 0, **options: Any) -> None:
         text, *others = self.kinds
-        common = {"own_prior": self.settings.alpha, "held_out": held_out}
+        common = {"own_prior": self.alpha, "held_out": held_out}
         offsets = self._document_offsets()
         for kind in others:  # their votes join the text's as offsets
             kind.recount(self.counters, out=(votes := new_counters(*self.counters.shape)), **common)
-            votes -= text.table.padded(self.settings.alpha)
+            votes -= text.table.padded(self.alpha)
             offsets = votes if offsets is None else np.add(votes, offsets, out=votes)
         text.recount(self.counters, offsets=offsets, emptied=self.emptied, **common, **options)
 

@@ -37,7 +37,7 @@ def guide(
     matrix: TermMatrix,
     rows: Counters,
     seeds: SeedTerms,
-    y: Any,
+    given_labels: Any,
 ) -> Guidance:
     """`rows` are the counters of the batch's terms."""
     curation = trained.curation
@@ -49,7 +49,7 @@ def guide(
     if len(new := seeds.keys() - topic_of) > len(free):
         raise ValueError(f"no topic without a name is left for the seeds of {min(new)!r}")
     n_documents, room = sum(matrix.part_sizes), len(topic_of) + len(free)
-    labels = read_labels(y, n_documents, {*topic_of, *seeds}, room)
+    labels = read_labels(given_labels, n_documents, {*topic_of, *seeds}, room)
     if not (wanted := list(dict.fromkeys([*seeds, *(labels.names if labels else ())]))):
         return Guidance({}, None, None)
     new_names = {}

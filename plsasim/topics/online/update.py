@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
 
 from plsasim._base.progress import progress
 from plsasim.topics.curation import Curation
@@ -15,6 +16,7 @@ from plsasim.topics.engine import DEAD_TOPIC, check_memory
 from plsasim.topics.fitted import Topics
 from plsasim.topics.inference import Inference, normalized, warn_of_emptied
 from plsasim.topics.knowledge import check_columns, check_modalities
+from plsasim.topics.measuring import find_strays, measure_topics
 from plsasim.topics.online.batch import Batch, BatchReader
 from plsasim.topics.online.em import MiniBatch, Source
 from plsasim.topics.online.guidance import Guidance, Tags, guide, read_tags
@@ -29,7 +31,7 @@ from plsasim.topics.online.table import Table, regularized
 from plsasim.topics.posing import pose
 from plsasim.topics.problem import Documents, Problem
 from plsasim.topics.regularizers import TrainingState
-from plsasim.topics.rows import Counters, new_counters
+from plsasim.topics.rows import Counters, aligned, new_counters
 from plsasim.topics.stream import Stream
 from plsasim.topics.tally import Tally
 from plsasim.topics.trained import ModalityTopics, Trained
@@ -61,9 +63,14 @@ class Update:
                 "partial_fit cannot change: restore n_topics and algorithm, or call fit"
             )
         self.stream = self.trained.stream or self._first_stream()
+        self.alpha = np.full(self.settings.n_topics, self.settings.alpha)
+        if self.settings.learn_alpha:
+            self.alpha[:] = self.trained.inference.prior
+        if self.trained.mergers:  # boosted counts and real ones must not be added up
+            self.phrases = replace(self.phrases, as_published=self.topics.boosts is None)
 
     def on(
-        self, X: Any, y: Any, terms: Iterable[str] | None, columns: Mapping[str, Any] | None
+        self, X: Any, labels: Any, terms: Iterable[str] | None, columns: Mapping[str, Any] | None
     ) -> Trained | None:
         """None for a batch of no documents."""
         check_columns(columns)
@@ -75,10 +82,11 @@ class Update:
         own = {name: batch.other_columns[name] for name in batch.other_columns if self.weights}
         own |= {} if columns is None else {name: columns[name] for name in columns.keys()}  # noqa: SIM118
         tags = read_tags(self.trained, self.weights, own, n_documents)
-        trained = self._learn(batch, tags, y)
-        return replace(trained, n_documents=trained.n_documents + n_documents)
+        trained = self._learn(batch, tags, labels)
+        trained = replace(trained, n_documents=trained.n_documents + n_documents)
+        return trained.with_stand_ins() if trained.mergers else trained
 
-    def _learn(self, batch: Batch, tags: list[Tags], y: Any) -> Trained:
+    def _learn(self, batch: Batch, tags: list[Tags], labels: Any) -> Trained:
         settings, stream, matrix = self.settings, batch.stream, batch.matrix
         n_filled = sum(int(np.count_nonzero(part.getnnz(axis=1))) for part in matrix.parts)
         if matrix.network is not None and not matrix.network.nnz:
@@ -86,12 +94,13 @@ class Update:
         kept = kept_share(stream.n_remembered, n_filled, self.half_life)
         tables = self._tables(batch, tags, kept)
         text, n_subjects = tables[0], settings.n_topics - settings.n_background
-        guidance = guide(self.trained, n_subjects, matrix, text.rows, batch.seeds, y)
-        trained, last = _with_names(batch.trained, guidance), None
+        guidance = guide(self.trained, n_subjects, matrix, text.rows, batch.seeds, labels)
+        trained, last, boosts = _with_names(batch.trained, guidance), None, np.ones(1)
         if n_filled:
             more = experience_of(n_filled, matrix.term_counts.sum())
             modalities = [each.matrix for each in tags]
             problem = pose(matrix, settings, batch.similar, *guidance[1:], modalities)
+            boosts = boosts if batch.similar is None else problem.boosts()
             n_used = [int(np.count_nonzero(batch.vocabulary.term_counts))]
             n_used += [len(each.values) for each in tags]
             groups = trained.curation.groups.values()
@@ -110,8 +119,8 @@ class Update:
         (phi, totals), *others = (table.finish() for table in tables)
         if last and settings.regularizers:
             phi, totals = self._regularized(phi, totals, batch, last, text.floor, kept)
-        sizes = np.maximum(totals - text.floor * len(phi), DEAD_TOPIC)
-        topics = batch.vocabulary.topics(phi, sizes / sizes.sum())
+        sizes, strays = self._measured(batch, phi, inference, kept)
+        topics = batch.vocabulary.topics(phi, sizes, self._boosts(batch, boosts), strays)
         return replace(
             trained,
             curation=replace(trained.curation, trained=topics)._usable(),
@@ -140,13 +149,48 @@ class Update:
                 chosen = problem if len(rows) == n_rows else problem.only(rows, settings.memory)
                 documents = Documents.stack(list(chosen.parts))
                 if documents.counts.nnz:
-                    last = MiniBatch(documents, problem, sources, settings, pace, iteration)
+                    last = MiniBatch(
+                        documents, problem, sources, settings, self.alpha, pace, iteration
+                    )
                     last.learn(rng, follows_news=self.half_life is not None)
                     n_emptied += int(np.count_nonzero(last.emptied))
                     iteration += 1
                 report(n_done := n_done + len(rows))
         warn_of_emptied(n_emptied, n_rows)
         return last
+
+    def _measured(
+        self, batch: Batch, phi: Counters, inference: Inference, kept: float
+    ) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
+        """Sizes over the batch and what is remembered, and strays if the batch is most of that."""
+        matrix, columns, n_topics = batch.matrix, batch.columns, self.settings.n_topics
+        no_strays = np.zeros((n_topics, 0), np.uint8)
+        if not (n_new := matrix.term_counts.sum()):
+            return self.topics.sizes, no_strays
+        if inference.term_topics is not None:
+            inference = replace(inference, term_topics=inference.term_topics[columns])
+        own = aligned(phi[columns])
+        sizes, uses = measure_topics(matrix, own, inference, n_topics, self.settings.n_threads)
+        n_seen = max(self.trained.n_documents, self.stream.n_remembered, 1)
+        n_old = kept * self.stream.n_remembered / n_seen * self.topics.term_counts.sum()
+        sizes = n_new * sizes + n_old * self.topics.sizes
+        if n_old > n_new:
+            return sizes / sizes.sum(), no_strays
+        uses = csr_matrix((uses.data, columns[uses.indices], uses.indptr), (n_topics, len(phi)))
+        counts = np.bincount(columns, matrix.term_counts, len(phi)).astype(float)
+        return sizes / sizes.sum(), find_strays(uses, counts)
+
+    def _boosts(self, batch: Batch, in_batch: NDArray[np.float64]) -> NDArray[np.float32] | None:
+        """Each term's mean over all batches."""
+        if self.phrases.as_published or not (self.phrases.mode and batch.trained.analyzer):
+            return None
+        totals, columns = batch.vocabulary.term_counts, batch.columns
+        boosts = np.ones(len(totals), np.float32)
+        if self.topics.boosts is not None:
+            boosts[: len(self.topics.boosts)] = self.topics.boosts
+        news = batch.matrix.term_counts / np.maximum(totals[columns], 1e-30)
+        boosts[columns] += news * (in_batch - boosts[columns])
+        return boosts
 
     def _tables(self, batch: Batch, tags: list[Tags], kept: float) -> list[Table]:
         totals, vocabulary = self.stream.totals, batch.vocabulary
@@ -168,12 +212,12 @@ class Update:
 
     def _inference(self, text: Table, n_iter: int) -> Inference:
         if (old := self.trained.inference.term_topics) is None:
-            return inference_of(self.settings, n_iter)
+            return inference_of(self.settings, self.alpha, n_iter)
         # The network is symmetric, so a term's counters are also those of its pseudo-document.
         term_topics = np.pad(old, ((0, text.n_terms - len(old)), (0, 0)))
         rows = text.rows[:, : old.shape[1]]
         term_topics[text.columns] = normalized(rows) * rows.any(axis=1, keepdims=True)
-        return Inference(self.settings.alpha, term_topics=term_topics)
+        return Inference(self.alpha, term_topics=term_topics)
 
     def _regularized(
         self,

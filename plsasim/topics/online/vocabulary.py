@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from plsasim.topics.endings import FEWEST_OCCURRENCES, SHARE
 from plsasim.topics.fitted import Topics
 from plsasim.topics.matrices import TermMatrix
+from plsasim.topics.rows import Counters
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,14 @@ class Vocabulary:
         leads[columns] = abs(leads[columns] + np.where(agrees, votes, -votes))
         return replace(self, written=written, endings=sorted(endings.items()), spelling_leads=leads)
 
-    def topics(self, phi: NDArray[np.float32], sizes: NDArray[np.float64]) -> Topics:
-        topics = Topics(phi, sizes, self.terms, self.written, self.term_counts, self.endings)
+    def topics(
+        self,
+        phi: Counters,
+        sizes: NDArray[np.float64],
+        boosts: NDArray[np.float32] | None,
+        strays: NDArray[np.uint8],
+    ) -> Topics:
+        own = self.terms, self.written, self.term_counts, self.endings
+        topics = Topics(phi, sizes, *own, boosts, strays)
         vars(topics)["columns"] = self.columns  # or each batch would build it anew
         return topics

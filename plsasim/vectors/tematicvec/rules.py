@@ -170,10 +170,11 @@ class ModelRule(TopicRule):
 
     def _find(self, corpus: Corpus, n_threads: int) -> Members:
         model = copy(self.model).set_params(n_threads=n_threads)
-        shares, known = model.transform_with_known_share(corpus)
-        found = shares >= self.thresholds
-        found[range(len(found)), shares.argmax(axis=1)] = True
-        return found & (known > 0)[:, None]
+        found = []
+        for shares, top, n_known in model._assign(model._counts(corpus)[0]):
+            is_top = top[:, None] == np.arange(len(self.names))
+            found.append(is_top | (shares >= self.thresholds) & (n_known > 0)[:, None])
+        return np.concatenate(found)
 
     @classmethod
     def _restore(cls, state: State) -> "ModelRule":

@@ -27,19 +27,20 @@ def test_seeds_steer_named_counts():
 
 
 def test_labels_keep_their_topics_and_new_ones_take_a_free_one():
-    model = ps.TopicModel(5, n_background=1).partial_fit(TEXTS, LABELS)
+    model = ps.TopicModel(5, n_background=1).partial_fit(TEXTS, labels=LABELS)
     assert model.topic_names_[:3] == sorted(THEMES)
-    model.partial_fit(themed_texts(SPORT), ["sport"] * 30).partial_fit(TEXTS[:2], ["oil", None])
+    model.partial_fit(themed_texts(SPORT), labels=["sport"] * 30)
+    model.partial_fit(TEXTS[:2], labels=["oil", None])
     assert model.topic_names_ == [*sorted(THEMES), "sport", "background 1"]
     assert model.transform([*TEXTS[:3], *SPORT["sport"][:1]]).argmax(1).tolist() == [2, 1, 0, 3]
-    with pytest.warns(UserWarning, match="labels were not used"):
-        model.partial_fit(TEXTS[:1], ["one too many"])
+    with pytest.raises(ValueError, match="labels need 6 topics"):
+        model.partial_fit(TEXTS[:1], labels=["one too many"])
 
 
 def test_a_new_label_names_the_topic_that_its_documents_have():
     model = ps.TopicModel(3).fit(TEXTS)
     expected = dict(zip(model.transform(TEXTS[:3]).argmax(axis=1).tolist(), THEMES, strict=True))
-    assert model.partial_fit(TEXTS, LABELS).custom_names_ == expected
+    assert model.partial_fit(TEXTS, labels=LABELS).custom_names_ == expected
     assert model.reset_topics().custom_names_ == expected
 
 

@@ -136,7 +136,7 @@ def test_a_new_subject_shows_within_a_few_batches(hidden):
     model = ps.TopicModel(4, max_iter=30).fit(themed_texts(per_theme=500)).hide_topics(hidden)
     for day in range(3):
         model.partial_fit(themed_texts(THEMES | SPORT, 15, day))
-    assert any({"goalkeeper", "referee"} <= set(terms) for terms in model.top_terms())
+    assert any({"goalkeeper", "referee"} <= set(terms) for terms in model.top_terms(15))
     assert all(word in str(model.top_terms(20)) for word in ("OPEC", "inflation", "envoy"))
 
 

@@ -55,7 +55,7 @@ def test_a_phrase_joins_a_full_list_once_it_ranks_among_the_best():
 
 
 def test_old_phrases_fade_and_so_make_room():
-    model = ps.TopicModel(2, n_phrases=1, half_life=10).fit([["a", "b"]] * 500)
+    model = ps.TopicModel(1, n_phrases=1, half_life=10).fit([["a", "b"]] * 500)
     for _ in range(3):
         model.partial_fit([["e", "f"]] * 10)
     assert "e f" in model.terms_

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import plsasim as ps
-from plsasim.topics.fitted import Topics, without_repeats
+from plsasim.topics.curation import Curation
+from plsasim.topics.fitted import Topics
 from plsasim.topics.rows import new_counters
+from plsasim.topics.term_lists import without_repeats
 
 
 @pytest.mark.parametrize(
@@ -29,16 +31,17 @@ def test_a_phrase_that_is_everywhere_is_listed_where_it_is_likeliest():
     phi[0, :6] = np.linspace(0.6, 0.5, 6)
     phi[1, :6] = 0.3
     phi[2:, :6] = np.diag(0.7 - phi[0, :6])
-    topics = Topics(phi, np.full(6, 1 / 6), terms, terms, np.ones(len(terms)))
-    assert topics.readable(2) == [[0, 1]] * 3 + [[1, 5], [1, 6], [1, 7]]
-    assert topics.ranking(5, 9) == [0, 1, 7]
+    lists = Curation(Topics(phi, np.full(6, 1 / 6), terms, terms, np.ones(len(terms)))).lists
+    assert lists.readable(2) == [[0, 1]] * 3 + [[1, 5], [1, 6], [1, 7]]
+    assert lists.ranking(5, 9) == [0, 1, 7]
 
 
 def test_two_terms_with_one_spelling_are_listed_once():
     phi = new_counters(3, 1)
     phi[:, 0] = 0.3, 0.5, 0.2
     terms, written = ["supervise", "supervised", "label"], ["supervised", "supervised", "label"]
-    assert Topics(phi, np.ones(1), terms, written, np.ones(3)).readable(2) == [[1, 2]]
+    topics = Topics(phi, np.ones(1), terms, written, np.ones(3))
+    assert Curation(topics).lists.readable(2) == [[1, 2]]
 
 
 def test_a_bigram_that_only_starts_a_name_is_written_whole():
