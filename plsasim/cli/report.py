@@ -1,7 +1,8 @@
 """The command that writes the HTML report."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -10,6 +11,44 @@ from plsasim.cli.models import load_topics, read_for
 from plsasim.cli.options import FileOptions, ModelFile, NoExcerpts, with_option_groups
 from plsasim.cli.outputs import check_output
 from plsasim.cli.printing import remark
+
+if TYPE_CHECKING:
+    from plsasim import Corpus, TopicModel
+
+
+@dataclass
+class ReportOptions:
+    no_excerpts: NoExcerpts = False
+    column: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="Put this column in the report too, even if it identifies people."
+        ),
+    ] = None
+
+    def check(self, corpus: "Corpus") -> None:
+        """Refuse a mistyped column before a long fit."""
+        from plsasim.report.columns import named_columns
+
+        named_columns(corpus.columns, self.column, len(corpus))
+
+    def write(
+        self, model: "TopicModel", corpus: "Corpus | None", path: Path, title: str | None = None
+    ) -> None:
+        """Write the report, and say which columns it has."""
+        excerpts, columns = not self.no_excerpts, self.column or None
+        choice = ps.write_report(
+            model, corpus, path, title=title, excerpts=excerpts, columns=columns
+        )
+        shown, personal, unused = (", ".join(" ".join(n.split()) for n in part) for part in choice)
+        sentences = [
+            f"Wrote {path}.",
+            any(choice) and f"Columns in it: {shown or 'none'}.",
+            unused and f"Not used: {unused}.",
+            personal and f"Left out, as they may identify people: {personal} (--column adds one).",
+            corpus is None and "Name the documents too, for coherence, excerpts and columns.",
+        ]
+        remark(" ".join(sentence for sentence in sentences if sentence))
 
 
 @with_option_groups
@@ -22,13 +61,11 @@ def report(
     *,
     output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
     title: Annotated[str | None, Option(help="The report's heading.")] = None,
-    no_excerpts: NoExcerpts = False,
+    showing: ReportOptions,
     reading: FileOptions,
 ) -> None:
     """Write a model's topics as one HTML page that works offline."""
     check_output(output, [model_file, *(files or [])])
     model = load_topics(model_file).set_params(n_threads=reading.threads)
     corpus = read_for(model, files, reading) if files else None
-    ps.write_report(model, corpus, output, title=title, excerpts=not no_excerpts)
-    hint = "" if files else " Name the documents too, for coherence, excerpts and columns."
-    remark(f"Wrote {output}.{hint}")
+    showing.write(model, corpus, output, title)

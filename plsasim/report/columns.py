@@ -1,40 +1,121 @@
-"""The values that came with the documents: checking them, and naming a document by them."""
+"""The values that came with the documents: which go into the report, and which stay out."""
 
+import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from plsasim.report.documents import Documents
-from plsasim.report.prevalence import LONGEST_LABEL
+from plsasim.report.masking import masked, stems
+from plsasim.report.names import name_parts
+from plsasim.report.people import header_words, identifies_people, texts_in
+from plsasim.report.prevalence import LONGEST_LABEL, breakdowns
 from plsasim.text.corpus import Corpus
 from plsasim.text.files.values import as_text
+from plsasim.topics.knowledge import find_column
 
-IN_A_CAPTION = 4
+IN_A_CAPTION = 6
 _SAMPLE = 25
 _LETTERS_COMPARED = 40
+# Headers, with their words run together, of what a caption may show though it groups nothing.
+_ID = re.compile(
+    r"(doc|document|post|text|message|row|ticket|case|review|article|comment)?(id|uuid|guid)"
+    r"|(id|номер)(обращения|заявки|документа)"
+)
+_DESCRIPTION = re.compile(
+    r"file|title|headline|subject|label|country|product(name)?|date|year|created(at)?"
+    r"|файл|заголовок|тема|страна|дата|год"
+)
 
 
-def gather_columns(documents: Documents, extra: Any) -> dict[str, list[Any]]:
-    """The corpus's own columns and the caller's, without any that hold the text itself."""
-    corpus = documents.given
-    columns = {} if corpus is None else dict(corpus.columns)
-    if extra is not None and not hasattr(extra, "keys"):
-        raise TypeError("columns must map names to values, such as {'year': [2020, 2021]}")
-    for name in () if extra is None else extra.keys():  # a data frame will do
-        columns[str(name)] = _values(name, extra[name], len(documents))
-    return {
-        name: values
-        for name, values in columns.items()
-        if corpus is None or not _is_text(values, corpus)
-    }
+class ColumnChoice(NamedTuple):
+    """The names of the columns in a report, and of those left out for either reason."""
+
+    shown: list[str]
+    personal: list[str]
+    unused: list[str]
 
 
-def caption(columns: Mapping[str, list[Any]], document: int) -> list[tuple[str, str]]:
-    texts = ((name, as_text(values[document])) for name, values in columns.items())
-    short = ((name, text) for name, text in texts if 0 < len(text) <= LONGEST_LABEL)
-    return list(islice(short, IN_A_CAPTION))
+class ReportColumns:
+    """A column goes in if it was named, or if it is harmless and groups or labels documents."""
+
+    def __init__(self, documents: Documents, named: Any, *, excerpts: bool) -> None:
+        corpus = documents.given
+        own: Mapping[str, list[Any]] = {} if corpus is None else corpus.columns
+        self._named = named_columns(own, named, len(documents))
+        columns = self._named | {name: own[name] for name in own if name not in self._named}
+        self._names = list(dict.fromkeys([*own, *self._named]))
+        if corpus is not None:
+            columns = {name: v for name, v in columns.items() if not _is_text(v, corpus)}
+        self._ids = set(filter(_is_id, columns))
+        self._personal = {
+            name: values
+            for name, values in columns.items()
+            if name not in self._named and identifies_people(name, values, is_id=name in self._ids)
+        }
+        columns = {name: values for name, values in columns.items() if name not in self._personal}
+        groups = {n: columns[n] for n in self._names if n in columns and n not in self._ids}
+        self.breakdowns = breakdowns(groups, documents, self._named, private=not excerpts)
+        self._shown = {table["column"] for table in self.breakdowns}
+        self._ranges = {table["column"] for table in self.breakdowns if table["kind"] == "ordered"}
+        wanted = self._shown | self._ids | self._named.keys()
+        self._captions = {
+            name: values
+            for name, values in columns.items()
+            if name in wanted or _DESCRIPTION.fullmatch("".join(header_words(name)))
+        }
+
+    def caption(self, document: int) -> list[tuple[str, str]]:
+        """Named columns come first, and as they are."""
+        texts = ((name, as_text(values[document])) for name, values in self._captions.items())
+        short = ((name, text) for name, text in texts if 0 < len(text) <= LONGEST_LABEL)
+        caption = dict(islice(short, IN_A_CAPTION))
+        self._shown.update(caption)
+        people = self.people(document)
+        for name, text in caption.items():
+            is_code = name in self._ids and "@" not in text
+            if not (is_code or name in self._named or name in self._ranges):
+                caption[name] = masked(text, people)
+        return list(caption.items())
+
+    def people(self, document: int) -> list[str]:
+        """What a document's own text must not show: its values in the personal columns."""
+        texts = [text for values in self._personal.values() for text in texts_in(values[document])]
+        texts = [text for text in texts if len(text) <= LONGEST_LABEL]
+        return texts + [part for text in texts for part in name_parts(text)]
+
+    def personal_words(self) -> set[str]:
+        """The stems of all the words in the personal columns."""
+        texts = (v if type(v) is str else as_text(v) for c in self._personal.values() for v in c)
+        return set(stems(" ".join(set(" ".join(set(texts)).split()))))
+
+    def choice(self) -> ColumnChoice:
+        """Ask once the captions are made."""
+        shown = [name for name in self._names if name in self._shown]
+        unused = [n for n in self._names if n not in self._shown and n not in self._personal]
+        return ColumnChoice(shown, list(self._personal), unused)
+
+
+def named_columns(own: Mapping[str, Any], named: Any, n_documents: int) -> dict[str, list[Any]]:
+    """The values of the columns that the caller gave, or chose among the corpus's `own`."""
+    if hasattr(named, "keys"):  # a data frame will do
+        given = dict(named)
+        return {str(name): _values(name, values, n_documents) for name, values in given.items()}
+    is_list = isinstance(named, Iterable) and not isinstance(named, str)
+    names = list(named) if is_list else [] if named is None else [named]
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError(
+            "columns must list the corpus's columns by name, "
+            "or map names to values, such as {'year': [2020, 2021]}"
+        )
+    spellings = {name: name for name in own}
+    return {name: own[name] for name in (find_column(spellings, name) for name in names)}
+
+
+def _is_id(header: str) -> bool:
+    return _ID.fullmatch("".join(header_words(header))) is not None
 
 
 def _values(name: Any, values: Any, n_documents: int) -> list[Any]:

@@ -6,19 +6,21 @@ import numpy as np
 
 from plsasim.evaluation.coherence import coherence_table
 from plsasim.report import layout
-from plsasim.report.columns import caption, gather_columns
+from plsasim.report.columns import ReportColumns
 from plsasim.report.documents import Documents
 from plsasim.report.excerpts import Excerpts
-from plsasim.report.prevalence import breakdowns
+from plsasim.report.private_terms import with_masked_terms
 from plsasim.report.terms import SHOWN, TopicTerms
 from plsasim.text.files.values import rounded
 from plsasim.topics.fitted import MOST_TERMS_WITH_ONE_WORD
 from plsasim.topics.model import TopicModel
 
 
-def report_content(model: TopicModel, X: Any, excerpts: bool, columns: Any) -> dict[str, Any]:
+def report_content(
+    model: TopicModel, documents: Documents | None, columns: ReportColumns | None, excerpts: bool
+) -> dict[str, Any]:
     """Topics refer to each other by row. Only `id` is ever shown."""
-    terms = TopicTerms(model)
+    terms = TopicTerms(with_masked_terms(model, documents, columns))
     vocabulary, pools = terms.index()
     places = layout.place_topics(terms.components, terms.sizes)
     topics = [
@@ -26,7 +28,7 @@ def report_content(model: TopicModel, X: Any, excerpts: bool, columns: Any) -> d
             "id": id_,
             "label": label,
             "size": float(terms.sizes[row]),
-            "summary": [model.written_terms_[column] for column in terms.shown[row][:8]],
+            "summary": [terms.model.written_terms_[column] for column in terms.shown[row][:8]],
             "place": places[row]._asdict() if row in places else None,
             "terms": pools[row]["terms"],
             "probabilities": rounded(pools[row]["probabilities"]),
@@ -43,13 +45,9 @@ def report_content(model: TopicModel, X: Any, excerpts: bool, columns: Any) -> d
         "history": [point for point in model.history_ if np.isfinite(point[1])],
         "breakdowns": [],
     }
-    if X is None:
-        if columns is not None:
-            raise ValueError("columns describe documents, so the report needs the corpus too")
+    if documents is None or columns is None:
         return content
 
-    documents = Documents(model, X)
-    columns = gather_columns(documents, columns)
     reference = documents.counts if documents.given is None else documents.given
     coherence = coherence_table(model, reference, ["npmi"], n_threads=model.n_threads)
     led, totals = np.zeros(len(topics), np.int64), np.zeros(len(topics))
@@ -60,15 +58,15 @@ def report_content(model: TopicModel, X: Any, excerpts: bool, columns: Any) -> d
     for topic, score, n_led in zip(topics, coherence.scores["npmi"], led, strict=True):
         topic |= {"coherence": round(float(score), 4), "documents": int(n_led)}
     if excerpts and documents.corpus is not None:
-        finder = Excerpts(documents.corpus, documents, terms)
+        finder = Excerpts(documents.corpus, documents, terms, columns.people)
         for row, topic in enumerate(topics):
             topic["excerpts"] = [
-                excerpt._asdict() | {"caption": caption(columns, excerpt.document)}
+                excerpt._asdict() | {"caption": columns.caption(excerpt.document)}
                 for excerpt in finder.of_topic(row)
             ]
     return content | {
         "documents": len(documents),
         "language": documents.given.language if documents.given else None,
         "means": totals / led.sum(),
-        "breakdowns": breakdowns(columns, documents, private=not excerpts),
+        "breakdowns": columns.breakdowns,
     }

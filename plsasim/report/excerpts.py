@@ -1,12 +1,14 @@
 """Each topic's typical documents, and the passage of each that shows the topic best."""
 
-from itertools import repeat
+from collections.abc import Callable
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plsasim.report.documents import Documents
+from plsasim.report.masking import find_details, with_masks
 from plsasim.report.prose import spaced
 from plsasim.report.terms import TopicTerms
 from plsasim.text.corpus import Corpus
@@ -16,6 +18,7 @@ from plsasim.topics.ranking import top_rows
 PER_TOPIC = 4
 CANDIDATES = 16
 PASSAGE_TOKENS = 80
+MARGIN_TOKENS = 20  # read on either side of a passage, which may cut through a detail
 FEWEST_TERMS = 10  # unless most documents have fewer
 SMALLEST_SHARE = 0.05  # or an even one, if that is less
 LONGEST_FORM = 60
@@ -30,8 +33,14 @@ class Excerpt(NamedTuple):
 
 
 class Excerpts:
-    def __init__(self, corpus: Corpus, documents: Documents, terms: TopicTerms) -> None:
-        self._corpus, self._terms = corpus, terms
+    def __init__(
+        self,
+        corpus: Corpus,
+        documents: Documents,
+        terms: TopicTerms,
+        people: Callable[[int], list[str]],
+    ) -> None:
+        self._corpus, self._terms, self._people = corpus, terms, people
         lexicon, columns = corpus.lexicon, terms.model.topics_.columns
         column_of_term = np.array([*map(columns.get, lexicon.terms, repeat(-1)), -1], np.int32)
         self._column_of = column_of_term[lexicon.kept_term_ids]
@@ -57,8 +66,8 @@ class Excerpts:
             if any(len(used & old) > MOST_TERMS_IN_COMMON * len(used | old) for old in seen):
                 continue
             seen.append(used)
-            passage = tokens[first:last]
-            pieces = self._pieces(passage, self._with_whole_names(passage, marked[columns]))
+            marks = self._with_whole_names(tokens[first:last], marked[columns])
+            pieces = _pieces(*self._words(document, tokens, first, last), marks)
             if first > 0 and not self._ends_sentence[tokens[first - 1]]:
                 pieces[0] = "… " + pieces[0]
             if last < len(tokens) and not self._ends_sentence[tokens[last - 1]]:
@@ -106,21 +115,39 @@ class Excerpts:
         ends = sentences[(limit - 20 <= sentences) & (sentences <= limit + 20)]
         return first, int(ends[-1]) if len(ends) and limit < len(tokens) else limit
 
-    def _pieces(self, tokens: NDArray[np.int32], marks: NDArray[np.bool_]) -> list[str]:
-        forms = map(self._corpus.lexicon.forms.__getitem__, tokens.tolist())
-        words = spaced(map(_shortened, forms))
-        pieces, done = [], 0
-        for place in np.flatnonzero(marks).tolist():
+    def _words(
+        self, document: int, tokens: NDArray[np.int32], first: int, last: int
+    ) -> tuple[list[str], list[str]]:
+        """A passage's tokens with their spaces: as they were written, and masked."""
+        lead = min(first, MARGIN_TOKENS)
+        wider = tokens[first - lead : last + MARGIN_TOKENS].tolist()
+        words = spaced(map(self._corpus.lexicon.forms.__getitem__, wider))
+        details = find_details("".join(words), self._people(document))
+        offset, words = len("".join(words[:lead])), words[lead : lead + last - first]
+        if not details:
+            return words, words
+        # The mask of a detail that the passage starts inside of goes at the passage's start.
+        details = [detail._replace(start=max(detail.start, offset)) for detail in details]
+        starts = accumulate(map(len, words), initial=offset)
+        return words, list(map(with_masks, words, repeat(details), starts))
+
+
+def _pieces(written: list[str], masked: list[str], marks: NDArray[np.bool_]) -> list[str]:
+    words, pieces, done = list(map(_shortened, masked)), [], 0
+    for place in np.flatnonzero(marks).tolist():
+        if masked[place] == written[place]:
             term = words[place].lstrip(" ")
             pieces += ["".join(words[done:place]) + words[place].removesuffix(term), term]
             done = place + 1
-        return [*pieces, "".join(words[done:])]
+    pieces.append("".join(words[done:]))
+    return [pieces[0].lstrip(" "), *pieces[1:]]
 
 
-def _shortened(form: str) -> str:
-    if len(form) > 3 and not any(map(str.isalnum, form)):  # a rule of dashes, say
-        return form[:3]
-    return form if len(form) <= LONGEST_FORM else form[:LONGEST_FORM] + "…"
+def _shortened(word: str) -> str:
+    start = word.startswith(" ")
+    if len(word) > start + 3 and not any(map(str.isalnum, word)):  # a rule of dashes, say
+        return word[: start + 3]
+    return word if len(word) <= start + LONGEST_FORM else word[: start + LONGEST_FORM] + "…"
 
 
 def _candidates(documents: Documents) -> list[list[tuple[int, float]]]:

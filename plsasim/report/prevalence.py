@@ -1,7 +1,7 @@
 """Topic shares by the columns that came with the documents."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from scipy.sparse import csc_matrix
 
 from plsasim.report.dates import READABLE, read_dates
 from plsasim.report.documents import Documents
+from plsasim.report.masking import masked
 from plsasim.text.files.values import as_text
 
 MOST_GROUPS = 400
@@ -21,7 +22,6 @@ PLENTY_OF_GROUPS = 12
 MOST_DISTINCT_NUMBERS = 30  # more are cut into ranges
 RANGES = 10
 MOST_DAYS = 120
-_ID = re.compile(r"(|_|doc|document|post|text|message|row)[-_ ]?(id|uuid|guid)", re.IGNORECASE)
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e-[0-9]+)?")
 _YEAR = re.compile(r"(1[5-9]|20)[0-9]{2}(\.0)?")
 
@@ -37,8 +37,10 @@ class Grouping(NamedTuple):
 class Column:
     """A column's distinct values as text, and which documents have each. A list has several."""
 
-    def __init__(self, name: str, values: list[Any], known: NDArray[np.bool_]) -> None:
-        self.name = name
+    def __init__(
+        self, name: str, values: list[Any], known: NDArray[np.bool_], *, is_named: bool = False
+    ) -> None:
+        self.name, self._is_named = name, is_named
         self.documents = np.arange(len(values))
         types = set(map(type, values))
         if types & {list, tuple}:
@@ -124,25 +126,25 @@ class Column:
         kept = [
             i for i in largest if self.counts[i] >= fewest and len(self.texts[i]) <= LONGEST_LABEL
         ]
+        kept = [i for i in kept if self._is_named or masked(self.texts[i]) == self.texts[i]]
         groups = np.full(len(self.texts), -1)
         groups[kept] = np.arange(len(kept))
         return Grouping(self.name, "categories", [self.texts[i] for i in kept], groups)
 
 
 def breakdowns(
-    columns: Mapping[str, list[Any]], documents: Documents, *, private: bool
+    columns: Mapping[str, list[Any]], documents: Documents, named: Container[str], *, private: bool
 ) -> list[dict[str, Any]]:
     """Each topic's mean share in each group, time first. Documents with no known term are omitted.
 
     With `private`, so are categories of one document, which could be its id or its text.
+    A category with a contact detail is shown only if its column was `named`.
     """
     n_topics, known = documents.shares.shape[1], documents.lengths > 0
     most_groups = min(MOST_GROUPS, max(20, MOST_CELLS // n_topics // max(len(columns), 1)))
     found = []
     for name, values in columns.items():
-        if _ID.fullmatch(name):
-            continue
-        column = Column(name, values, known)
+        column = Column(name, values, known, is_named=name in named)
         for grouping in column.groupings(most_groups, 1 + private):
             if len(grouping.labels) >= 2:
                 found.append(_breakdown(column, grouping, documents))
@@ -157,6 +159,7 @@ def _breakdown(column: Column, grouping: Grouping, documents: Documents) -> dict
     averaging = csc_matrix((weights, (groups, members)), (len(counts), len(documents)))
     means: Any = sum(averaging[:, run] @ shares for run, shares in documents.runs())
     return {
+        "column": column.name,
         "name": grouping.name,
         "kind": grouping.kind,
         "labels": grouping.labels,

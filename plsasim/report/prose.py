@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 _CLOSING = frozenset(".,;:!?)]}%»”’…")
-_OPENING = frozenset("([{«„‘$£€#")
+_OPENING = frozenset("([{«„‘$£€#@")
 _JOINING = frozenset("/\\_")
 _CLITICS = frozenset(("n't", "'s", "'m", "'d", "'re", "'ve", "'ll"))
 

@@ -12,7 +12,10 @@ from markupsafe import Markup
 
 from plsasim import __version__
 from plsasim._base.atomic import PathLike, check_destination, replacing
+from plsasim.report.columns import ColumnChoice, ReportColumns
 from plsasim.report.content import report_content
+from plsasim.report.documents import Documents
+from plsasim.report.private_terms import with_masked_terms
 from plsasim.text.files.values import encodable
 from plsasim.topics.model import TopicModel
 
@@ -28,8 +31,11 @@ def write_report(
     title: str | None = None,
     excerpts: bool = True,
     columns: Any = None,
-) -> None:
+) -> ColumnChoice:
     """Write one HTML file that shows a model's topics and works offline.
+
+    Contact and card details are masked, and columns that identify people stay out unless named.
+    The result lists the columns' names in three fields: `shown`, `personal` and `unused`.
 
     Parameters
     ----------
@@ -40,8 +46,9 @@ def write_report(
     title : str
     excerpts : bool
         False keeps all document text and ids out of the file.
-    columns : mapping of name to values, or a data frame
-        One value a document, to show prevalence by, beside the corpus's own columns.
+    columns : list of str, mapping of name to values, or a data frame
+        Columns to show as they are, beside those chosen automatically: names of the corpus's
+        own, or new ones with one value a document.
     """
     if not isinstance(model, TopicModel):
         raise TypeError(f"a report needs a TopicModel, not {type(model).__name__}")
@@ -49,7 +56,11 @@ def write_report(
         raise TypeError(f"title must be a string, not {title!r}")
     model.topics_.check_has_terms()
     check_destination(path)
-    content = report_content(model, corpus, excerpts, columns)
+    if corpus is None and columns is not None:
+        raise ValueError("columns describe documents, so the report needs the corpus too")
+    documents = None if corpus is None else Documents(model, corpus)
+    chosen = None if documents is None else ReportColumns(documents, columns, excerpts=excerpts)
+    content = report_content(model, documents, chosen, excerpts)
     data = json.dumps(content, ensure_ascii=False, separators=(",", ":"), default=_listed)
     script = '"use strict";\n' + "\n".join(map(_source, SCRIPTS))
     page = _template("report.html").render(
@@ -65,10 +76,12 @@ def write_report(
     )
     with replacing(path) as temporary:
         temporary.write_bytes(page.encode(errors="backslashreplace"))
+    return ColumnChoice([], [], []) if chosen is None else chosen.choice()
 
 
 def notebook_table(model: TopicModel) -> str:
     """The topics as a table without scripts, which any notebook shows."""
+    model = with_masked_terms(model)
     rows = zip(model.topic_ids_, model.topic_sizes_, model.top_terms(), strict=True)
     table = _template("notebook.html").render(model=model, rows=list(rows), limit=NOTEBOOK_ROWS)
     return encodable(table)

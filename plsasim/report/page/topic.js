@@ -144,7 +144,7 @@ function drawTopic(topic, order, matches) {
         "section",
         {},
         html("h3", {}, "Typical documents"),
-        note("From each, the passage richest in this topic’s terms."),
+        note("From each, the passage richest in this topic’s terms. Contact and card details are masked."),
         html("div", { class: "excerpts" }, topic.excerpts.map(excerptFigure)),
       ),
     html("section", {}, breakdowns.length > 0 && similarPanel(topic)),

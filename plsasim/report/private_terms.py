@@ -1,0 +1,68 @@
+"""Masking the terms that are details themselves: a handle, an IBAN, a regular customer's name."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from plsasim._base.pages import slices
+from plsasim.report.columns import ReportColumns
+from plsasim.report.documents import Documents
+from plsasim.report.masking import masked, may_have_details, stems
+from plsasim.text.corpus import Corpus
+from plsasim.topics.model import TopicModel
+
+_USES_CHECKED = 7
+
+
+def with_masked_terms(
+    model: TopicModel, documents: Documents | None = None, columns: ReportColumns | None = None
+) -> TopicModel:
+    """A twin of the model for showing. It cannot count terms, as several may be spelt alike."""
+    trained = model.curation_.trained
+    masks = {c: masked(term) for c, term in enumerate(trained.written) if may_have_details(term)}
+    if documents is not None and columns is not None:
+        masks |= _names(trained.written, documents, columns)
+        if documents.corpus is not None:
+            handles = map(trained.columns.get, _handles(documents.corpus))
+            masks |= {column: "[handle]" for column in handles if column is not None}
+    masks = {column: mask for column, mask in masks.items() if mask != trained.written[column]}
+    if not masks:
+        return model
+    trained = replace(
+        trained,
+        terms=[masks.get(column, term) for column, term in enumerate(trained.terms)],
+        written=[masks.get(column, term) for column, term in enumerate(trained.written)],
+        endings=[ending for ending in trained.endings if ending[0] not in masks],
+    )
+    return model._snapshot()._curated(replace(model.curation_, trained=trained))
+
+
+def _handles(corpus: Corpus) -> list[str]:
+    """The terms that follow "@" in most of their uses."""
+    lexicon = corpus.lexicon
+    if "@" not in lexicon.forms:
+        return []
+    is_at = np.fromiter(map("@".__eq__, lexicon.forms), bool, len(lexicon))
+    following = [tokens[1:][is_at[tokens[:-1]]] for tokens in slices(corpus.tokens)]
+    terms = lexicon.kept_term_ids[np.concatenate([corpus.tokens[:0], *following])]
+    uses = np.bincount(terms[terms >= 0], minlength=len(lexicon.terms))
+    return [lexicon.terms[term] for term in np.flatnonzero(2 * uses > corpus.term_counts)]
+
+
+def _names(
+    written: list[str], documents: Documents, columns: ReportColumns
+) -> Iterator[tuple[int, str]]:
+    """The terms that, in most documents that have them, name that document's own people."""
+    if not (words := columns.personal_words()):
+        return
+    suspects = [column for column, term in enumerate(written) if not words.isdisjoint(stems(term))]
+    uses = documents.counts[:, suspects].tocsc()
+    for column, start, end in zip(suspects, uses.indptr, uses.indptr[1:], strict=False):
+        own, sample = set(stems(written[column])), uses.indices[start:end]
+        sample = sample[:: max(1, len(sample) // _USES_CHECKED)].tolist()
+        people = [columns.people(document) for document in sample]
+        named = [known for known in people if not own.isdisjoint(stems(" ".join(known)))]
+        if named and 2 * len(named) >= len(people):
+            yield column, masked(written[column], set(chain.from_iterable(named)))
