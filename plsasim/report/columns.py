@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from plsasim.report.documents import Documents
 from plsasim.report.masking import masked, stems
-from plsasim.report.names import name_parts
+from plsasim.report.names import aliases
 from plsasim.report.people import header_words, identifies_people, texts_in
 from plsasim.report.prevalence import LONGEST_LABEL, breakdowns
 from plsasim.text.corpus import Corpus
@@ -42,7 +43,7 @@ class ReportColumns:
     """A column goes in if it was named, or if it is harmless and groups or labels documents."""
 
     def __init__(self, documents: Documents, named: Any, *, excerpts: bool) -> None:
-        corpus = documents.given
+        corpus, self._aliases = documents.given, cache(aliases)
         own: Mapping[str, list[Any]] = {} if corpus is None else corpus.columns
         self._named = named_columns(own, named, len(documents))
         columns = self._named | {name: own[name] for name in own if name not in self._named}
@@ -83,13 +84,12 @@ class ReportColumns:
     def people(self, document: int) -> list[str]:
         """What a document's own text must not show: its values in the personal columns."""
         texts = [text for values in self._personal.values() for text in texts_in(values[document])]
-        texts = [text for text in texts if len(text) <= LONGEST_LABEL]
-        return texts + [part for text in texts for part in name_parts(text)]
+        return [alias for text in texts for alias in self._aliases(text)]
 
-    def personal_words(self) -> set[str]:
-        """The stems of all the words in the personal columns."""
-        texts = (v if type(v) is str else as_text(v) for c in self._personal.values() for v in c)
-        return set(stems(" ".join(set(" ".join(set(texts)).split()))))
+    def personal_words(self, rows: slice = slice(None)) -> set[str]:
+        """The stems of the words in the personal columns."""
+        texts = {str(value) for values in self._personal.values() for value in values[rows]}
+        return set(stems(" ".join(texts)))
 
     def choice(self) -> ColumnChoice:
         """Ask once the captions are made."""

@@ -119,11 +119,13 @@ class Excerpts:
         self, document: int, tokens: NDArray[np.int32], first: int, last: int
     ) -> tuple[list[str], list[str]]:
         """A passage's tokens with their spaces: as they were written, and masked."""
-        lead = min(first, MARGIN_TOKENS)
-        wider = tokens[first - lead : last + MARGIN_TOKENS].tolist()
-        words = spaced(map(self._corpus.lexicon.forms.__getitem__, wider))
-        details = find_details("".join(words), self._people(document))
-        offset, words = len("".join(words[:lead])), words[lead : lead + last - first]
+        n_before = min(first, MARGIN_TOKENS)
+        wider = tokens[first - n_before : last + MARGIN_TOKENS].tolist()
+        forms = list(map(self._corpus.lexicon.forms.__getitem__, wider))
+        # Apart, or a quotation that closes in the margin would turn the passage's marks around.
+        before, words = "".join(spaced(forms[: n_before + 1])), spaced(forms[n_before:])
+        details = find_details(before + "".join(words[1:]), self._people(document))
+        offset, words = len(before) - len(words[0]), words[: last - first]
         if not details:
             return words, words
         # The mask of a detail that the passage starts inside of goes at the passage's start.
@@ -140,7 +142,7 @@ def _pieces(written: list[str], masked: list[str], marks: NDArray[np.bool_]) -> 
             pieces += ["".join(words[done:place]) + words[place].removesuffix(term), term]
             done = place + 1
     pieces.append("".join(words[done:]))
-    return [pieces[0].lstrip(" "), *pieces[1:]]
+    return [pieces[0].lstrip(" "), *pieces[1:]]  # a mask may have taken the first word
 
 
 def _shortened(word: str) -> str:

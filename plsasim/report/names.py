@@ -34,20 +34,26 @@ def is_name(value: str) -> bool:
     return words[0].lower() in _listed()[1] or (is_latin and not is_known(words).any())
 
 
-def name_parts(value: str) -> list[str]:
-    """The words by which a text might call the person whom a name, login or address stands for."""
-    plain, ambiguous = _listed()
-    value = value.partition("@")[0]
-    words = _LETTERS.findall(value)
-    is_whole = is_name(value) or (_NAME_SHAPE.fullmatch(value) and not value.islower())
-    is_whole = is_whole and LANGUAGE.stop_words.isdisjoint(words)  # not "Refund for Ann"
-    parts = []
-    for word in map(str.lower, words if len(words) <= MOST_WORDS else []):
-        if word in plain:
-            parts.append(word)  # in lower case, it matches any case
-        elif word in ambiguous or (is_whole and word not in LANGUAGE.stop_words):
-            parts.append(word.title())
-    return parts
+def aliases(value: str) -> list[str]:
+    """A name, login or address, and the words by which a text might call its owner.
+
+    Those that may be ordinary words have a capital, so that `masked` spares them in lower case.
+    """
+    own = value.partition("@")[0]
+    words, is_person = _LETTERS.findall(own), is_name(own)
+    if not is_person:
+        if value.isalpha() and is_known([value])[0]:
+            return [value.title()]
+        if own.islower() or not _NAME_SHAPE.fullmatch(own):
+            return [value]
+    if len(words) > MOST_WORDS or not (own.islower() or LANGUAGE.stop_words.isdisjoint(words)):
+        return [value, *(word.lower() for word in words if _is_only_a_name(word))]  # a sentence
+    found = [value]
+    for word in map(str.lower, words):
+        if word in _listed()[1] or word not in LANGUAGE.stop_words:
+            is_plain = word.isascii() and is_person and word not in _listed()[1]
+            found.append(word if is_plain or _is_only_a_name(word) else word.title())
+    return found
 
 
 def _is_only_a_name(word: str) -> bool:

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
 from plsasim._base.pages import slices
 from plsasim.report.columns import ReportColumns
 from plsasim.report.documents import Documents
-from plsasim.report.masking import masked, may_have_details, stems
+from plsasim.report.masking import NAME, find_details, masked, may_have_details, stems
 from plsasim.text.corpus import Corpus
 from plsasim.topics.model import TopicModel
 
-_USES_CHECKED = 7
+_USES_CHECKED = 6
 
 
 def with_masked_terms(
@@ -61,8 +60,9 @@ def _names(
     uses = documents.counts[:, suspects].tocsc()
     for column, start, end in zip(suspects, uses.indptr, uses.indptr[1:], strict=False):
         own, sample = set(stems(written[column])), uses.indices[start:end]
-        sample = sample[:: max(1, len(sample) // _USES_CHECKED)].tolist()
-        people = [columns.people(document) for document in sample]
-        named = [known for known in people if not own.isdisjoint(stems(" ".join(known)))]
-        if named and 2 * len(named) >= len(people):
-            yield column, masked(written[column], set(chain.from_iterable(named)))
+        sample = sample[:: 1 + len(sample) // _USES_CHECKED].tolist()
+        named = [row for row in sample if own & columns.personal_words(slice(row, row + 1))]
+        if 2 * len(named) >= len(sample) and any(
+            find_details(written[column], columns.people(row)) for row in named
+        ):
+            yield column, NAME

@@ -14,7 +14,8 @@ DETAILS = {
     "[e-mail]": """
         Write to |ann.lee@example.com|, please. ; It is |Ann_Lee+bank@mail.example.co.uk|.
         Mail |o'brien@example.org| now ; mail (|ann@intranet|) ; Пишите на |иван@почта.рф| мне
-        Use |ann.smith at example dot com| ; Use |ann [at] example [dot] com| ; Use |ann(at)example.org|
+        Use |ann.smith at example dot com| ; Use |ann [at] example [dot] com|
+        Use |ann(at)example.org|
         Use |ann @ example.com| ; Use |ann dot lee AT example DOT com| ; Use |annlee at gmail.com|
         Это |ivan собака mail точка ru| ; Use |ann@example dot com| ; Use |ann@example.Com|
     """,
@@ -23,27 +24,34 @@ DETAILS = {
         Я в |t.me/ivan_petrov| ; Я в |vk.com/id12345| ; See (|www.facebook.com/ann.lee|)
     """,
     "[handle]": """
-        Ask |@ann_lee92|, please ; RT |@ann|: yes ; Ask |@ann.smith| ; Пишите |@иван| ; Ask |u/annlee|
+        Ask |@ann_lee92|, please ; RT |@ann|: yes ; Ask |@ann.smith| ; Пишите |@иван|
+        Ask |u/annlee|
         My Skype is |ann.lee92| ; Мой логин: |ivan_p| ; password: |hunter2|
     """,
     "[number]": """
         Call |+1 (415) 555-0123|. ; Call |(415)555-0123| ; Call |415.555.0123| ; Call |415 555 0123|
-        Call |4155550123|, |4155550124| ; Call |555-0123| ; Call |415 – 555 – 0123| ; Call |415/555-0123|
-        Call |+44 (0)20 7946 0958| ; Call |020 7946 0000| ; Call |07700 900123| ; Call |+1.4155550123|
+        Call |4155550123|, |4155550124| ; Call |555-0123| ; Call |415 – 555 – 0123|
+        Call |415/555-0123|
+        Call |+44 (0)20 7946 0958| ; Call |020 7946 0000| ; Call |07700 900123|
+        Call |+1.4155550123|
         Call |06 12 34 56 78| ; Call |06.12.34.56.78| ; Call |+34 612 345 000| ; Call |612 345 678|
         Call |1-800-555-2019| ; Call |(415) 555.0123| ; Call |+49 30/1234567| ; Call |415 555 2000|
-        Звоните |+7 (916) 123-45-67| ; Мой |8(916)1234567| ; Мой |8 916 123 45 67| ; Мой |89161234567|
+        Звоните |+7 (916) 123-45-67| ; Мой |8(916)1234567| ; Мой |8 916 123 45 67|
+        Мой |89161234567|
         Мой |8 800 200 00 00| ; Мой |+79161234567| ; Мой |123-45-67| ; Мой тел. |23-45-67|
         Card |4111 1111 1111 1111| ; Card |4111-1111-1111-1111| ; Card |4111111111111111| failed
         Card |5500 0000 0000 0004| ; Card |4000000000000000| ; Card |3782 822463 10005|
         Card |4111.1111.1111.1111| ; Card |4111,1111,1111,1111| ; Card |4111  1111  1111  1111|
-        Карта |2200 1999 2015 2016| ; Card |4111 1111 1111 1111| $50 ; Card |４１１１１１１１１１１１１１１１|
-        Card |4111 1111 1111 1111|, exp |12/25|, CVV |123| ; My PIN is |4821| ; A card ending in |4242|
+        Карта |2200 1999 2015 2016| ; Card |4111 1111 1111 1111| $50
+        Card |４１１１１１１１１１１１１１１１|
+        Card |4111 1111 1111 1111|, exp |12/25|, CVV |123| ; My PIN is |4821|
+        A card ending in |4242|
         Card |**** **** **** 4242| ; Card |XXXX-XXXX-XXXX-4242| ; Card |4111 **** **** 4242|
         Pay |GB82 WEST 1234 5698 7654 32| now ; Pay |DE89370400440532013000| now
         Pay |NL91 ABNA 0417 1643 00| now ; Pay |FR14 2004 1010 0505 0001 3M02 606| now
         Account |31926819|, sort code |60-16-13| ; Счёт |40817810099910004312| ; SSN |078-05-1120|
-        СНИЛС |112-233-445 95| ; Паспорт |45 06 123456| ; Паспорт |4506 № 123456| ; It is |C01234567|
+        СНИЛС |112-233-445 95| ; Паспорт |45 06 123456| ; Паспорт |4506 № 123456|
+        It is |C01234567|
         It is |QQ 12 34 56 C| ; DOB: |12/03/1985| ; On 12.03.2024 |415-555-0123| rang
         From |192.168.1.10| ; From |8.8.8.8|. ; From |2001:db8:85a3::8a2e:370:7334|
         From |00:1A:2B:3C:4D:5E| ; Call |273-753-8886x418|
@@ -51,7 +59,8 @@ DETAILS = {
     "[address]": """
         I live at |221B Baker Street, London NW1 6XE|. ; Send it to |12 N. Main St, Apt 4| today
         At |1600 Pennsylvania Ave, Washington, DC 20500| ; To |P.O. Box 12| ; At |55.7558, 37.6173|
-        Живу на |ул. Ленина, д. 5, кв. 17| давно ; Это |Невский проспект, 28| ; Везите на |Мира 5, кв. 17|
+        Живу на |ул. Ленина, д. 5, кв. 17| давно ; Это |Невский проспект, 28|
+        Везите на |Мира 5, кв. 17|
         It is |7 Elm Court| ; It is |SW1A 1AA|
     """,
 }

@@ -1,4 +1,5 @@
 import csv
+import json
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,8 @@ PERSONAL_HEADERS = """
 """
 OTHER_HEADERS = """
     country, country_name, product_name, productName, filename, label, year, created, channel, plan,
-    customer_type, customer_segment, customer_satisfaction, type of customer, agent_team, user_rating,
+    customer_type, customer_segment, customer_satisfaction, type of customer, agent_team,
+    user_rating,
     phone_model, email_subject, author_country, company, city, id, status, card_type, source, topic,
     Тип клиента, Название продукта, Имя файла, Страна, Канал, Модель телефона, Оценка оператора
 """
@@ -146,6 +148,25 @@ def test_the_rest_of_a_ticket_stays_readable(report, tickets):
     caption = dict(first["caption"])
     assert caption["ticket_id"] == str(20300400 + first["document"])
     assert caption["subject"] == f"Case {first['document']} is the one of [name]"
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "expected"),
+    [
+        ("Ann Quill", "i am ann, or ms quill.", "i am [name], or ms [name]."),
+        ("Quill, Ann", "I am Ann Quill.", "I am [name]."),
+        ("ann.quill@example.com", "I am Ann Quill.", "I am [name]."),
+        ("Will Oakes", "I will pay. Will", "I will pay. [name]"),
+        ("Иванова Анна", "Это заказ Анны Ивановой.", "Это заказ [name]."),
+        ("Billing Team", "A billing error.", "A billing error."),
+        ("billing", "A billing error.", "A billing error."),
+    ],
+)
+def test_a_documents_own_people_are_masked(report, model, rows, tmp_path, value, text, expected):
+    row = {"text": f"{rows[2]['text']} {text}", "owner": value}
+    (path := tmp_path / "one.jsonl").write_text(json.dumps(row), encoding="utf-8")
+    corpus = ps.Corpus.read(path, "text", language="en")
+    assert excerpts(report(model, corpus)) == [f"{rows[2]['text']} {expected}"]
 
 
 def test_named_columns_are_added_as_they_are(report, model, tickets):
