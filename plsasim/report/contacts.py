@@ -56,7 +56,7 @@ _AFTER_A_CUE = r"""\b(?:
       (?=\D{1,6}[01]\d/(?:20)?\d\d(?![/\d]))
     | (?:dob|date\sof\sbirth|дата\sрождения)(?=\D{1,4}\d{1,4}[-./])
 )(?:[\s.:\#№—-]|\b(?:is|are)\b){1,6}(?P<detail>\d+(?:[-/.]\d+|\s\d\d+)*)"""
-_COORDINATES = r"(?<![\w.])-?\s?\d\d?\.\d{4,15},\s?-?\s?\d{1,3}\.\d{4,15}\b"
+_COORDINATES = r"(?<![\w.])-?\s?[1-9]\d?\.\d{4,15},\s?-?\s?\d{1,3}\.\d{4,15}\b"
 
 _STREETS = "street|st|avenue|ave|road|rd|lane|ln|boulevard|blvd|terrace|parkway|pkwy|crescent"
 # These are ordinary words too, so they need a capital, and no year in front.
@@ -66,7 +66,8 @@ _POSTCODE = rf"(?:{_UK_POSTCODE}|[A-Z]{{2}},?\s\d{{5}}(?:-\d{{4}})?\b)"
 _ROOM = r"(?i:apt|apartment|flat|suite|unit)\.?\s\#?\d\w{0,4}"
 _STREET_ADDRESS = rf"""\b(?-i:
     (?:{_ROOM},?\s)?(?!(?:19|20)\d\d\s(?:\w+\s){{1,3}}(?:{_ALSO_STREETS})\b)
-    \d{{1,5}}[A-Za-z]?,?\s(?:(?:[A-Z][\w']{{0,20}}|[NSEW]\.|\d{{1,3}}[a-z]{{2}})\s){{1,3}}
+    (?<!\d,)\d{{1,5}}[A-Za-z]?,?\s(?![MGT][Bb]\b|Hard\s)
+    (?:(?:[A-Z][\w']{{0,20}}|[NSEW]\.|\d{{1,3}}[a-z]{{2}})\s){{1,3}}
     (?:(?i:{_STREETS})|{_ALSO_STREETS})\b(?:\.?,?\s{_ROOM})?
     (?:\.?,?\s(?:[A-Z][a-z]{{1,20}},?\s){{0,3}}{_POSTCODE})?
     | (?i:p\.?\s?o\.?\sbox)\s\d+ | {_UK_POSTCODE}

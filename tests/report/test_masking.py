@@ -78,6 +78,7 @@ ORDINARY = """
     my phone is 2 years old ; I bought the phone in 2019 ; the card was charged 1 250 000
     10 items @ 5 each ; look at example.com ; and/or ; ASP.NET/C# ; the dot com boom
     On Wall Street ; 3 hard drive failures ; the year ending in 2015 ; срок 12 месяцев
+    a 130 MB Hard Drive ; scores of 0.8439, 0.6631 ; 1,989 Wall Street Journal sentences
     the 1973 Supreme Court ruling ; a PS5 1TB ; за 1 кв. 2024 года
 """
 
