@@ -110,6 +110,8 @@ class Excerpts:
         starts = np.append(sentences, np.arange(0, len(tokens), PASSAGE_TOKENS // 4))
         scores = totals[np.minimum(starts + PASSAGE_TOKENS, len(tokens))] - totals[starts]
         scores[len(sentences) :] -= abs(scores[len(sentences) :]) / 2  # these start mid-sentence
+        before, through = np.sort(hits).searchsorted([starts, starts + PASSAGE_TOKENS])
+        scores[before == through] = -np.inf  # or a window with nothing in it would beat a table
         first = int(starts[scores.argmax()])
         limit = min(first + PASSAGE_TOKENS, len(tokens))
         ends = sentences[(limit - 20 <= sentences) & (sentences <= limit + 20)]

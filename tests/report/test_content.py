@@ -50,6 +50,12 @@ def test_the_densest_passage_is_shown_and_copies_and_scraps_are_not(report, mode
     assert len("".join(excerpt["pieces"])) < len(filler)
 
 
+def test_a_text_that_is_mostly_figures_has_a_passage(report, model):
+    texts = ["1, 2, " * 30 + "orbit " + "1, 2, " * 30 + "3."]
+    (excerpt,) = report(model, texts)["topics"][row_with(model, "orbit")]["excerpts"]
+    assert "orbit" in excerpt["pieces"]
+
+
 def test_a_topic_that_the_documents_lack_has_no_typical_ones(report, model, rows):
     topics = report(model, [row["text"] for row in rows[2::3]])["topics"]
     assert [row for row, t in enumerate(topics) if t["excerpts"]] == [row_with(model, "orbit")]
