@@ -15,28 +15,35 @@ from plsasim.text.files.values import rounded
 from plsasim.topics.model import TopicModel
 from plsasim.topics.term_lists import MOST_TERMS_WITH_ONE_WORD
 
+SMALLEST_DRAWN = 1e-9  # the share of a topic that the documents lack
+
 
 def report_content(
     model: TopicModel, documents: Documents | None, columns: ReportColumns | None, excerpts: bool
 ) -> dict[str, Any]:
-    """Topics refer to each other by row. Only `id` is ever shown."""
+    """Topics refer to each other by row. Only `id` is ever shown.
+
+    Sizes are of `documents`, if there are any, and else of the training text.
+    """
     terms = TopicTerms(with_masked_terms(model, documents, columns))
     vocabulary, pools = terms.index()
-    places = layout.place_topics(terms.components, terms.sizes)
+    sizes = model.topic_sizes_ if documents is None else documents.totals.shares[:-1]
+    places = layout.place_topics(model.components_, np.maximum(sizes, SMALLEST_DRAWN))
     topics = [
         {
             "id": id_,
             "label": label,
-            "size": float(terms.sizes[row]),
+            "size": float(sizes[row]),
             "summary": [terms.model.written_terms_[column] for column in terms.shown[row][:8]],
             "place": places[row]._asdict() if row in places else None,
             "terms": pools[row]["terms"],
+            "merits": rounded(pools[row]["merits"].astype(float)),
             "probabilities": rounded(pools[row]["probabilities"]),
             "ownership": rounded(pools[row]["ownership"]),
         }
         for row, (id_, label) in enumerate(zip(model.topic_ids_, terms.labels(), strict=True))
     ]
-    content = {
+    content: dict[str, Any] = {
         "topics": topics,
         "vocabulary": vocabulary,
         "map": {"width": layout.WIDTH, "height": layout.HEIGHT},
@@ -44,19 +51,16 @@ def report_content(
         "mostTermsWithOneWord": MOST_TERMS_WITH_ONE_WORD,
         "history": [point for point in model.history_ if np.isfinite(point[1])],
         "breakdowns": [],
+        "noTopic": {"size": round(1 - float(sizes.sum()), 6)},
     }
     if documents is None or columns is None:
         return content
 
     reference = documents.counts if documents.given is None else documents.given
     coherence = coherence_table(model, reference, ["npmi"], n_threads=model.n_threads)
-    led, totals = np.zeros(len(topics), np.int64), np.zeros(len(topics))
-    for run, shares in documents.runs():
-        known = shares[documents.lengths[run] > 0]
-        led += np.bincount(known.argmax(axis=1), minlength=len(topics))
-        totals += known.sum(axis=0, dtype=float)
+    *led, without = documents.totals.documents.tolist()
     for topic, score, n_led in zip(topics, coherence.scores["npmi"], led, strict=True):
-        topic |= {"coherence": round(float(score), 4), "documents": int(n_led)}
+        topic |= {"coherence": round(float(score), 4), "documents": n_led}
     if excerpts and documents.corpus is not None:
         finder = Excerpts(documents.corpus, documents, terms, columns.people)
         for row, topic in enumerate(topics):
@@ -67,6 +71,6 @@ def report_content(
     return content | {
         "documents": len(documents),
         "language": documents.given.language if documents.given else None,
-        "means": totals / led.sum(),
+        "noTopic": content["noTopic"] | {"documents": without},
         "breakdowns": columns.breakdowns,
     }

@@ -1,6 +1,7 @@
 """A collection as a model sees it."""
 
 from collections.abc import Iterator
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,10 @@ from plsasim._base.pages import give_back
 from plsasim._base.scratch import Spool
 from plsasim._base.threads import resolve_threads
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
+from plsasim.topics.assignment import Totals
 from plsasim.topics.counts import is_matrix
 from plsasim.topics.model import TopicModel
 
-_SHARES_AT_ONCE = 2**20
 _HELD_BYTES = 16 << 20  # of shares; more wait on disk
 
 
@@ -29,14 +30,14 @@ class Documents:
             X = self.corpus = apply_mergers(self.given, model.mergers_, n_threads)
         self.counts = model._counts(X)[0]
         n_topics = len(model.topic_ids_)
-        self.on_show = np.empty(len(self), np.float32)  # what hidden topics leave of a document
-        step, spool = max(1, _SHARES_AT_ONCE // n_topics), Spool(_HELD_BYTES)
-        self._runs = [slice(start, start + step) for start in range(0, len(self), step)]
-        for run in self._runs:
-            shares, self.on_show[run] = model.transform_with_known_share(self.counts[run])
-            spool.append(shares.astype(np.float32))
+        self.totals, spool, lengths = Totals.empty(n_topics), Spool(_HELD_BYTES), [np.zeros(0)]
+        for assigned in model._assign(self.counts):
+            self.totals += Totals.of(assigned)
+            spool.append(assigned.shares.astype(np.float32))
+            lengths.append(assigned.n_known)
         self.shares = spool.array(np.float32).reshape(len(self), n_topics)
-        self.lengths = np.ravel(self.counts.sum(axis=1)).astype(float) * (self.on_show > 0)
+        self.lengths = np.concatenate(lengths)  # in known tokens
+        self._runs = list(starmap(slice, pairwise(np.cumsum(list(map(len, lengths))).tolist())))
         if not self.lengths.any():
             raise ValueError(
                 "none of these documents has a term that the model knows: "

@@ -53,7 +53,7 @@ class Excerpts:
         self._candidates = _candidates(documents)
 
     def of_topic(self, row: int) -> list[Excerpt]:
-        marked = np.zeros(len(self._terms.marginal) + 1, bool)  # the last is for column -1
+        marked = np.zeros(len(self._terms.model.terms_) + 1, bool)  # the last is for column -1
         marked[self._terms.marked(row)] = True
         excerpts: list[Excerpt] = []
         seen: list[set[int]] = []
@@ -183,4 +183,4 @@ def _document_weights(documents: Documents) -> NDArray[np.float32]:
     weights = np.zeros(len(lengths), np.float32)
     originals = np.unique(fingerprints, return_index=True)[1]
     weights[originals] = (variety / (variety + min(usual / 4, 20)))[originals]
-    return weights * documents.on_show * (variety >= min(FEWEST_TERMS, usual / 2))
+    return weights * (variety >= min(FEWEST_TERMS, usual / 2))

@@ -135,7 +135,7 @@ class Column:
 def breakdowns(
     columns: Mapping[str, list[Any]], documents: Documents, named: Container[str], *, private: bool
 ) -> list[dict[str, Any]]:
-    """Each topic's mean share in each group, time first. Documents with no known term are omitted.
+    """Each topic's share of each group, time first. Documents with no known term are omitted.
 
     With `private`, so are categories of one document, which could be its id or its text.
     A category with a contact detail is shown only if its column was `named`.
@@ -155,7 +155,8 @@ def _breakdown(column: Column, grouping: Grouping, documents: Documents) -> dict
     groups = grouping.groups[column.codes]
     groups, members = groups[groups >= 0], column.documents[groups >= 0]
     counts = np.bincount(groups, minlength=len(grouping.labels))
-    weights = (1 / counts[groups]).astype(np.float32)
+    lengths = documents.lengths[members]
+    weights = (lengths / np.bincount(groups, lengths)[groups]).astype(np.float32)
     averaging = csc_matrix((weights, (groups, members)), (len(counts), len(documents)))
     means: Any = sum(averaging[:, run] @ shares for run, shares in documents.runs())
     return {

@@ -19,26 +19,18 @@ LEAST_MERIT_OF_A_LABEL = 0.2  # against that of the topic's best term
 
 
 class TopicTerms:
-    """Rows are topics, in the order of `components_`."""
+    """Rows are topics, in the order of `components_`, and then the hidden ones."""
 
     def __init__(self, model: TopicModel) -> None:
-        self.model = model
-        self.components = model.components_
-        self.sizes = model.topic_sizes_
-        # SIM inflates phrases, so raw counts would make every phrase look distinctive.
-        self.marginal = np.maximum(self.sizes @ self.components, 1e-300)
-        self.shown = model.top_columns(SHOWN)
-        self.pools = [
-            _pool(model.curation_.lists, row, shown) for row, shown in enumerate(self.shown)
-        ]
-
-    def ownership(self, row: int, columns: Any) -> NDArray[np.float64]:
-        """P(topic | term)."""
-        return self.sizes[row] * self.components[row, columns] / self.marginal[columns]
+        self.model, self.lists = model, model.curation_.lists
+        self.ownership = self.lists.ownership
+        self.shown = self.lists.readable(SHOWN)
+        self.pools = [_pool(self.lists, row, shown) for row, shown in enumerate(self.shown)]
 
     def relevance(self, row: int, columns: Any) -> NDArray[np.float64]:
         """The exponential of Sievert and Shirley's relevance, with weight on both sides."""
-        return self.components[row, columns] / self.marginal[columns] ** (1 - BALANCED_RELEVANCE)
+        merits, ownership = self.lists.merits(row, columns), self.ownership(row, columns)
+        return merits**BALANCED_RELEVANCE * ownership ** (1 - BALANCED_RELEVANCE)
 
     def marked(self, row: int) -> list[int]:
         """The columns to highlight in the topic's documents."""
@@ -58,15 +50,14 @@ class TopicTerms:
             listed = "\n".join(terms[column] for column in shown)
             top = self.pools[row][:SHOWN].tolist()
             leading = shown + [c for c in top if " " in terms[c] and terms[c] in listed]
-            # Real counts, for SIM lifts a rare phrase that only shares a word with the topic.
             merits = model.topics_.term_counts[leading] * self.ownership(row, leading) ** 1.5
             offers += [
                 (-merit, row, written[column])
                 for column, merit in zip(leading, merits, strict=True)
                 if " " in terms[column] and merit >= LEAST_MERIT_OF_A_LABEL * merits.max()
             ]
-        named = model.custom_names_
-        labels = {row: named[id_] for row, id_ in enumerate(model.topic_ids_) if id_ in named}
+        named, ids = model.custom_names_, [group[0] for group in self.lists.groups]
+        labels = {row: named[id_] for row, id_ in enumerate(ids) if id_ in named}
         taken = set(labels.values())
         for _, row, phrase in sorted(offers):
             if row not in labels and phrase not in taken:
@@ -78,8 +69,9 @@ class TopicTerms:
         """The page's vocabulary, and each topic's pool as places in it."""
         counts = self.model.topics_.term_counts
         commonest = np.argsort(-counts, kind="stable")[:SEARCHED]
-        columns = np.unique(np.concatenate([commonest, *self.pools]))
-        shares = self.components[:, columns] * self.sizes[:, None] / self.marginal[columns]
+        pools = self.pools[: len(self.model.topic_ids_)]
+        columns = np.unique(np.concatenate([commonest, *pools]))
+        shares = self.ownership(np.arange(len(pools))[:, None], columns)
         rows, places = np.nonzero(shares >= SMALLEST_SHARE_OF_A_TERM)
         order = np.lexsort((-shares[rows, places], places))
         rows, places = rows[order], places[order]
@@ -100,10 +92,11 @@ class TopicTerms:
         return vocabulary, [
             {
                 "terms": np.searchsorted(columns, pool),
-                "probabilities": self.components[row, pool],
+                "merits": self.lists.merits(row, pool),
+                "probabilities": self.lists.weights(row, pool),
                 "ownership": self.ownership(row, pool),
             }
-            for row, pool in enumerate(self.pools)
+            for row, pool in enumerate(pools)
         ]
 
 

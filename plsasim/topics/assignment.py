@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 NO_TOPIC = -1
+ROUNDING = 1e-6
 SHARES_AT_ONCE = 2**21  # documents x topics
 
 
@@ -55,7 +56,10 @@ class Totals:
 
     @property
     def shares(self) -> NDArray[np.float64]:
-        return self.tokens / (self.tokens.sum() or 1)
+        """Of the known tokens. No topic has those of the hidden ones."""
+        shares = self.tokens / (self.tokens.sum() or 1)
+        shares[-1] *= shares[-1] > ROUNDING
+        return shares
 
 
 def runs_of(counts: "csr_matrix", n_topics: int) -> Iterator["csr_matrix"]:

@@ -62,14 +62,16 @@ class Curation(Storable):
     @cached_property
     def shown_topics(self) -> Topics:
         """Their sizes leave room for the hidden ones."""
-        topics = self._grouped(self.groups)
-        return replace(topics, sizes=topics.sizes / topics.sizes.sum()) if self.rescales else topics
+        return self._grouped(self.all_topics, self.groups)
 
     @cached_property
     def lists(self) -> TermLists:
         groups = self._all_groups if self.hidden and not self.rescales else self.groups
-        topics = self.shown_topics if groups is self.groups else self._grouped(groups)
-        return TermLists(topics, list(groups.values()), len(self.groups))
+        topics = (
+            self.shown_topics if groups is self.groups else self._grouped(self.all_topics, groups)
+        )
+        unbarred = self._grouped(self.trained, groups) if self.barred else topics
+        return TermLists(topics, unbarred, list(groups.values()))
 
     def mixed(self, distributions: NDArray[np.floating]) -> NDArray[np.float64]:
         """A column for each topic on show, from one for each trained topic."""
@@ -131,13 +133,13 @@ class Curation(Storable):
         _ = self.all_topics  # raises now, while the model is still as it was
         return self
 
-    def _grouped(self, groups: dict[int, list[int]]) -> Topics:
-        topics = self.all_topics
+    def _grouped(self, topics: Topics, groups: dict[int, list[int]]) -> Topics:
         if not (self.merged_into or self.hidden):
             return topics
         phi = new_counters(len(topics.terms), len(groups))
         phi[:, : len(groups)] = self._mixed(topics.phi[:, : topics.n_topics], groups)
-        return replace(topics, phi=phi, sizes=self._summed(topics.sizes[None], groups)[0])
+        sizes = self._summed(topics.sizes[None], groups)[0]
+        return replace(topics, phi=phi, sizes=sizes / sizes.sum() if self.rescales else sizes)
 
     def _mixed(
         self, distributions: NDArray[np.floating], groups: dict[int, list[int]]

@@ -37,7 +37,9 @@ class ReadableTopics(Transformer):
     def top_columns(self, n: int = 10, *, distinct: bool = True) -> list[list[int]]:
         """The columns of `components_` that `top_terms` lists."""
         topics, n = self.topics_, check_integer("n", n, 1)
-        return self.curation_.lists.readable(n) if distinct else topics.rankings(n)
+        return (
+            self.curation_.lists.readable(n)[: topics.n_topics] if distinct else topics.rankings(n)
+        )
 
     def top_weights(self, n: int = 10) -> list[list[float]]:
         """For each of `top_terms`, its share of the topic's tokens in the training text."""

@@ -26,25 +26,29 @@ FITTING_STEPS = 10
 
 
 class TermLists:
-    """For the first `n_shown` of `topics`. Each consists of one of the `groups` of trained topics.
+    """Each of `topics` consists of one of the `groups` of trained topics.
 
-    The other topics are hidden, and still count, so that hiding one changes no other list.
+    Hidden topics are among them, and come last, so that hiding one changes no other list.
+    For the same reason, facts about terms are read from the topics before any term was barred.
     """
 
-    def __init__(self, topics: Topics, groups: Sequence[list[int]], n_shown: int) -> None:
-        self.topics, self.groups, self.n_shown = topics, groups, n_shown
-        self._phi = topics.phi[:, : topics.n_topics]
+    def __init__(self, topics: Topics, unbarred: Topics, groups: Sequence[list[int]]) -> None:
+        self.topics, self.groups = topics, groups
+        self._phi, self._unbarred = (each.phi[:, : each.n_topics] for each in (topics, unbarred))
 
     def readable(self, n: int) -> list[list[int]]:
         """The top columns without near-repeats: of "bank, central bank, central", the phrase."""
-        depth, table = 4 * n, self._phi[:, : self.n_shown]
+        depth, table = 4 * n, self._phi
         best = top_rows(table if self._emphasis is None else table * self._emphasis[:, None], depth)
         return [self._thinned(t, row[row >= 0].tolist(), n, depth) for t, row in enumerate(best)]
 
+    def merits(self, topic: int, columns: Any = slice(None)) -> NDArray[np.float32]:
+        """What a topic's list goes by."""
+        merits = self._phi[columns, topic]
+        return merits if self._emphasis is None else merits * self._emphasis[columns]
+
     def ranking(self, topic: int, n: int) -> list[int]:
-        """The columns that a topic's list is chosen from, best first."""
-        merits = self._phi[:, topic]
-        return top_of(merits if self._emphasis is None else merits * self._emphasis, n).tolist()
+        return top_of(self.merits(topic), n).tolist()
 
     def listable(self, topic: int, columns: list[int]) -> list[int]:
         """`columns` less repeated spellings, and the terms that say little about this topic."""
@@ -58,12 +62,13 @@ class TermLists:
 
     def ownership(self, topic: Any, columns: Any) -> NDArray[np.float64]:
         """p(topic | term)."""
-        return self.topics.sizes[topic] * self._phi[columns, topic] / self._overall[columns]
+        return self.topics.sizes[topic] * self._unbarred[columns, topic] / self._overall[columns]
 
     def weights(self, topic: int, columns: Any) -> NDArray[np.float64]:
         """Each term's share of the topic's real tokens, whatever has shaped the probabilities."""
         by_term, by_topic = self._real_scales
-        return self._phi[columns, topic] * by_term[columns] * by_topic[topic]
+        weights = self._unbarred[columns, topic] * by_term[columns] * by_topic[topic]
+        return weights * (self._phi[columns, topic] > 0)
 
     @cached_property
     def _overall(self) -> NDArray[np.float64]:
@@ -80,12 +85,12 @@ class TermLists:
         is_measured = topics.strays is not None and topics.strays.size
         for _ in range(FITTING_STEPS if is_measured else 1):
             by_term = topics.term_counts / self._mixture(mixing)
-            by_topic = 1 / np.maximum(np.einsum("w,wt->t", by_term, self._phi), 1e-100)
+            by_topic = 1 / np.maximum(np.einsum("w,wt->t", by_term, self._unbarred), 1e-100)
             mixing = topics.sizes * by_topic
         return by_term, by_topic
 
     def _mixture(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.maximum(np.einsum("wt,t->w", self._phi, weights), 1e-100)
+        return np.maximum(np.einsum("wt,t->w", self._unbarred, weights), 1e-100)
 
     @cached_property
     def _emphasis(self) -> NDArray[np.float32] | None:

@@ -70,7 +70,7 @@ def test_infer_gives_one_row_a_document_in_order(plsasim, printed):
     expected = ps.load("model").transform(texts)
     assert [(row["id"], row["input_top_topic"]) for row in rows] == [(i, "mine") for i in "0123"]
     shares = [[float(row[f"topic_{t}"]) for t in range(3)] for row in rows]
-    np.testing.assert_allclose(shares, expected, atol=1e-5)
+    np.testing.assert_allclose(shares, expected * [[1], [0], [0], [1]], atol=1e-5)
     tops = expected.argmax(axis=1)
     assert [row["top_topic"] for row in rows] == [str(tops[0]), "", "", str(tops[3])]
 
@@ -81,7 +81,25 @@ def test_infer_to_a_workbook(plsasim, printed):
     documents, summary = openpyxl.load_workbook("out.xlsx").worksheets
     assert [cell.value for cell in documents[2][:2]] == ["=1+1", TEXTS[0]]
     assert documents["A2"].data_type == "s"
-    assert sorted(cell.value for cell in summary["C"][1:]) == [0, 0, 1]
+    assert sorted(cell.value for cell in summary["C"][1:]) == [0, 0, 0, 1]
+
+
+def test_a_hidden_topics_documents_go_to_no_other_and_the_counts_add_up(plsasim, printed):
+    write("new.jsonl", [{"text": text} for text in [*TEXTS, "", "zebra"]])
+
+    def summary():
+        plsasim("infer", "model", "new.jsonl", "--output", "out.xlsx")
+        return list(openpyxl.load_workbook("out.xlsx").worksheets[1].values)[1:]
+
+    before = summary()
+    assert [row[3] for row in before[:3]] == pytest.approx(ps.load("model").topic_sizes_, 1e-4)
+    assert "(no topic" in plsasim("curate", "model", "--hide", 1).splitlines()[-1]
+    *shown, (topic, name, n_documents, share, _) = summary()
+    assert shown == [before[0], before[2]]
+    assert (topic, name, n_documents) == (None, "(no topic)", before[1][2] + 2)
+    assert share == pytest.approx(before[1][3], 1e-4)
+    assert sum(row[2] for row in shown) + n_documents == len(TEXTS) + 2
+    assert f"{n_documents} have no topic" in plsasim.remarks
 
 
 def test_text_and_model_options(plsasim):

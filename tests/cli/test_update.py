@@ -16,7 +16,7 @@ def feed(plsasim):
 
 def test_update_gives_what_partial_fit_does(plsasim, feed):
     expected = ps.load("model").set_params(half_life=50.0)
-    expected.partial_fit(themed_texts(SPORT), ["sport"] * 30)
+    expected.partial_fit(themed_texts(SPORT), labels=["sport"] * 30)
     printed = plsasim(
         "update", "model", "day.csv", "-o", "model", "--half-life", 50, "--labels", "desk"
     )
@@ -39,7 +39,7 @@ def test_update_gives_what_partial_fit_does(plsasim, feed):
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_the_model(plsasim, feed, arguments, message):
-    ps.TopicModel(2).fit([["a", "b"]] * 5).save("tokens")
+    ps.TopicModel(1).fit([["a", "b"]] * 5).save("tokens")
     before = Path("model").read_bytes()
     assert message in plsasim("update", *arguments.split(), fails=True)
     assert Path("model").read_bytes() == before

@@ -76,8 +76,11 @@ def test_the_slider_ranks_by_relevance(show, overlapping):
     page, phi, terms = show(overlapping, None), overlapping.components_, overlapping.terms_
     open_topic(page, 0)
     page.fill("#relevance", "0.6")
-    relevance = 0.4 * np.log(phi[0]) + 0.6 * np.log(phi[0] / (overlapping.topic_sizes_ @ phi))
-    ranking = overlapping.topics_.telling(0, np.argsort(-relevance).tolist())
+    lists = overlapping.curation_.lists
+    relevance = 0.4 * np.log(lists.merits(0)) + 0.6 * np.log(
+        phi[0] / (overlapping.topic_sizes_ @ phi)
+    )
+    ranking = lists.listable(0, np.argsort(-relevance).tolist())
     chosen = without_repeats(ranking, overlapping.topics_.whole_terms, SHOWN)
     expected = [terms[column] for column in chosen]
     assert page.locator(TERMS).all_text_contents() == expected != overlapping.top_terms(SHOWN)[0]
@@ -117,9 +120,11 @@ def test_topics_keep_their_numbers_in_any_order(show, corpus):
     assert page.text_content("#topic h2") == "4Last"
 
 
+@pytest.mark.filterwarnings("ignore:.* topics are too many")
 @pytest.mark.parametrize(("n_topics", "width"), [(1, 1280), (20, 360), (120, 1280)])
 def test_any_number_of_topics_fits_the_window(show, corpus, n_topics, width):
-    model = ps.TopicModel(n_topics).fit(corpus)
+    counts, terms = corpus.to_matrix()
+    model = ps.TopicModel(n_topics).fit(counts, terms=terms)
     del model.history_[n_topics - 1 :]
     page = show(model, corpus)
     page.set_viewport_size({"width": width, "height": 700})

@@ -184,7 +184,7 @@ def test_a_signature_leaves_no_term(report, rows, with_excerpts):
 def test_given_tokens_are_masked_as_terms(report, rows):
     secrets = ["zed@example.com", "415-555-0123", "4111111111111111", "@zed_quill"]
     tokens = [text.split() for text in signed(rows, " ".join(secrets * 5))]
-    model = ps.TopicModel(3).fit(tokens).hide_topics([0])
+    model = ps.TopicModel(3).fit([*tokens, *[secrets * 9] * 30]).hide_topics([0])
     assert set(secrets) < set(" ".join(model.terms_).split())
     for corpus in tokens, None:
         report(model, corpus)

@@ -11,7 +11,7 @@ function allTrends(table) {
   };
   const span = `${table.labels[0]} to ${table.labels.at(-1)}`;
   return [
-    note(`Each topic’s mean share of a document, ${span}, on its own scale.${omissions(table)}`),
+    note(`Each topic’s share of the text, ${span}, on its own scale.${omissions(table)}`),
     expandable(20, topics.length, `Show all ${topics.length} topics`, (n) =>
       html("div", { class: "cards" }, bySize.slice(0, n).map(trendCard)),
     ),
@@ -39,7 +39,7 @@ function allMixtures(table) {
   };
   const { labels } = table;
   return [
-    note(`The leading topics of each group, by mean share of a document.${omissions(table)}`),
+    note(`The leading topics of each group, by share of its text.${omissions(table)}`),
     expandable(20, labels.length, `Show all ${labels.length}`, (n) =>
       html("div", {}, labels.slice(0, n).map(mixture)),
     ),

@@ -3,9 +3,9 @@
 const fold = (text) => text.normalize("NFC").toLowerCase().replaceAll("ё", "е");
 const lemmasOf = (term) => vocabulary.lemmas[term] || vocabulary.written[term];
 
-// Places in the topic's pool by relevance (Sievert and Shirley, 2014); weight 1 is probability.
+// Places in the topic's pool by relevance (Sievert and Shirley, 2014); weight 1 is the model's list.
 function relevantTerms(topic, weight, n) {
-  const relevance = topic.probabilities.map(
+  const relevance = topic.merits.map(
     (p, i) => weight * Math.log(p) + (1 - weight) * Math.log(topic.ownership[i] || 1e-300),
   );
   const ranking = ranked(relevance.keys(), (i) => relevance[i]);

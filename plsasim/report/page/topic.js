@@ -40,7 +40,7 @@ function termsPanel(topic, matches) {
     relevanceWeight = 1 - slider.value;
     explanation.textContent =
       relevanceWeight === 1
-        ? "The most frequent first; a phrase takes the place of its words."
+        ? "The most typical first; a phrase takes the place of its words."
         : `By relevance (λ = ${relevanceWeight.toFixed(2)}): terms rare in other topics rise.`;
     table.redraw();
   }
@@ -48,7 +48,7 @@ function termsPanel(topic, matches) {
   const slider = html("input", { ...range, id: "relevance", "aria-label": "Favour distinctive terms", input });
   const explanation = note("");
   input();
-  const control = html("span", { class: "slider" }, "Frequent", slider, "Distinctive");
+  const control = html("span", { class: "slider" }, "Typical", slider, "Distinctive");
   const heading = html("div", { class: "heading" }, html("h3", {}, "Terms"), control);
   return html("div", { id: "terms" }, heading, explanation, table);
 }
@@ -57,7 +57,7 @@ function trend(table, topic) {
   const { labels, counts } = table;
   const shares = sharesIn(table, topic);
   const peak = shares.indexOf(largest(shares));
-  const description = `Mean share of a document. Highest in ${labels[peak]}, at ${percent(shares[peak])}.`;
+  const description = `Share of the text. Highest in ${labels[peak]}, at ${percent(shares[peak])}.`;
   const chart = lineChart({
     xs: table.positions,
     ys: shares,
@@ -81,9 +81,9 @@ function groupBars(table, topic, few) {
   const inOrder = table.kind === "ordered";
   const order = inOrder ? rows : ranked(rows, (row) => row.value);
   const bars = expandable(inOrder ? rows.length : few, rows.length, `Show all ${rows.length}`, (n) =>
-    barTable([[table.name], ["Mean share"], ["Documents"]], order.slice(0, n), nameWidth),
+    barTable([[table.name], ["Share of text"], ["Documents"]], order.slice(0, n), nameWidth),
   );
-  return [note(`Across all documents, ${percent(report.means[topic.row])}.${omissions(table)}`), bars];
+  return [note(`Across all documents, ${percent(topic.size)}.${omissions(table)}`), bars];
 }
 
 function prevalencePanel(topic) {

@@ -137,7 +137,9 @@ def test_a_new_subject_shows_within_a_few_batches(hidden):
     for day in range(3):
         model.partial_fit(themed_texts(THEMES | SPORT, 15, day))
     assert any({"goalkeeper", "referee"} <= set(terms) for terms in model.top_terms(15))
-    assert all(word in str(model.top_terms(20)) for word in ("OPEC", "inflation", "envoy"))
+    assert all(
+        word in str(model.top_terms(20, distinct=False)) for word in ("OPEC", "inflation", "envoy")
+    )
 
 
 def test_curation_and_columns_stay():
