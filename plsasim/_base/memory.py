@@ -29,7 +29,9 @@ def machine_memory(root: str = "/") -> int:
         kilobytes = ctypes.c_ulonglong()
         if ctypes.windll.kernel32.GetPhysicallyInstalledSystemMemory(ctypes.byref(kilobytes)):
             sizes.append(1024 * kilobytes.value)
-    for numbers in read_limits("memory", ["memory.max"], ["memory.limit_in_bytes"], root=root):
+    # Past memory.high a process is not killed, but slowed almost to a halt.
+    limits = ["memory.max"], ["memory.high"], ["memory.limit_in_bytes"]
+    for numbers in read_limits("memory", *limits, root=root):
         sizes += numbers
     return min(sizes, default=USUAL_MACHINE)
 

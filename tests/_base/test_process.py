@@ -70,6 +70,8 @@ def write_cgroups(root, groups, files):
     [
         ("0::/", {"memory.max": "5000"}),
         ("0::/a/b", {"a/b/memory.max": "max", "a/memory.max": "5000", "c/memory.max": "1"}),
+        ("0::/a/b", {"a/b/memory.high": "max", "a/memory.high": "5000", "memory.max": "9000"}),
+        ("0::/a", {"a/memory.high": "9000", "a/memory.max": "5000"}),
         ("3:memory:/docker/1f", {"memory/memory.limit_in_bytes": "5000"}),
     ],
 )
