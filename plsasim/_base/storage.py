@@ -247,6 +247,9 @@ def stored_array(
 ) -> NDArray[Any]:
     """An array of this type and shape (None is any size), with values from 0 to under `below`."""
     array = state[name]
+    if isinstance(array, np.ndarray) and (array.dtype, dtype) == (np.int32, np.int64):
+        array = state[name] = array.astype(np.int64)  # NumPy 1's default integers on Windows
+        array.flags.writeable = False
     expect(isinstance(array, np.ndarray) and array.dtype == dtype, f"type of {name}")
     expect(array.ndim == len(shape), f"shape of {name}")
     expect(all(a in (None, b) for a, b in zip(shape, array.shape, strict=True)), f"size of {name}")

@@ -224,7 +224,8 @@ class TematicVec(Transformer, TextEstimator):
         corpus, rule = self._learn_topics(X, lists, n_threads)
         sentences, names = split_sentences(corpus, self.split_above), [*rule.names, BACKGROUND]
         members = rule.members(sentences.corpus, n_threads)
-        sizes, seeds = members.sum(axis=0), self._random().integers(2**62, size=len(names))
+        sizes = members.sum(axis=0, dtype=np.int64)
+        seeds = self._random().integers(2**62, size=len(names))
         order = np.argsort(-sizes, kind="stable").tolist()  # so that the threads end together
 
         def train(topic: int) -> WordVectors | None:
