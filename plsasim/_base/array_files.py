@@ -4,7 +4,6 @@ The safetensors library streams to no file object, and leaves all that it saves 
 """
 
 import json
-import math
 import mmap
 import os
 from collections.abc import Iterator
@@ -48,10 +47,10 @@ class ArrayFile:
     """Reads a seekable binary file. Memory follows its real size, never what its header claims."""
 
     def __init__(self, file: Any) -> None:
-        self._file, self._size = file, file.seek(0, os.SEEK_END)
+        self._file, self.size = file, file.seek(0, os.SEEK_END)
         file.seek(0)
         self._start = 8 + int.from_bytes(file.read(8), "little")
-        if self._start > self._size:
+        if self._start > self.size:
             raise ValueError("it has no whole header")
         self._entries = json.loads(file.read(self._start - 8).decode())
         self.metadata = self._entries.pop("__metadata__")
@@ -60,21 +59,21 @@ class ArrayFile:
             if first != end or last < first:
                 raise ValueError("its arrays overlap or leave gaps")
             end = last
-        if self._start + end != self._size:
-            raise ValueError(f"it has {self._size:,} bytes, not {self._start + end:,}")
+        if self._start + end != self.size:
+            raise ValueError(f"it has {self.size:,} bytes, not {self._start + end:,}")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries)
 
-    def read(self, name: str, mapped_from: float = math.inf) -> NDArray[Any]:
-        """A read-only, aligned array: a copy, or from `mapped_from` bytes up a view of the file."""
+    def read(self, name: str, *, mapped: bool = False) -> NDArray[Any]:
+        """A read-only, aligned array: a copy, or if `mapped` a view of the file."""
         entry = self._entries[name]
         dtype, shape = np.dtype(_TYPES[entry["dtype"]]), entry["shape"]
         start, end = (self._start + offset for offset in entry["data_offsets"])
         # An empty array costs the file nothing, however long its other sides are.
-        if not all(0 <= side <= max(self._size, _LONGEST_EMPTY_SIDE) for side in shape):
+        if not all(0 <= side <= max(self.size, _LONGEST_EMPTY_SIDE) for side in shape):
             raise ValueError(f"invalid shape of {name}")
-        if end - start >= mapped_from and start % dtype.itemsize == 0:
+        if mapped and end > start and start % dtype.itemsize == 0:
             data = np.frombuffer(self._mapping, np.uint8, end - start, start)
         else:
             data = aligned_zeros((end - start,), np.uint8)  # as kernels read it fastest

@@ -16,16 +16,11 @@ from numpy.typing import DTypeLike, NDArray
 from plsasim._base.array_files import ArrayFile, file_parts
 from plsasim._base.atomic import PathLike, replacing
 from plsasim._base.checks import check_flag
+from plsasim._base.memory import resolve_memory
 from plsasim._base.pages import slices
 
 FORMAT_VERSION = 2
 _SIGNATURE = b'{"__metadata__":{"plsasim"'  # after the header's length
-
-# Arrays of so many bytes are memory-mapped. Smaller ones are copied, so that what later happens to
-# the file can neither crash a service nor change what was checked.
-MAPPED_FROM = 256 << 20
-BULK_MAPPED_FROM = 4 << 20
-_BULK = b'{"$kind":"Corpus"', b'{"$kind":"WordVectors"', b'{"$kind":"Checkpoint"'
 
 # The only classes that a file can name.
 _KINDS = {
@@ -150,7 +145,7 @@ def load(
         A model that was made with one needs the same one again.
     mmap : bool or None
         Whether to memory-map the arrays of a file given by its path, which must then never be
-        written into. None maps those from 4 MB in a corpus or word vectors, and 256 MB in a model.
+        written into. None maps only a file that is larger than half of the machine's memory.
     """
     mmap = None if mmap is None else check_flag("mmap", mmap)
     file, name = _open(path)
@@ -200,7 +195,9 @@ def _read(file: IO[bytes], name: str, mmap: bool | None) -> Storable:
         source = ArrayFile(file)
         version, checksum = source.metadata["plsasim"].split()
         if int(version) <= FORMAT_VERSION:
-            arrays = _read_arrays(source, mmap)
+            # Nothing that later happens to the file can crash a copy, or change what was checked.
+            is_mapped = source.size > resolve_memory(None) if mmap is None else mmap
+            arrays = {each: source.read(each, mapped=is_mapped) for each in source}
             if checksum != _checksum(arrays):
                 raise ValueError("the checksum does not match")
             return _decode(arrays)
@@ -212,13 +209,6 @@ def _read(file: IO[bytes], name: str, mmap: bool | None) -> Storable:
         f"{name} has format version {version}, and this plsasim reads up to {FORMAT_VERSION}: "
         "upgrade plsasim to open it"
     )
-
-
-def _read_arrays(source: ArrayFile, mmap: bool | None) -> dict[str, NDArray[Any]]:
-    manifest = source.read("manifest")
-    usual = BULK_MAPPED_FROM if manifest[:32].tobytes().startswith(_BULK) else MAPPED_FROM
-    mapped_from = usual if mmap is None else 1 if mmap else math.inf
-    return {n: manifest if n == "manifest" else source.read(n, mapped_from) for n in source}
 
 
 def expect(condition: Any, what: str) -> None:

@@ -1,6 +1,5 @@
 """The command that edits a saved model's topics."""
 
-from copy import deepcopy
 from pathlib import Path
 from typing import Annotated
 
@@ -27,7 +26,7 @@ def curate(
     """Rename, merge and hide topics, or bar terms from them. Each option may be repeated."""
     if not (rename or bar or merge or hide or reset):
         raise ValueError("say what to change: --rename, --bar, --merge, --hide or --reset")
-    model = deepcopy(load_topics(model_file))  # Windows cannot replace a file that is mapped
+    model = load_topics(model_file)
     if reset:
         model.reset_topics()
     for edit in rename or ():

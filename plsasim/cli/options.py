@@ -111,8 +111,11 @@ class FileOptions:
 
     def _open(self, path: str, analyzer: "Analyzer | None", keep_text: bool) -> "Corpus":
         from plsasim._base.memory import resolve_memory
+        from plsasim.text.budget import Budget
 
-        corpus = ps.load(path)
+        budget = Budget.of(self.memory)
+        size = Path(path).expanduser().stat().st_size
+        corpus = ps.load(path, mmap=size > budget.tokens + budget.columns)
         if not isinstance(corpus, ps.Corpus):
             raise ValueError(f"{path} holds a {type(corpus).__name__}, not documents")
         if keep_text:

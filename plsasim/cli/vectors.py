@@ -263,7 +263,7 @@ def export(
     space: Annotated[str, Option(help="Stands for white space in a word.")] = "_",
     source: VectorOptions,
 ) -> None:
-    """Write vectors for other programs, or convert a file to plsasim's memory-mapped format."""
+    """Write vectors for other programs, or convert a file to plsasim's own, which opens fastest."""
     from plsasim._base.checks import check_choice
 
     check_choice("--format", format, ("word2vec", "glove", "plsasim"))

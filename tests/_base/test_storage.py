@@ -13,7 +13,7 @@ import pytest
 from safetensors.numpy import load_file, save, save_file
 
 import plsasim as ps
-from plsasim._base import pages, storage
+from plsasim._base import memory, pages, storage
 from tests.samples import themed_texts
 
 TEXTS = themed_texts(per_theme=8)
@@ -152,19 +152,33 @@ def test_copied_arrays_start_a_cache_line(saved):
     assert {a.ctypes.data % 64 for a in (topics.phi, topics.sizes, topics.term_counts)} == {0}
 
 
-def test_only_large_arrays_are_mapped_unless_asked(saved, monkeypatch):
-    n_words = storage.BULK_MAPPED_FROM // 4096
-    vectors = ps.WordVectors.from_arrays(map(str, range(n_words)), np.ones((n_words, 1024)))
-    vectors.save(large := saved.with_name("vectors"))
-    assert is_mapped(ps.load(large).vectors_)
-    assert not is_mapped(ps.load(large, mmap=False).vectors_)
-    assert not is_mapped(ps.load(RELEASED / "wordvectors-2.plsasim").vectors_)
-    monkeypatch.setattr(storage, "BULK_MAPPED_FROM", 1)
-    assert is_mapped(ps.load(RELEASED / "corpus-2.plsasim").tokens)
-    assert not is_mapped(ps.load(saved).topics_.phi)
+@pytest.mark.parametrize("name", sorted(path.name for path in RELEASED.iterdir()))
+def test_no_type_depends_on_its_file(name, tmp_path):
+    (path := tmp_path / name).write_bytes((RELEASED / name).read_bytes())
+    loaded = ps.load(path)
+    loaded.save(before := io.BytesIO())
+    path.write_bytes(bytes(path.stat().st_size))
+    loaded.save(after := io.BytesIO())
+    assert after.getvalue() == before.getvalue()
+
+
+@pytest.mark.parametrize("read", [ps.load, ps.WordVectors.read])
+def test_large_vectors_outlive_a_copy_over_their_file(read, tmp_path):
+    rows = np.random.default_rng(0).random((2048, 1024), np.float32)
+    ps.WordVectors.from_arrays(map(str, range(2048)), rows).save(path := tmp_path / "vectors")
+    loaded = read(path)
+    path.write_bytes(bytes(path.stat().st_size))
+    assert np.array_equal(loaded.vectors_, rows)
+
+
+def test_a_file_is_mapped_on_request_or_past_the_memory_budget(saved, monkeypatch):
     assert is_mapped(ps.load(saved, mmap=True).topics_.phi)
-    monkeypatch.setattr(storage, "MAPPED_FROM", 1)
+    monkeypatch.setattr(memory, "SMALLEST_BUDGET", 0)
+    monkeypatch.setattr(memory, "machine_memory", lambda: 2 * saved.stat().st_size)
+    assert not is_mapped(ps.load(saved).topics_.phi)
+    monkeypatch.setattr(memory, "machine_memory", lambda: saved.stat().st_size)
     assert is_mapped(ps.load(saved).topics_.phi)
+    assert not is_mapped(ps.load(saved, mmap=False).topics_.phi)
     with pytest.raises(ValueError, match="needs the path"):
         ps.load(saved.read_bytes(), mmap=True)
 
@@ -184,7 +198,7 @@ def test_saving_and_loading_copy_no_large_array(tmp_path, monkeypatch):
     try:
         with (tmp_path / "first").open("wb") as file:
             vectors.save(file)
-        ps.load(tmp_path / "first").save(tmp_path / "second")
+        ps.load(tmp_path / "first", mmap=True).save(tmp_path / "second")
         assert tracemalloc.get_traced_memory()[1] < vectors.vectors_.nbytes / 8
     finally:
         tracemalloc.stop()

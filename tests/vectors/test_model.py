@@ -1,4 +1,3 @@
-import mmap
 import pickle
 import re
 import subprocess
@@ -153,13 +152,8 @@ def test_fitting_again_forgets_the_old_words():
     assert model.fit(["c d"]).most_similar("c")[0][0] == "d"
 
 
-def test_a_saved_file_is_memory_mapped_and_checked(tmp_path, vectors, monkeypatch):
-    monkeypatch.setattr("plsasim._base.storage.BULK_MAPPED_FROM", 1)
+def test_a_saved_file_is_read_and_checked(tmp_path, vectors):
     vectors.save(path := tmp_path / "m")
-    owner = ps.WordVectors.read(path).vectors_
-    while isinstance(owner, np.ndarray):
-        owner = owner.base
-    assert isinstance(owner.obj, mmap.mmap)
     assert ps.WordVectors.read(path, limit=3).words_ == vectors.words_[:3]
     (tmp_path / "cut").write_bytes(path.read_bytes()[:-9])
     with pytest.raises(ValueError, match="cut is damaged"):

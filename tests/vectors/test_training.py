@@ -113,7 +113,7 @@ def test_a_mapped_corpus_gives_the_same(tmp_path):
     corpus = ps.Corpus.from_tokens(planted(5000, 30))
     corpus.save(tmp_path / "corpus")
     for method in {"method": "skipgram"}, {"method": "glove"}:
-        mapped = fit(ps.load(tmp_path / "corpus"), method)
+        mapped = fit(ps.load(tmp_path / "corpus", mmap=True), method)
         np.testing.assert_array_equal(mapped[1], fit(corpus, method)[1])
 
 
