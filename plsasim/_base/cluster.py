@@ -6,7 +6,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import pairwise
 from typing import Any, Generic, TypeVar
@@ -78,7 +78,8 @@ def worker_addresses(client: "distributed.Client") -> list[str]:
     while not (workers := sorted(client.nthreads())):
         warnings.warn(f"waiting up to {WAIT_FOR_A_WORKER} s for a Dask worker", stacklevel=2)
         try:
-            client.wait_for_workers(1, timeout=WAIT_FOR_A_WORKER)
+            # An adaptive cluster starts a worker only for a task that waits.
+            distributed.wait(client.submit(int, pure=False), WAIT_FOR_A_WORKER)
         except _TIMEOUTS as error:
             raise ConnectionError(
                 "the Dask cluster has no workers: start one with `dask worker`"
@@ -153,12 +154,13 @@ class WorkerParts(Parts[T]):
     ) -> "WorkerParts[Any]":
         """Copies of this machine's parts. If one is lost, all have to be sent again."""
         workers, futures = worker_addresses(client), []
-        for number, part in enumerate(parts):
-            worker = workers[number * len(workers) // len(parts)]
-            try:
-                futures += client.scatter([part], workers=[worker], hash=False, timeout=5)
-            except (OSError, *_TIMEOUTS) as error:
-                raise CancelledError(f"lost {worker}") from error
+        with _keeping(client, workers):
+            for number, part in enumerate(parts):
+                worker = workers[number * len(workers) // len(parts)]
+                try:
+                    futures += client.scatter([part], workers=[worker], hash=False, timeout=5)
+                except (OSError, KeyError, *_TIMEOUTS) as error:
+                    raise CancelledError(f"lost {worker}") from error
         return cls(client, futures, n_hosts)
 
     def __len__(self) -> int:
@@ -189,7 +191,9 @@ class WorkerParts(Parts[T]):
         middles = (np.cumsum(costs) - np.divide(costs, 2)) / max(sum(costs), 1)
         firsts = middles.searchsorted(np.arange(self._n_hosts) / self._n_hosts).tolist()
         workers, shared, actors = worker_addresses(self.client), _share(self.client, make), {}
-        for number, (first, end) in enumerate(pairwise(sorted({*firsts, len(self)}))):
+        bounds = sorted({*firsts, len(self)})
+        kept = _keeping(self.client, workers[: len(bounds) - 1])
+        for number, (first, end) in enumerate(pairwise(bounds)):
             actors[first] = self.client.submit(
                 _Host,
                 shared,
@@ -200,7 +204,7 @@ class WorkerParts(Parts[T]):
                 workers=[workers[number % len(workers)]],
                 allow_other_workers=True,
             )
-        return _WorkerHosts(actors)
+        return _WorkerHosts(actors, kept)
 
     def persevere(self, job: Callable[[], R]) -> R:
         return persevere(job, HostLost)
@@ -232,6 +236,23 @@ def _result(future: Any) -> Any:
         except _TIMEOUTS:
             worker_addresses(future.client)
     return future.result()
+
+
+def _keeping(client: "distributed.Client", workers: list[str]) -> ExitStack:
+    """Until this is closed, an adaptive cluster does not retire these workers as idle."""
+    stack = ExitStack()
+    for worker in workers:
+        stack.callback(client.submit(_stay, workers=[worker], pure=False, priority=2).release)
+    return stack
+
+
+def _stay() -> None:
+    """A task that takes no thread, and lasts until its client drops it or goes."""
+    worker = distributed.get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    distributed.secede()
+    while task.state != "cancelled" and worker.status.name in ("running", "paused"):
+        time.sleep(_HEARTBEAT)
 
 
 def _any_size() -> Any:
@@ -274,7 +295,8 @@ class _Host:
 
 
 class _WorkerHosts(Hosts):
-    def __init__(self, futures: dict[int, Any]) -> None:
+    def __init__(self, futures: dict[int, Any], kept: ExitStack) -> None:
+        self._kept = kept
         self.local, self.firsts, self._futures = None, list(futures), list(futures.values())
         self._actors = list(map(_result, self._futures))
         self._n_calls = [0] * len(futures)
@@ -296,6 +318,7 @@ class _WorkerHosts(Hosts):
             if future.client.status == "running":
                 future.cancel()
         self._actors, self._futures = [], []
+        self._kept.close()
 
     def _answer(self, host: int, call: Any) -> Any:
         while self._futures[host].status == "finished":

@@ -241,3 +241,42 @@ def test_the_commands_take_a_scheduler(client, tmp_path):
     assert output("infer", "local", "texts.csv", *scheduler) == output(
         "infer", "local", "texts.csv"
     )
+
+
+@pytest.fixture
+def adaptive():
+    """The client of a cluster that has no workers yet."""
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 100}
+    options |= {"scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}, "memory_limit": "8GB"}
+    with (
+        distributed.LocalCluster(n_workers=0, threads_per_worker=1, **options) as running,
+        distributed.Client(running) as connected,
+    ):
+        yield connected
+
+
+@pytest.mark.parametrize("spread", [bag, lambda: Spooled.of(TEXTS, 1)], ids=["bag", "sent"])
+def test_an_adaptive_cluster_scales_up_from_nothing(adaptive, spread):
+    adaptive.cluster.adapt(minimum=0, maximum=2, interval="200ms")
+    with pytest.warns(UserWarning, match="waiting"):
+        model = ps.TopicModel(3, **SHORT).fit(spread())
+    assert_alike(model, ps.TopicModel(3, **SHORT).fit(TEXTS))
+
+
+def test_an_adaptive_cluster_retires_workers_only_after_training(adaptive, monkeypatch):
+    def spare():
+        return adaptive.sync(adaptive.scheduler.workers_to_close, target=0)
+
+    def spy(engine, *arguments, **options):
+        iterate(engine, *arguments, **options)
+        during.extend(spare())
+
+    adaptive.cluster.scale(2)
+    adaptive.wait_for_workers(2, timeout=300)
+    iterate, during = Engine.iterate, []
+    monkeypatch.setattr(Engine, "iterate", spy)
+    ps.TopicModel(3, **SHORT).fit(bag())
+    assert during == []
+    deadline = time.monotonic() + 120
+    while len(spare()) < 2:
+        assert time.monotonic() < deadline
