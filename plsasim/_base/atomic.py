@@ -5,14 +5,22 @@ import os
 import secrets
 import shutil
 import signal
-from collections.abc import Iterator
+import stat
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
 
 _NO_ROOM = {errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)}
+_WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+# Called with the file to replace and the finished new one. It may raise, and so keep the old.
+before_replacing: ContextVar[Callable[[Path, Path], None]] = ContextVar(
+    "before_replacing", default=lambda target, new: None
+)
 
 
 class Terminated(SystemExit):
@@ -30,7 +38,24 @@ def check_destination(path: PathLike) -> Path:
         raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
     if not os.access(target.parent, os.W_OK):
         raise PermissionError(f"cannot write {path}: its folder is not writable")
+    # Renaming over a file needs no leave of it, and root has leave of any.
+    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & _WRITE_BITS):
+        raise PermissionError(
+            f"cannot write {path}: it is read-only; make it writable, or choose another name"
+        )
+    try:
+        _try_writing(target)
+    except OSError as error:
+        raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from error
     return target
+
+
+def _try_writing(target: Path) -> None:
+    """Permissions do not show a full disk, a folder such as /proc, or a file that Excel holds."""
+    if os.name == "nt" and target.exists():
+        target.open("rb+").close()
+    with ExitStack() as stack:
+        _new_file(target, stack)[0].write_bytes(b"\0")
 
 
 @contextmanager
@@ -62,15 +87,14 @@ def tidy_ending() -> Iterator[None]:
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path to write. It becomes `path` only if the block succeeds."""
     target = check_destination(path)
-    named = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
     with tidy_ending(), ExitStack() as stack:
         try:
-            if not (temporary := _nameless_file(target.parent, stack)):
-                (temporary := named).touch(exist_ok=False)
+            temporary, named = _new_file(target, stack)
             usual_mode = temporary.stat().st_mode
             if target.exists():
                 shutil.copymode(target, temporary)
             yield temporary
+            before_replacing.get()(target, temporary)
             with temporary.open("rb+") as file:
                 os.fsync(file.fileno())
             # Some writers replace the file, and its permissions with it.
@@ -82,8 +106,15 @@ def replacing(path: PathLike) -> Iterator[Path]:
             if error.errno not in _NO_ROOM or error.strerror != os.strerror(error.errno or 0):
                 raise
             raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from error
-        finally:
-            named.unlink(missing_ok=True)
+
+
+def _new_file(target: Path, stack: ExitStack) -> tuple[Path, Path]:
+    """An empty file beside `target`, and its name, which it may not have yet."""
+    named = target.with_name(f".{secrets.token_hex(8)}{target.suffix[:16]}")
+    stack.callback(named.unlink, missing_ok=True)
+    if not (temporary := _nameless_file(target.parent, stack)):
+        (temporary := named).touch(exist_ok=False)
+    return temporary, named
 
 
 def _nameless_file(folder: Path, stack: ExitStack) -> Path | None:

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import plsasim as ps
 from plsasim._base.atomic import replacing
 
 KILLED = """
@@ -46,3 +47,14 @@ def test_a_file_is_replaced_whatever_the_system_lacks(tmp_path, monkeypatch, lac
         temporary.write_text("half")
         raise KeyError
     assert contents(tmp_path) == {"model": "new"}
+
+
+def test_a_read_only_file_is_refused_even_to_root(tmp_path):
+    (path := tmp_path / "model").write_text("old")
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match="model: it is read-only"):
+        ps.Analyzer().save(path)
+    assert contents(tmp_path) == {"model": "old"}
+    path.chmod(0o644)
+    ps.Analyzer().save(path)
+    assert ps.load(path) == ps.Analyzer()
