@@ -2,7 +2,9 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,8 +25,20 @@ class Source(NamedTuple):
         """Whether it can be read only once."""
         return self.path is None or not self.path.is_file()
 
+    def identity(self) -> object:
+        """The same for every name of one file."""
+        if self.path is None:
+            return None
+        status = self.path.stat()
+        return (status.st_dev, status.st_ino) if status.st_ino else self.path.resolve()
+
+
+# A command leaves its own outputs out with this, or raises for them.
+is_input: ContextVar[Callable[[Source], bool]] = ContextVar("is_input", default=lambda source: True)
+
 
 def find_sources(paths: PathLike | Iterable[PathLike]) -> list[Source]:
+    """Each file once, where it first comes."""
     many = isinstance(paths, Iterable) and not isinstance(paths, str | bytes)
     given = list(paths) if many and not hasattr(paths, "read") else [paths]  # type: ignore[arg-type]
     if not given:
@@ -32,6 +46,15 @@ def find_sources(paths: PathLike | Iterable[PathLike]) -> list[Source]:
     sources = [source for path in given for source in _expand(path)]
     if sources.count(Source(None)) > 1:
         raise ValueError("standard input can be read only once: give '-' once")
+    firsts: dict[object, Source] = {}
+    repeats = [each for each in sources if firsts.setdefault(each.identity(), each) is not each]
+    if repeats:
+        others = f", and {len(repeats) - 1:,} more" * (len(repeats) > 1)
+        warnings.warn(
+            f"a file that is given twice is read once: {repeats[0]}{others}", stacklevel=1
+        )
+    if not (sources := list(filter(is_input.get(), firsts.values()))):
+        raise FileNotFoundError(f"there is no file to read in {given[0]}, other than the output")
     return sources
 
 
