@@ -4,7 +4,9 @@ import io
 import json
 import math
 import os
+import re
 import zlib
+from contextlib import suppress
 from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
@@ -165,6 +167,16 @@ def is_saved(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(8 + len(_SIGNATURE))[8:] == _SIGNATURE
+
+
+def saved_kind(path: Path) -> str | None:
+    """The name of the class that was saved in a file, without loading it."""
+    if not is_saved(path):
+        return None
+    with path.open("rb") as file, suppress(*_DAMAGE):
+        start = ArrayFile(file).read("manifest", mapped=True)[:64].tobytes()
+        return re.findall(rb'"\$kind": ?"(\w+)"', start)[0].decode()
+    return None
 
 
 def _open(source: Any) -> tuple[IO[bytes], str]:

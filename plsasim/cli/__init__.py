@@ -1,7 +1,5 @@
 """The command line: thin commands over the API, which each imports only when it runs."""
 
-import io
-import os
 import sys
 import warnings
 from copy import copy
@@ -25,6 +23,8 @@ from plsasim.cli import (
     update,
     vectors,
 )
+from plsasim.cli.outputs import only_declared_outputs
+from plsasim.cli.streams import ReaderGone, guarded_streams
 
 INTERRUPTED = 130  # the status after Ctrl-C, which Typer returns too
 
@@ -81,13 +81,8 @@ def _root(
 
 def main() -> None:
     """Run a command. A user's mistake gets one line on standard error, never a traceback."""
-    for name in ("stdout", "stderr"):
-        if getattr(sys, name) is None:  # closed by the caller
-            setattr(sys, name, io.StringIO())
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     warnings.formatwarning = lambda message, *_, **__: f"plsasim: warning: {message}\n"
-    with tidy_ending():
+    with tidy_ending(), guarded_streams(), only_declared_outputs():
         sys.exit(_run())
 
 
@@ -104,9 +99,8 @@ def _run() -> int:
     try:
         status = _app_for(words[0])(words, prog_name="plsasim", standalone_mode=False)
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has all it wants
-        _drop_output()
-        status = 1
+    except ReaderGone:
+        status = 0
     except (KeyboardInterrupt, typer.Abort):
         status = INTERRUPTED
     except Terminated:
@@ -115,10 +109,6 @@ def _run() -> int:
     except MemoryError:
         _fail("out of memory: use fewer topics or dimensions, a higher --min-count or less text")
     except OSError as error:
-        try:
-            sys.stdout.flush()
-        except OSError:  # or Python would try again as it exits, and complain
-            _drop_output()
         _fail(error.strerror if error.strerror and not error.filename else str(error))
     except (ValueError, TypeError, ImportError) as error:
         _fail(str(error))
@@ -130,10 +120,6 @@ def _run() -> int:
     if status == INTERRUPTED:
         print("plsasim: interrupted", file=sys.stderr)
     return status or 0
-
-
-def _drop_output() -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:

@@ -7,11 +7,14 @@ from typer import Option
 
 from plsasim.cli.models import load_topics
 from plsasim.cli.options import ModelFile, comma_list
+from plsasim.cli.output_kinds import Saved
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import print_topics, remark
 
 Repeated = list[str] | None
 
 
+@writes(output=Saved("TopicModel"), changes="model_file")
 def curate(
     model_file: ModelFile,
     rename: Annotated[Repeated, Option(metavar="N=NAME", help="Name topic N.")] = None,

@@ -18,7 +18,8 @@ from plsasim.cli.options import (
     TextOptions,
     with_option_groups,
 )
-from plsasim.cli.outputs import check_output
+from plsasim.cli.output_kinds import CHART
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import describe, print_json, print_table, remark
 
 if TYPE_CHECKING:
@@ -119,6 +120,7 @@ def _print_evaluation(result: "Evaluation", n_terms: int, n_seeds: int) -> None:
     print("", *lines, sep="\n")
 
 
+@writes(plot=CHART)
 @with_option_groups
 def sweep(
     files: Files,
@@ -138,7 +140,7 @@ def sweep(
 
     candidates = None if topics is None else check_candidates(_numbers_of_topics(topics))
     if plot:
-        check_output(check_chart_path(plot), files)
+        check_chart_path(plot)
     model = training.model(2, reading.threads)
     corpus = reading.read(files, text.analyzer())
     if len(corpus):

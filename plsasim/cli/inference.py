@@ -21,7 +21,8 @@ from plsasim.cli.options import (
     TableOutput,
     with_option_groups,
 )
-from plsasim.cli.outputs import check_table
+from plsasim.cli.output_kinds import Table
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import remark
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ ROW_BYTES = 200
 HELD_BYTES = 8 << 20  # of results that wait for the end of the input, before they go to disk
 
 
+@writes(output=Table(r"top_topic,topic_name,topic_share,known_share(,topic_\d+)*"))
 @with_option_groups
 def infer(
     model_file: ModelFile,
@@ -52,7 +54,6 @@ def infer(
     from plsasim.text.files.reading import ReadOptions
     from plsasim.text.files.sources import find_sources
 
-    check_table(output, [model_file, *files])
     size = min(BATCH_BYTES, int(BATCH_SHARE * resolve_memory(reading.memory)))
     model = load_topics(model_file).set_params(n_threads=reading.threads)
     text_analyzer(model)

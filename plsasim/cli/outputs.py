@@ -1,43 +1,193 @@
-"""The files that commands write: checking them before the work, and writing a table of results."""
+"""The files that commands write: keeping them from replacing what would be missed."""
 
+import inspect
+import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
+from functools import partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
-from plsasim._base.atomic import check_destination
+from typer import Option
 
+from plsasim._base.atomic import before_replacing, check_destination
+from plsasim.cli.output_kinds import Kind
+from plsasim.cli.streams import results_go_to_files
+from plsasim.cli.turns import turn_to_change
 
-def check_output(
-    output: Path | None, inputs: Iterable[str | Path], option: str = "--output"
-) -> None:
-    if output and check_destination(output).exists():
-        from plsasim.text.files.sources import find_sources
+if TYPE_CHECKING:
+    from plsasim.text.files.sources import Source
 
-        for source in find_sources(inputs):
-            if source.path and output.samefile(source.path):
-                raise ValueError(
-                    f"{option} would overwrite the input {source}: choose another name"
-                )
-
-
-def check_outputs(outputs: dict[str, Path | None], inputs: Iterable[str | Path]) -> None:
-    options: dict[Path, str] = {}
-    for option, path in outputs.items():
-        check_output(path, inputs, option)
-        if path and (other := options.setdefault(check_destination(path), option)) != option:
-            raise ValueError(f"{other} and {option} name the same file: choose another for one")
+Command = Callable[..., None]
+Force = Annotated[
+    bool, Option("--force", help="Replace a file that plsasim did not write, or that was edited.")
+]
+_FORCE = inspect.Parameter("force", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Force)
 
 
-def check_table(output: Path | None, inputs: Iterable[str | Path]) -> None:
-    from plsasim.text.files.writing import check_table_path
+def writes(*, changes: str | None = None, **kinds: Kind) -> Callable[[Command], Command]:
+    """Name the parameters that are a command's outputs. It can write no other file.
 
-    if output:
-        check_table_path(output)
-    check_output(output, inputs)
+    No output may be an input, except that `output` may be the parameter that `changes` names, as it
+    is by default. This adds --force, and goes above `with_option_groups`.
+    """
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(*, force: bool, **values: Any) -> None:
+            inputs = dict(values)
+            paths = {name: inputs.pop(name) for name in kinds}
+            changed = inputs.pop(changes) if changes else None
+            paths |= {"output": paths["output"] or changed} if changed else {}
+            outputs = [
+                _Output(name, kinds[name], paths[name], force) for name in kinds if paths[name]
+            ]
+            with ExitStack() as stack:
+                for output in outputs:
+                    output.survey(stack, changed)
+                _guard(outputs, inputs, stack)
+                command(**values)
+
+        signature = inspect.Signature([*inspect.signature(command).parameters.values(), _FORCE])
+        vars(run).update(__signature__=signature)
+        run.__annotations__ = command.__annotations__ | {"force": Force}
+        return run
+
+    return decorate
+
+
+@contextmanager
+def only_declared_outputs() -> Iterator[None]:
+    """So that a command without `writes` fails its first test."""
+    with _setting(before_replacing, partial(_before_replacing, [])):
+        yield
 
 
 def write_results(output: Path | None, columns: Mapping[str, Any], results: dict[str, Any]) -> None:
     from plsasim.text.files.writing import with_results, write_table
 
     write_table(output or sys.stdout, with_results(columns, results))
+
+
+class _Output:
+    def __init__(self, name: str, kind: Kind, path: Path, force: bool) -> None:
+        kind.check_name(path)
+        self.option, self.kind, self.path = f"--{name.replace('_', '-')}", kind, path
+        self.target, self._force = check_destination(path), force
+
+    def survey(self, stack: ExitStack, changed: Path | None) -> None:
+        """Look at what is there. A file to be `changed` is locked until the stack closes."""
+        self._is_changed = self.is_named_by(changed)
+        if self._is_changed:
+            stack.enter_context(turn_to_change(self.target))
+        self._version = self._present_version()
+        self.is_own = self._is_changed or self._may_replace()
+
+    def is_named_by(self, name: object) -> bool:
+        with suppress(OSError, ValueError):
+            if isinstance(name, str | Path):
+                path = Path(os.path.expanduser(name))  # noqa: PTH111
+                # Names first, as another command may replace the file between two looks at it.
+                return Path(os.path.realpath(path)) == self.target or self.target.samefile(path)
+        return False
+
+    def refuse_as_input(self, name: object) -> NoReturn:
+        raise ValueError(f"{self.option} would overwrite the input {name}: choose another name")
+
+    def check_owner(self) -> None:
+        from plsasim._base.storage import saved_kind
+
+        if not (self.is_own or self._force):
+            if other := saved_kind(self.target):
+                self._refuse(f"holds a saved {other}, not {self.kind.name}")
+            self._refuse(f"is not {self.kind.name} as plsasim wrote it")
+
+    def give_way_to(self, new: Path) -> None:
+        self.kind.mark(new)
+        if self._present_version() != self._version:
+            if self._is_changed:
+                raise ValueError(
+                    f"{self.path} was replaced while this command ran, so nothing was saved: "
+                    "run it again"
+                )
+            self.is_own = self._may_replace()
+            self.check_owner()
+        if not self._force and self._has_content() and (loss := self.kind.loss(self.target, new)):
+            self._refuse(loss)
+
+    def _refuse(self, reason: str) -> NoReturn:
+        raise FileExistsError(
+            f"{self.option} would overwrite {self.path}, which {reason}: "
+            "choose another name, or add --force"
+        )
+
+    def _may_replace(self) -> bool:
+        return not self._has_content() or self.kind.is_own(self.target)
+
+    def _has_content(self) -> bool:
+        return self.target.exists() and self.target.stat().st_size > 0
+
+    def _present_version(self) -> tuple[int, ...] | None:
+        with suppress(FileNotFoundError):
+            status = self.target.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns
+        return None
+
+
+def _guard(outputs: list[_Output], inputs: dict[str, Any], stack: ExitStack) -> None:
+    """Refuse now what can be, and watch all reading and writing until the stack closes."""
+    options: dict[Path, str] = {}
+    for output in outputs:
+        if (other := options.setdefault(output.target, output.option)) != output.option:
+            raise ValueError(
+                f"{other} and {output.option} name the same file: choose another for one"
+            )
+    stack.enter_context(_setting(before_replacing, partial(_before_replacing, outputs)))
+    if existing := [output for output in outputs if output.target.exists()]:
+        from plsasim.text.files.sources import find_sources, is_input
+
+        stack.enter_context(_setting(is_input, partial(_is_input, existing)))
+        if inputs.get("files"):
+            with suppress(FileNotFoundError):  # for the command to report
+                find_sources(inputs["files"])
+    for output in existing:
+        for value in filter(output.is_named_by, _flat(inputs.values())):
+            # A string may be a column's name. If it is read as a file, `_is_input` sees that.
+            if isinstance(value, Path) or not output.is_own:
+                output.refuse_as_input(value)
+        output.check_owner()
+    if any(output.kind.is_result for output in outputs):
+        results_go_to_files()
+
+
+def _is_input(outputs: list[_Output], source: "Source") -> bool:
+    """A folder or a glob may hold what an earlier run of the command wrote."""
+    for output in outputs:
+        if output.is_named_by(source.path):
+            if source.found_as is None or not output.is_own:
+                output.refuse_as_input(source)
+            return False
+    return True
+
+
+def _before_replacing(outputs: list[_Output], target: Path, new: Path) -> None:
+    for output in outputs:
+        if output.target == target:
+            return output.give_way_to(new)
+    raise RuntimeError(f"the command writes {target}, but does not declare it with `writes`")
+
+
+def _flat(values: Iterable[Any]) -> Iterator[Any]:
+    for value in values:
+        yield from value if isinstance(value, list | tuple) else [value]
+
+
+@contextmanager
+def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)

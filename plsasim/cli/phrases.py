@@ -2,13 +2,15 @@
 
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import plsasim as ps
 from plsasim.cli.options import FileOptions, Files, TableOutput, TextOptions, with_option_groups
-from plsasim.cli.outputs import check_output
+from plsasim.cli.output_kinds import Table as TableKind
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import describe, remark
 
 if TYPE_CHECKING:
@@ -18,6 +20,14 @@ Table = dict[str, list[Any]]
 
 DEFAULT_MEASURE = "log_likelihood"
 _TEXT_COLUMNS = ("group", "phrase", "lemmas")
+
+
+class PhraseTable(TableKind):
+    def results(self) -> str:
+        return f"(group,)?phrase,lemmas,count,score(,group_share|,{','.join(ps.MEASURES)})?"
+
+    def check_name(self, path: Path) -> None:
+        """With --csv or --json, any will do."""
 
 
 @dataclass
@@ -62,6 +72,7 @@ class MiningOptions:
         return phraser
 
 
+@writes(output=PhraseTable())
 @with_option_groups
 def phrases(
     files: Files,
@@ -82,7 +93,6 @@ def phrases(
     format = "csv" if as_csv else "json" if as_json else None
     if output:
         check_table_path(output, format=format)
-    check_output(output, files)
     phraser = mining.phraser(reading.threads)
     corpus = reading.read(files, text.analyzer())
     table = _table(corpus, phraser, mining) if by is None else _grouped(corpus, phraser, mining, by)

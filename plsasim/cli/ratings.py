@@ -9,9 +9,12 @@ from typer import Argument, Option
 import plsasim as ps
 from plsasim.cli.models import load_topics
 from plsasim.cli.options import AsJson
+from plsasim.cli.output_kinds import RatingKey, RatingSheet
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import print_json, print_table, remark
 
 
+@writes(output=RatingSheet(), key=RatingKey())
 def rating_sheet(
     model_files: Annotated[list[Path], Argument(metavar="MODEL...", help="Models to compare.")],
     output: Annotated[Path, Option("--output", "-o", help="The sheet: a .xlsx or .csv file.")],
@@ -20,8 +23,15 @@ def rating_sheet(
     seed: Annotated[int, Option(help="Decides the order of the topics.")] = 0,
 ) -> None:
     """Write a blind, shuffled sheet of topics for people to name or reject."""
+    from plsasim.evaluation.ratings import sheet_and_key
+    from plsasim.text.files.writing import write_table
+
     models = {str(path): load_topics(path) for path in model_files}
-    ps.write_rating_sheet(models, output, key, top=top, random_state=seed)
+    if len({path.expanduser().resolve() for path in model_files}) < len(models):
+        raise ValueError("a model is given under two names: give each once")
+    sheet_table, key_table = sheet_and_key(models, top, seed)
+    write_table(key, key_table)
+    write_table(output, sheet_table)
     remark(f"Give each rater a copy of {output}. Keep {key} to yourself, for `plsasim ratings`.")
 
 

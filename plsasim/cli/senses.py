@@ -18,7 +18,8 @@ from plsasim.cli.options import (
     WordOptions,
     with_option_groups,
 )
-from plsasim.cli.outputs import check_output, check_table, write_results
+from plsasim.cli.output_kinds import Saved, Table
+from plsasim.cli.outputs import write_results, writes
 from plsasim.cli.printing import print_json, remark
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class SenseOptions:
 
 
 @app.command()
+@writes(output=Saved("AdaGram"))
 @with_option_groups
 def train(
     files: Files,
@@ -54,7 +56,6 @@ def train(
 ) -> None:
     """Learn the senses of the words in some documents, and save them."""
     start = time.monotonic()
-    check_output(output, files)
     model = ps.AdaGram(
         **vars(training), unit=words.unit, random_state=seed, n_threads=reading.threads
     )
@@ -86,6 +87,7 @@ def show(
 
 
 @app.command()
+@writes(output=Table("document,sense,sense_name,probability,context"))
 @with_option_groups
 def disambiguate(
     model_file: SavedModel,
@@ -96,7 +98,6 @@ def disambiguate(
     reading: FileOptions,
 ) -> None:
     """Give each occurrence of a word its sense, as CSV with one row an occurrence."""
-    check_table(output, [model_file, *files])
     model = load_vector_model(model_file, ps.AdaGram, reading.threads)
     names = [", ".join(n.word for n in sense.neighbours) for sense in model.senses(word, 3)]
     corpus = read_for(model, files, reading)

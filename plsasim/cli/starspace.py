@@ -17,7 +17,8 @@ from plsasim.cli.options import (
     WordOptions,
     with_option_groups,
 )
-from plsasim.cli.outputs import check_output, check_table, write_results
+from plsasim.cli.output_kinds import Saved, Table
+from plsasim.cli.outputs import write_results, writes
 from plsasim.cli.printing import remark
 
 app = Typer(help="Embed texts near their labels or their matches (StarSpace).")
@@ -44,6 +45,7 @@ class SpaceOptions:
 
 
 @app.command()
+@writes(output=Saved("StarSpace"))
 @with_option_groups
 def train(
     files: Files,
@@ -65,7 +67,6 @@ def train(
     from plsasim.topics.knowledge import find_column
 
     start = time.monotonic()
-    check_output(output, files)
     model = ps.StarSpace(**vars(training), unit=words.unit, random_state=seed)
     model.set_params(subwords="auto" if subwords is None else subwords, n_threads=reading.threads)
     model.check_parameters()
@@ -89,6 +90,7 @@ def train(
 
 
 @app.command()
+@writes(output=Table(r"label,cosine(,label_\d+,cosine_\d+)*"))
 @with_option_groups
 def predict(
     model_file: SavedModel,
@@ -99,7 +101,6 @@ def predict(
     reading: FileOptions,
 ) -> None:
     """Give each document its nearest labels, as CSV with one row a document, in input order."""
-    check_table(output, [model_file, *files])
     model = load_vector_model(model_file, ps.StarSpace, reading.threads)
     corpus = read_for(model, files, reading, keep_text=output is not None)
     found = model.predict_top(corpus, top)
@@ -112,6 +113,7 @@ def predict(
 
 
 @app.command()
+@writes(output=Table("document,rank,candidate,cosine,candidate_text"))
 @with_option_groups
 def rank(
     model_file: SavedModel,
@@ -126,7 +128,6 @@ def rank(
     """Find the nearest candidates for each document, as CSV with one row a match."""
     from plsasim.text.files import read_documents
 
-    check_table(output, [model_file, *files, *candidates])
     model = load_vector_model(model_file, ps.StarSpace, reading.threads)
     queries = read_for(model, files, reading, keep_text=True)
     texts = list(
@@ -145,12 +146,12 @@ def rank(
 
 
 @app.command()
+@writes(output=Table(r"starspace0(,starspace\d+)*"))
 @with_option_groups
 def embed(
     model_file: SavedModel, files: Files, *, output: TableOutput = None, reading: FileOptions
 ) -> None:
     """Give each document its vector, as CSV with one row a document, in input order."""
-    check_table(output, [model_file, *files])
     model = load_vector_model(model_file, ps.StarSpace, reading.threads)
     corpus = read_for(model, files, reading)
     results = dict(zip(model.get_feature_names_out(), model.embed(corpus).T, strict=True))

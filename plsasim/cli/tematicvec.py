@@ -19,7 +19,8 @@ from plsasim.cli.options import (
     or_none,
     with_option_groups,
 )
-from plsasim.cli.outputs import check_output
+from plsasim.cli.output_kinds import Saved
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import cosine_objects, describe, print_json, remark
 from plsasim.topics.seed_files import read_seeds
 
@@ -37,6 +38,7 @@ class TrainingOptions:
 
 
 @app.command()
+@writes(output=Saved("TematicVec"))
 @with_option_groups
 def train(
     files: Files,
@@ -60,7 +62,6 @@ def train(
     Prints each topic's name, texts or sentences, and words.
     """
     start = time.monotonic()
-    check_output(output, [*files, *filter(None, [seeds, topic_model])])
     topics, method = load_topics(topic_model) if topic_model else None, or_none(phrases)
     model = ps.TematicVec(
         read_seeds(seeds) if seeds else None,

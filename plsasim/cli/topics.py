@@ -19,11 +19,20 @@ from plsasim.cli.options import (
     saved_file,
     with_option_groups,
 )
-from plsasim.cli.outputs import check_outputs
+from plsasim.cli.output_kinds import REPORT, Saved
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import describe, print_json, print_topics, remark
 from plsasim.cli.steering import SteeringOptions
 
+CHECKPOINT = Saved("Checkpoint", is_result=False)
 
+
+@writes(
+    output=Saved("TopicModel"),
+    report=REPORT,
+    checkpoint=CHECKPOINT,
+    save_corpus=Saved("Corpus"),
+)
 @with_option_groups
 def fit(
     files: Files,
@@ -49,14 +58,13 @@ def fit(
     from plsasim.topics.checkpoints import Checkpoints
 
     start = time.monotonic()
-    inputs = [*files, str(steering.seeds)] if steering.seeds else files
-    outputs = {"--output": output, "--report": report, "--checkpoint": checkpoint}
-    check_outputs(outputs | {"--save-corpus": save_corpus}, inputs)
     if scheduler and (save_corpus or saved_file(files)):
         raise ValueError(
             "a cluster analyses raw text, so --scheduler cannot go with a saved corpus"
         )
     model = training.model(topics, reading.threads, memory=reading.memory, **steering.parameters())
+    if checkpoint and not CHECKPOINT.is_own(checkpoint := checkpoint.expanduser()):
+        checkpoint.unlink(missing_ok=True)  # it is empty, or --force was given
     checkpoints = Checkpoints(checkpoint, checkpoint_every)
     if checkpoint and checkpoint.exists():
         remark(f"Resuming from {checkpoint}.")

@@ -7,10 +7,12 @@ from typer import Option
 
 from plsasim.cli.models import load_topics, read_for, text_analyzer
 from plsasim.cli.options import FileOptions, Files, ModelFile, with_option_groups
-from plsasim.cli.outputs import check_output
+from plsasim.cli.output_kinds import Saved
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import describe, print_topics, remark
 
 
+@writes(output=Saved("TopicModel"), changes="model_file")
 @with_option_groups
 def update(
     model_file: ModelFile,
@@ -27,7 +29,6 @@ def update(
     """Train a saved model on more documents. Topics keep their numbers, and new terms join."""
     from plsasim.topics.knowledge import find_column
 
-    check_output(output, files)
     model = load_topics(model_file).set_params(n_threads=reading.threads, memory=reading.memory)
     if half_life is not None:
         model.set_params(half_life=_half_life(half_life.lower()))

@@ -21,7 +21,8 @@ from plsasim.cli.options import (
     or_none,
     with_option_groups,
 )
-from plsasim.cli.outputs import check_output, check_table, write_results
+from plsasim.cli.output_kinds import Table, Vectors
+from plsasim.cli.outputs import write_results, writes
 from plsasim.cli.printing import cosine_objects, print_json, remark
 
 if TYPE_CHECKING:
@@ -82,6 +83,7 @@ def _group(context: Context) -> None:
 
 
 @app.command()
+@writes(output=Vectors())
 @with_option_groups
 def train(
     files: Files,
@@ -100,7 +102,6 @@ def train(
 ) -> None:
     """Train word vectors on some documents, and save them."""
     start = time.monotonic()
-    check_output(output, files)
     vectors = ps.WordVectors(
         **vars(training), unit=words.unit, random_state=seed, n_threads=reading.threads
     )
@@ -180,6 +181,7 @@ def analogy(
 
 
 @app.command()
+@writes(output=Table(r"wordvectors0(,wordvectors\d+)*"))
 @with_option_groups
 def embed(
     vector_file: VectorFile,
@@ -193,7 +195,6 @@ def embed(
     """Give each document a vector, as CSV with one row a document, in input order."""
     from plsasim.vectors.texts import without_tagging
 
-    check_table(output, [vector_file, *files])
     vectors = source.read(vector_file, reading.threads)
     analyzer = text_analyzer(vectors) if vectors.analyzer_ else without_tagging(None)
     corpus = reading.read(files, analyzer)
@@ -251,6 +252,7 @@ def evaluate(
 
 
 @app.command()
+@writes(output=Vectors())
 @with_option_groups
 def export(
     vector_file: VectorFile,
@@ -267,7 +269,6 @@ def export(
     from plsasim._base.checks import check_choice
 
     check_choice("--format", format, ("word2vec", "glove", "plsasim"))
-    check_output(output, [vector_file])
     vectors = source.read(vector_file)
     if format == "plsasim":
         vectors.save(output)

@@ -10,6 +10,7 @@ from plsasim.text.files.values import as_text
 KEY_COLUMNS = ("item", "model", "topic", "terms")
 NAME = "name (if the terms make a topic)"
 MARK = "good topic? (yes or no)"
+SHEET_COLUMNS = ("item", "terms", NAME, MARK)
 
 # Not "x", which is a tick to some people and a cross to others.
 _YES = {"yes", "y", "+", "1", "1.0", "true", "ok", "good", "✓", "✔", "да", "д", "истина"}
@@ -47,6 +48,12 @@ def read_sheet(
     if not marks:
         raise ValueError(f"{path} has no ratings: give each topic a name, or yes or no, and save")
     return marks, names
+
+
+def is_blank_sheet(path: PathLike) -> bool:
+    """Whether it has no name, mark or note."""
+    rows = _read_rows(path, ("item", "name", "good"), "a rating sheet", None)
+    return all(re.fullmatch(r"t\w{4}-\d+", item) and not any(rest) for item, *rest in rows)
 
 
 def _word(answer: str) -> str:

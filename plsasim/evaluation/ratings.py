@@ -15,7 +15,7 @@ import numpy as np
 from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_integer
 from plsasim._base.seeds import RandomState, new_generator
-from plsasim.evaluation.rating_files import KEY_COLUMNS, MARK, NAME, read_key, read_sheet
+from plsasim.evaluation.rating_files import KEY_COLUMNS, SHEET_COLUMNS, read_key, read_sheet
 from plsasim.evaluation.term_lists import check_term_lists, is_model
 from plsasim.text.files.writing import check_table_path, write_table
 
@@ -33,17 +33,25 @@ def write_rating_sheet(
     `models` maps a name to a TopicModel or to lists of terms. Neither file may exist yet: one
     could hold ratings, and the other be the only way to read them.
     """
-    if not isinstance(models, Mapping) or not models:
-        raise TypeError("models must map names to topics, such as {'lda': model, 'other': lists}")
-    top = check_integer("top", top, 1)
+    sheet_table, key_table = sheet_and_key(models, top, random_state)
     for path in (sheet, key):
         check_table_path(path)
-        if Path(path).expanduser().exists():
+        if (file := Path(path).expanduser()).exists() and file.stat().st_size:
             raise FileExistsError(
                 f"{path} exists and may be in use: delete it or choose a new name"
             )
     if Path(sheet).expanduser().resolve() == Path(key).expanduser().resolve():
         raise ValueError("the sheet and its key must be different files")
+    write_table(key, key_table)
+    write_table(sheet, sheet_table)
+
+
+def sheet_and_key(
+    models: Mapping[str, Any], top: int, random_state: RandomState
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    if not isinstance(models, Mapping) or not models:
+        raise TypeError("models must map names to topics, such as {'lda': model, 'other': lists}")
+    top = check_integer("top", top, 1)
     rows = [
         (str(name), topic, ", ".join(terms[:top]))
         for name, model in models.items()
@@ -59,8 +67,10 @@ def write_rating_sheet(
     code = hashlib.sha256(ascii([names, topics, terms]).encode()).hexdigest()[:4]
     items = [f"t{code}-{number}" for number in range(1, len(rows) + 1)]
     blank = [None] * len(rows)
-    write_table(key, dict(zip(KEY_COLUMNS, (items, names, topics, terms), strict=True)))
-    write_table(sheet, {"item": items, "terms": terms, NAME: blank, MARK: blank})
+    return (
+        dict(zip(SHEET_COLUMNS, (items, terms, blank, blank), strict=True)),
+        dict(zip(KEY_COLUMNS, (items, names, topics, terms), strict=True)),
+    )
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ def test_an_open_pipe_gets_its_rows_until_a_signal(tmp_path, model, line, number
 
 def fails_tidily(folder, output, *arguments, before):
     (folder / output).write_bytes(b"old")
-    with start(folder, *arguments, "-o", output, before=before) as process:
+    with start(folder, *arguments, "-o", output, "--force", before=before) as process:
         errors = process.communicate()[1].splitlines()
     assert sorted(path.name for path in folder.iterdir()) == sorted(["in.jsonl", output])
     assert (folder / output).read_bytes() == b"old"

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import plsasim as ps
+from plsasim._base.pages import mapped_file
 from plsasim.cli.steering import read_seeds
 from tests.samples import THEMES, themed_texts
 
@@ -64,7 +65,7 @@ def test_curating_does_not_hold_the_file_that_it_replaces(plsasim, monkeypatch):
     saved = []
     monkeypatch.setattr(ps.TopicModel, "save", lambda model, path: saved.append(model))
     plsasim("curate", "model", "--rename", "0=first")
-    assert saved[0].topics_.phi.flags.owndata
+    assert mapped_file(saved[0].topics_.phi) is None
 
 
 @pytest.mark.parametrize(

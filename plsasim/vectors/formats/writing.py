@@ -5,7 +5,7 @@ import gzip
 import lzma
 import re
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,18 @@ from plsasim._base.atomic import PathLike, replacing
 from plsasim._base.checks import check_choice, check_flag
 from plsasim._base.progress import progress
 from plsasim._kernels.vector_files import write_lines, write_records
+from plsasim.text.files.blocks import read_blocks
+from plsasim.text.files.sources import Source
 
 BATCH_FLOATS = 1 << 16
 # What ends a word for word2vec, GloVe, fastText or gensim.
 _SEPARATOR = re.compile(r"[ \t\n\r\v\f\0]")
+# The formats have no comments. So that plsasim knows its own files, it pads the first fraction of a
+# text with zeros, and ends a binary file with white space that no reader reaches.
+_FRACTION = re.compile(rb"( -?\d+\.\d*[1-9])(?=[ \n])")
+_ZEROS = b"0" * 11
+_PADDED = re.compile(rb" -?\d+\.\d*[1-9]%b[ \n]" % _ZEROS)
+_BINARY_END = b" \t \t\t \t\n"
 _COMPRESSORS: dict[str, Callable[[Any], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 1, file, mtime=0),  # floats gain little from more
     ".bz2": lambda file: bz2.BZ2File(file, "wb"),
@@ -59,10 +67,23 @@ def write_vectors(
             if binary:
                 file.write(write_records(batch, rows))
             else:
-                file.write(
-                    write_lines(batch, orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY))
-                )
+                text = write_lines(batch, orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY))
+                file.write(text if start else _FRACTION.sub(rb"\g<1>" + _ZEROS, text, count=1))
             report(start)
+        file.write(_BINARY_END if binary else b"")
+
+
+def is_exported(path: Path) -> bool:
+    """Whether `write_vectors` wrote the file."""
+    with closing(read_blocks(Source(path))) as blocks:
+        end = next(blocks, b"")
+        if len(_PADDED.findall(end)) == 1:
+            return True
+        if not re.match(rb"\d+ \d+\n", end):
+            return False
+        for block in blocks:
+            end = end[-len(_BINARY_END) :] + block
+        return end.endswith(_BINARY_END)
 
 
 def _keys(words: Sequence[str], space: str) -> list[bytes]:
