@@ -16,7 +16,8 @@ from plsasim.cli.options import (
     TableOutput,
     with_option_groups,
 )
-from plsasim.cli.outputs import check_output, check_table, write_results
+from plsasim.cli.output_kinds import Saved, Table
+from plsasim.cli.outputs import write_results, writes
 from plsasim.cli.printing import print_json, print_scores, remark
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ Abstain = Annotated[
 
 
 @app.command()
+@writes(output=Saved("IntentClassifier"))
 @with_option_groups
 def train(
     files: Files,
@@ -57,7 +59,6 @@ def train(
     from plsasim.matching.intents.files import read_examples
 
     start = time.monotonic()
-    check_output(output, files)
     model = ps.IntentClassifier(
         abstain=abstain or 0.0,
         n_members=members,
@@ -105,6 +106,7 @@ def evaluate(
 
 
 @app.command()
+@writes(output=Table(r"intent,probability(,intent_\d+,probability_\d+)*(,familiarity)?(,words)?"))
 @with_option_groups
 def predict(
     model_file: ModelFile,
@@ -119,7 +121,6 @@ def predict(
     """Give each message its intent, as CSV with the input's columns and order."""
     from plsasim.matching.intents.files import answer_columns
 
-    check_table(output, [model_file, *files])
     model = _load(model_file, abstain, reading.threads)
     texts, columns = reading.read_texts(files)
     write_results(output, columns, answer_columns(model, texts, top, explain))

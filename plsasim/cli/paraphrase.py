@@ -16,7 +16,8 @@ from plsasim.cli.options import (
     TableOutput,
     with_option_groups,
 )
-from plsasim.cli.outputs import check_output, check_table, write_results
+from plsasim.cli.output_kinds import Saved, Table
+from plsasim.cli.outputs import write_results, writes
 from plsasim.cli.printing import print_json, print_scores, remark
 from plsasim.topics.seed_files import read_seeds
 
@@ -42,6 +43,7 @@ Threshold = Annotated[
 
 
 @app.command()
+@writes(output=Saved("ParaphraseModel"))
 @with_option_groups
 def train(
     files: Files,
@@ -60,7 +62,6 @@ def train(
     from plsasim.matching.paraphrases.files import plain_label
 
     start = time.monotonic()
-    check_output(output, [*files, *filter(None, [vectors, seeds])])
     model = ps.ParaphraseModel(
         method,
         precision=precision,
@@ -114,6 +115,7 @@ def evaluate(
 
 
 @app.command()
+@writes(output=Table("paraphrase,probability"))
 @with_option_groups
 def predict(
     model_file: ModelFile,
@@ -125,7 +127,6 @@ def predict(
     reading: FileOptions,
 ) -> None:
     """Add to each pair the probability that it means the same, and 1 or 0 for the decision."""
-    check_table(output, [model_file, *files])
     model = _load(model_file, reading, threshold, precision)
     table = _read_pairs(files, reading, labelled=False)
     chances = model.predict_proba(table.pairs)[:, model.classes_.tolist().index(model.positive_)]
@@ -134,6 +135,7 @@ def predict(
 
 
 @app.command()
+@writes(output=Table("similarity"))
 @with_option_groups
 def similarity(
     files: Annotated[
@@ -152,12 +154,12 @@ def similarity(
             raise ValueError("with --texts, give exactly two texts in quotes, and no --output")
         print(f"{model.similarity(*files):.4f}")
         return
-    check_table(output, [*files, *filter(None, [model_file])])
     table = _read_pairs(files, reading, labelled=False)
     write_results(output, table.columns, {"similarity": model.similarity(table.pairs)})
 
 
 @app.command()
+@writes(output=Table("row_a,row_b,score"))
 @with_option_groups
 def duplicates(
     files: Files,
@@ -172,7 +174,6 @@ def duplicates(
     """List the pairs of a collection that mean the same, best first, with each one's columns."""
     import numpy as np
 
-    check_table(output, [*files, *filter(None, [model_file])])
     model = _load(model_file, reading, threshold, precision)
     texts, columns = reading.read_texts(files)
     if not model_file and any(map(str.strip, texts)):
@@ -189,6 +190,7 @@ def duplicates(
 
 
 @app.command()
+@writes(output=Saved("ParaphraseIndex"))
 @with_option_groups
 def index(
     files: Files,
@@ -204,7 +206,6 @@ def index(
     from plsasim.text.files.text_column import listed, named_column
     from plsasim.text.files.values import as_text
 
-    check_output(output, [*files, *filter(None, [model_file])])
     model = _load(model_file, reading)
     texts, columns = reading.read_texts(files)
     ids = None
@@ -217,6 +218,7 @@ def index(
 
 
 @app.command()
+@writes(output=Table("match,match_row(,match_id)?,score"))
 @with_option_groups
 def match(
     index_file: Annotated[Path, Argument(metavar="INDEX", help="What `paraphrase index` saved.")],
@@ -229,7 +231,6 @@ def match(
     """Add to each text the known one that means the same, if there is one, and the best score."""
     import numpy as np
 
-    check_table(output, [index_file, *files])
     known = load_as(index_file, ps.ParaphraseIndex)
     known.set_threads(reading.threads)
     texts, columns = reading.read_texts(files)

@@ -8,10 +8,12 @@ from typer import Argument, Option
 import plsasim as ps
 from plsasim.cli.models import load_topics, read_for
 from plsasim.cli.options import FileOptions, ModelFile, NoExcerpts, with_option_groups
-from plsasim.cli.outputs import check_output
+from plsasim.cli.output_kinds import REPORT
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import remark
 
 
+@writes(output=REPORT)
 @with_option_groups
 def report(
     model_file: ModelFile,
@@ -26,7 +28,6 @@ def report(
     reading: FileOptions,
 ) -> None:
     """Write a model's topics as one HTML page that works offline."""
-    check_output(output, [model_file, *(files or [])])
     model = load_topics(model_file).set_params(n_threads=reading.threads)
     corpus = read_for(model, files, reading) if files else None
     ps.write_report(model, corpus, output, title=title, excerpts=not no_excerpts)
