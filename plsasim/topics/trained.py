@@ -40,6 +40,8 @@ class Trained(Storable):
     n_counted: float = 0.0  # the tokens that `fit` gave to EM, with what SIM and WNTM add
     too_common: list[str] = field(default_factory=list)
     stream: Stream | None = None
+    # Of the files that commands have trained on: see `cli.repeats`.
+    file_digests: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))
 
     @cached_property
     def known_terms(self) -> NDArray[np.float64]:
@@ -91,4 +93,7 @@ class Trained(Storable):
             check_number("n_counted", state["n_counted"], 0, LARGEST_TOTAL),
             stored_strings(state, "too_common"),
             stream,
+            file_digests=stored_array(
+                {"file_digests": np.zeros(0, np.uint64), **state}, "file_digests", np.uint64
+            ),
         )
