@@ -8,9 +8,10 @@ from plsasim import Corpus, TopicModel
 from plsasim._base.cluster import connect, worker_addresses
 from plsasim.cli.options import FileOptions
 from plsasim.cli.printing import remark
+from plsasim.cli.repeats import Ledger
 from plsasim.cli.steering import SteeringOptions
 from plsasim.text.budget import Budget
-from plsasim.text.files import Columns, read_documents
+from plsasim.text.files import Columns
 from plsasim.text.spread import Spooled
 from plsasim.topics.checkpoints import Checkpoints
 
@@ -20,6 +21,7 @@ def fit_on_cluster(
     model: TopicModel,
     files: list[str],
     reading: FileOptions,
+    ledger: Ledger,
     steering: SteeringOptions,
     checkpoints: Checkpoints,
     for_report: bool,
@@ -28,7 +30,7 @@ def fit_on_cluster(
     with connect(address) as client:
         n_workers = len(worker_addresses(client))
         columns = Columns(Budget.of(reading.memory).columns)
-        texts = Spooled.of(read_documents(files, columns=columns, **reading.keywords()), n_workers)
+        texts = Spooled.of(ledger.documents(files, reading, columns), n_workers)
         remark(f"Read {texts.n_documents:,} documents for {n_workers} workers.")
         labels = steering.labels_of(columns, texts.n_documents, model.n_topics)
         tags: dict[str, Any] = {name: columns[name] for name in columns if model.modalities}

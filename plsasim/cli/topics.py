@@ -55,6 +55,7 @@ def fit(
     steering: SteeringOptions,
 ) -> None:
     """Find the topics of some documents, print them, and save the model."""
+    from plsasim.cli.repeats import Ledger
     from plsasim.topics.checkpoints import Checkpoints
 
     start = time.monotonic()
@@ -64,27 +65,30 @@ def fit(
         )
     model = training.model(topics, reading.threads, memory=reading.memory, **steering.parameters())
     if checkpoint and not CHECKPOINT.is_own(checkpoint := checkpoint.expanduser()):
-        checkpoint.unlink(missing_ok=True)  # it is empty, or --force was given
+        checkpoint.resolve().unlink(missing_ok=True)  # it is empty, or --force was given
     checkpoints = Checkpoints(checkpoint, checkpoint_every)
     if checkpoint and checkpoint.exists():
         remark(f"Resuming from {checkpoint}.")
+    ledger = Ledger(model)
     corpus: Any
     if scheduler:
         from plsasim.cli.cluster import fit_on_cluster
 
         model.set_params(analyzer=text.analyzer())
         corpus = fit_on_cluster(
-            scheduler, model, files, reading, steering, checkpoints, bool(report)
+            scheduler, model, files, reading, ledger, steering, checkpoints, bool(report)
         )
     else:
-        corpus = reading.read(files, text.analyzer())
+        corpus = ledger.read(files, reading, text.analyzer())
         if len(corpus):
             remark(f"Read {describe(corpus)}.")
         if save_corpus:
             corpus.save(save_corpus)
+            ledger.note_saved(save_corpus)
         labels = steering.labels_of(corpus.columns, len(corpus), topics)
         model.fit(corpus, labels, checkpoint=checkpoints)
     if output:
+        ledger.record()
         model.save(output)
     checkpoints.discard()
     print_topics(model)

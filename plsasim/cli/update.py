@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from plsasim.cli.models import load_topics, read_for, text_analyzer
+from plsasim.cli.models import load_topics, text_analyzer
 from plsasim.cli.options import FileOptions, Files, ModelFile, with_option_groups
 from plsasim.cli.output_kinds import Saved
 from plsasim.cli.outputs import writes
@@ -26,17 +26,23 @@ def update(
     labels: Annotated[str | None, Option(help="A column whose values get a topic each.")] = None,
     reading: FileOptions,
 ) -> None:
-    """Train a saved model on more documents. Topics keep their numbers, and new terms join."""
+    """Train a saved model on more documents. Topics keep their numbers, and new terms join.
+
+    A file that the model has already learnt from is skipped.
+    """
+    from plsasim.cli.repeats import Ledger
     from plsasim.topics.knowledge import find_column
 
     model = load_topics(model_file).set_params(n_threads=reading.threads, memory=reading.memory)
     if half_life is not None:
         model.set_params(half_life=_half_life(half_life.lower()))
     model.check_parameters()
-    text_analyzer(model, "call model.partial_fit")
-    corpus, n_terms = read_for(model, files, reading), len(model.terms_)
+    ledger, n_terms = Ledger(model), len(model.terms_)
+    corpus = ledger.read(files, reading, text_analyzer(model, "call model.partial_fit"))
+    labels = labels if len(corpus) else None
     remark(f"Read {describe(corpus)}." if len(corpus) else "There are no new documents.")
     model.partial_fit(corpus, None if labels is None else find_column(corpus.columns, labels))
+    ledger.record()
     model.save(output)
     print_topics(model)
     new = sorted(range(n_terms, len(model.terms_)), key=lambda c: -model.topics_.term_counts[c])
