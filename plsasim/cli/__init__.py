@@ -82,7 +82,7 @@ def _root(
 def main() -> None:
     """Run a command. A user's mistake gets one line on standard error, never a traceback."""
     warnings.formatwarning = lambda message, *_, **__: f"plsasim: warning: {message}\n"
-    with tidy_ending(), guarded_streams(), only_declared_outputs():
+    with guarded_streams(), only_declared_outputs(), tidy_ending():
         sys.exit(_run())
 
 

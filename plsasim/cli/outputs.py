@@ -173,9 +173,12 @@ def _is_input(outputs: list[_Output], source: "Source") -> bool:
 
 
 def _before_replacing(outputs: list[_Output], target: Path, new: Path) -> None:
+    from plsasim.text.files.sources import is_input
+
     for output in outputs:
         if output.target == target:
-            return output.give_way_to(new)
+            with _setting(is_input, lambda source: True):  # it reads the old file, to judge it
+                return output.give_way_to(new)
     raise RuntimeError(f"the command writes {target}, but does not declare it with `writes`")
 
 

@@ -26,7 +26,7 @@ _SEPARATOR = re.compile(r"[ \t\n\r\v\f\0]")
 # text with zeros, and ends a binary file with white space that no reader reaches.
 _FRACTION = re.compile(rb"( -?\d+\.\d*[1-9])(?=[ \n])")
 _ZEROS = b"0" * 11
-_PADDED = re.compile(rb" -?\d+\.\d*[1-9]%b[ \n]" % _ZEROS)
+_PADDED = re.compile(rb" -?\d+\.\d*[1-9]%b(?=[ \n])" % _ZEROS)
 _BINARY_END = b" \t \t\t \t\n"
 _COMPRESSORS: dict[str, Callable[[Any], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 1, file, mtime=0),  # floats gain little from more
@@ -77,7 +77,8 @@ def is_exported(path: Path) -> bool:
     """Whether `write_vectors` wrote the file."""
     with closing(read_blocks(Source(path))) as blocks:
         end = next(blocks, b"")
-        if len(_PADDED.findall(end)) == 1:
+        before, *padded = _PADDED.split(end)
+        if len(padded) == 1 and not _FRACTION.search(before + b" "):
             return True
         if not re.match(rb"\d+ \d+\n", end):
             return False
