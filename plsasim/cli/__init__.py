@@ -23,7 +23,7 @@ from plsasim.cli import (
     update,
     vectors,
 )
-from plsasim.cli.outputs import only_declared_outputs
+from plsasim.cli.outputs import guarded_files
 from plsasim.cli.streams import ReaderGone, guarded_streams
 
 INTERRUPTED = 130  # the status after Ctrl-C, which Typer returns too
@@ -82,7 +82,7 @@ def _root(
 def main() -> None:
     """Run a command. A user's mistake gets one line on standard error, never a traceback."""
     warnings.formatwarning = lambda message, *_, **__: f"plsasim: warning: {message}\n"
-    with guarded_streams(), only_declared_outputs(), tidy_ending():
+    with guarded_streams(), guarded_files(), tidy_ending():
         sys.exit(_run())
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
 from typer import Option
 
@@ -16,9 +16,7 @@ from plsasim._base.atomic import before_replacing, check_destination
 from plsasim.cli.output_kinds import Kind
 from plsasim.cli.streams import results_go_to_files
 from plsasim.cli.turns import turn_to_change
-
-if TYPE_CHECKING:
-    from plsasim.text.files.sources import Source
+from plsasim.text.files.sources import Source, find_sources, once_each, screen
 
 Command = Callable[..., None]
 Force = Annotated[
@@ -59,9 +57,9 @@ def writes(*, changes: str | None = None, **kinds: Kind) -> Callable[[Command], 
 
 
 @contextmanager
-def only_declared_outputs() -> Iterator[None]:
-    """So that a command without `writes` fails its first test."""
-    with _setting(before_replacing, partial(_before_replacing, [])):
+def guarded_files() -> Iterator[None]:
+    """Any command reads a file once, and one that writes without `writes` fails its first test."""
+    with _setting(screen, once_each), _setting(before_replacing, partial(_before_replacing, [])):
         yield
 
 
@@ -146,15 +144,13 @@ def _guard(outputs: list[_Output], inputs: dict[str, Any], stack: ExitStack) -> 
             )
     stack.enter_context(_setting(before_replacing, partial(_before_replacing, outputs)))
     if existing := [output for output in outputs if output.target.exists()]:
-        from plsasim.text.files.sources import find_sources, is_input
-
-        stack.enter_context(_setting(is_input, partial(_is_input, existing)))
+        stack.enter_context(_setting(screen, partial(_screen, existing)))
         if inputs.get("files"):
             with suppress(FileNotFoundError):  # for the command to report
                 find_sources(inputs["files"])
     for output in existing:
         for value in filter(output.is_named_by, _flat(inputs.values())):
-            # A string may be a column's name. If it is read as a file, `_is_input` sees that.
+            # A string may be a column's name. If it is read as a file, `_screen` sees that.
             if isinstance(value, Path) or not output.is_own:
                 output.refuse_as_input(value)
         output.check_owner()
@@ -162,22 +158,23 @@ def _guard(outputs: list[_Output], inputs: dict[str, Any], stack: ExitStack) -> 
         results_go_to_files()
 
 
-def _is_input(outputs: list[_Output], source: "Source") -> bool:
+def _screen(outputs: list[_Output], sources: list[Source]) -> list[Source]:
     """A folder or a glob may hold what an earlier run of the command wrote."""
+    own = set()
     for output in outputs:
-        if output.is_named_by(source.path):
+        for source in (each for each in sources if output.is_named_by(each.path)):
             if source.found_as is None or not output.is_own:
                 output.refuse_as_input(source)
-            return False
-    return True
+            own.add(source)
+    if own.issuperset(sources):
+        raise FileNotFoundError(f"there is nothing to read but the output {sources[0]}")
+    return once_each([source for source in sources if source not in own])
 
 
 def _before_replacing(outputs: list[_Output], target: Path, new: Path) -> None:
-    from plsasim.text.files.sources import is_input
-
     for output in outputs:
         if output.target == target:
-            with _setting(is_input, lambda source: True):  # it reads the old file, to judge it
+            with _setting(screen, list):  # it reads the old file, to judge it
                 return output.give_way_to(new)
     raise RuntimeError(f"the command writes {target}, but does not declare it with `writes`")
 

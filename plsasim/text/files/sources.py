@@ -33,12 +33,11 @@ class Source(NamedTuple):
         return (status.st_dev, status.st_ino) if status.st_ino else self.path.resolve()
 
 
-# A command leaves its own outputs out with this, or raises for them.
-is_input: ContextVar[Callable[[Source], bool]] = ContextVar("is_input", default=lambda source: True)
+# Chooses from the files found. With it, a command leaves out repeats and its own outputs.
+screen: ContextVar[Callable[[list[Source]], list[Source]]] = ContextVar("screen", default=list)
 
 
 def find_sources(paths: PathLike | Iterable[PathLike]) -> list[Source]:
-    """Each file once, where it first comes."""
     many = isinstance(paths, Iterable) and not isinstance(paths, str | bytes)
     given = list(paths) if many and not hasattr(paths, "read") else [paths]  # type: ignore[arg-type]
     if not given:
@@ -46,16 +45,18 @@ def find_sources(paths: PathLike | Iterable[PathLike]) -> list[Source]:
     sources = [source for path in given for source in _expand(path)]
     if sources.count(Source(None)) > 1:
         raise ValueError("standard input can be read only once: give '-' once")
+    return screen.get()(sources)
+
+
+def once_each(sources: list[Source]) -> list[Source]:
+    """Each file where it first comes."""
     firsts: dict[object, Source] = {}
     repeats = [each for each in sources if firsts.setdefault(each.identity(), each) is not each]
     if repeats:
         others = f", and {len(repeats) - 1:,} more" * (len(repeats) > 1)
-        warnings.warn(
-            f"a file that is given twice is read once: {repeats[0]}{others}", stacklevel=1
-        )
-    if not (sources := list(filter(is_input.get(), firsts.values()))):
-        raise FileNotFoundError(f"there is no file to read in {given[0]}, other than the output")
-    return sources
+        message = f"a file that is given twice is read once: {repeats[0]}{others}"
+        warnings.warn(message, stacklevel=1)
+    return list(firsts.values())
 
 
 def _expand(given: object) -> list[Source]:
