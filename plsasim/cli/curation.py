@@ -1,6 +1,5 @@
 """The command that edits a saved model's topics."""
 
-from copy import deepcopy
 from pathlib import Path
 from typing import Annotated
 
@@ -8,11 +7,14 @@ from typer import Option
 
 from plsasim.cli.models import load_topics
 from plsasim.cli.options import ModelFile, comma_list
+from plsasim.cli.output_kinds import Saved
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import print_topics, remark
 
 Repeated = list[str] | None
 
 
+@writes(output=Saved("TopicModel"), changes="model_file")
 def curate(
     model_file: ModelFile,
     rename: Annotated[Repeated, Option(metavar="N=NAME", help="Name topic N.")] = None,
@@ -27,7 +29,7 @@ def curate(
     """Rename, merge and hide topics, or bar terms from them. Each option may be repeated."""
     if not (rename or bar or merge or hide or reset):
         raise ValueError("say what to change: --rename, --bar, --merge, --hide or --reset")
-    model = deepcopy(load_topics(model_file))  # Windows cannot replace a file that is mapped
+    model = load_topics(model_file)
     if reset:
         model.reset_topics()
     for edit in rename or ():

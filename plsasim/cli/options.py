@@ -24,9 +24,6 @@ Files = Annotated[
     Argument(metavar="FILE...", help="Files, folders or globs; - is standard input."),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model that `fit` saved.")]
-NoExcerpts = Annotated[
-    bool, Option("--no-excerpts", help="Keep document text and ids out of the report.")
-]
 SavedModel = Annotated[Path, Argument(metavar="MODEL", help="What `train` saved.")]
 ModelOutput = Annotated[Path, Option("--output", "-o", help="Save the model here.")]
 TableOutput = Annotated[
@@ -111,8 +108,11 @@ class FileOptions:
 
     def _open(self, path: str, analyzer: "Analyzer | None", keep_text: bool) -> "Corpus":
         from plsasim._base.memory import resolve_memory
+        from plsasim.text.budget import Budget
 
-        corpus = ps.load(path)
+        budget = Budget.of(self.memory)
+        size = Path(path).expanduser().stat().st_size
+        corpus = ps.load(path, mmap=size > budget.tokens + budget.columns)
         if not isinstance(corpus, ps.Corpus):
             raise ValueError(f"{path} holds a {type(corpus).__name__}, not documents")
         if keep_text:

@@ -8,8 +8,9 @@ from typer import Argument, Option
 
 import plsasim as ps
 from plsasim.cli.models import load_topics, read_for
-from plsasim.cli.options import FileOptions, ModelFile, NoExcerpts, with_option_groups
-from plsasim.cli.outputs import check_output
+from plsasim.cli.options import FileOptions, ModelFile, with_option_groups
+from plsasim.cli.output_kinds import REPORT
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import remark
 
 if TYPE_CHECKING:
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 
 @dataclass
 class ReportOptions:
-    no_excerpts: NoExcerpts = False
+    no_excerpts: Annotated[
+        bool, Option("--no-excerpts", help="Keep document text and ids out of the report.")
+    ] = False
     column: Annotated[
         list[str] | None,
         Option(
@@ -51,6 +54,7 @@ class ReportOptions:
         remark(" ".join(sentence for sentence in sentences if sentence))
 
 
+@writes(output=REPORT)
 @with_option_groups
 def report(
     model_file: ModelFile,
@@ -65,7 +69,6 @@ def report(
     reading: FileOptions,
 ) -> None:
     """Write a model's topics as one HTML page that works offline."""
-    check_output(output, [model_file, *(files or [])])
     model = load_topics(model_file).set_params(n_threads=reading.threads)
     corpus = read_for(model, files, reading) if files else None
     showing.write(model, corpus, output, title)

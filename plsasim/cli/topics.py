@@ -13,17 +13,26 @@ from plsasim.cli.options import (
     Files,
     ModelFile,
     ModelOptions,
-    NoExcerpts,
     Scheduler,
     TextOptions,
     saved_file,
     with_option_groups,
 )
-from plsasim.cli.outputs import check_outputs
+from plsasim.cli.output_kinds import REPORT, Saved
+from plsasim.cli.outputs import writes
 from plsasim.cli.printing import describe, print_json, print_topics, remark
+from plsasim.cli.report import ReportOptions
 from plsasim.cli.steering import SteeringOptions
 
+CHECKPOINT = Saved("Checkpoint", is_result=False)
 
+
+@writes(
+    output=Saved("TopicModel"),
+    report=REPORT,
+    checkpoint=CHECKPOINT,
+    save_corpus=Saved("Corpus"),
+)
 @with_option_groups
 def fit(
     files: Files,
@@ -31,7 +40,7 @@ def fit(
     topics: Annotated[int, Option("--topics", "-t", help="The number of topics.")] = 20,
     output: Annotated[Path | None, Option("--output", "-o", help="Save the model here.")] = None,
     report: Annotated[Path | None, Option(help="Write an HTML report here.")] = None,
-    no_excerpts: NoExcerpts = False,
+    showing: ReportOptions,
     checkpoint: Annotated[
         Path | None, Option(help="Save progress here; the same command resumes from it.")
     ] = None,
@@ -46,43 +55,48 @@ def fit(
     steering: SteeringOptions,
 ) -> None:
     """Find the topics of some documents, print them, and save the model."""
+    from plsasim.cli.repeats import Ledger
     from plsasim.topics.checkpoints import Checkpoints
 
     start = time.monotonic()
-    inputs = [*files, str(steering.seeds)] if steering.seeds else files
-    outputs = {"--output": output, "--report": report, "--checkpoint": checkpoint}
-    check_outputs(outputs | {"--save-corpus": save_corpus}, inputs)
+    if showing.column and not report:
+        raise ValueError("--column chooses the columns of a report: add --report FILE")
     if scheduler and (save_corpus or saved_file(files)):
         raise ValueError(
             "a cluster analyses raw text, so --scheduler cannot go with a saved corpus"
         )
     model = training.model(topics, reading.threads, memory=reading.memory, **steering.parameters())
+    if checkpoint and not CHECKPOINT.is_own(checkpoint := checkpoint.expanduser()):
+        checkpoint.resolve().unlink(missing_ok=True)  # it is empty, or --force was given
     checkpoints = Checkpoints(checkpoint, checkpoint_every)
     if checkpoint and checkpoint.exists():
         remark(f"Resuming from {checkpoint}.")
+    ledger = Ledger(model)
     corpus: Any
     if scheduler:
         from plsasim.cli.cluster import fit_on_cluster
 
         model.set_params(analyzer=text.analyzer())
         corpus = fit_on_cluster(
-            scheduler, model, files, reading, steering, checkpoints, bool(report)
+            scheduler, model, files, reading, ledger, steering, checkpoints, bool(report)
         )
     else:
-        corpus = reading.read(files, text.analyzer())
+        corpus = ledger.read(files, reading, text.analyzer())
         if len(corpus):
             remark(f"Read {describe(corpus)}.")
         if save_corpus:
             corpus.save(save_corpus)
+            ledger.note_saved(save_corpus)
+        showing.check(corpus)
         labels = steering.labels_of(corpus.columns, len(corpus), topics)
         model.fit(corpus, labels=labels, checkpoint=checkpoints)
     if output:
+        ledger.record()
         model.save(output)
     checkpoints.discard()
     print_topics(model)
     if report:
-        ps.write_report(model, corpus, report, excerpts=not no_excerpts)
-        remark(f"Wrote {report}.")
+        showing.write(model, corpus, report)
     remark(
         f"{topics} topics over {len(model.terms_):,} terms in {time.monotonic() - start:.1f} s "
         f"({model.n_iter_} iterations, {ps.instruction_set()}). "

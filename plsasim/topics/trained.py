@@ -41,6 +41,8 @@ class Trained(Storable):
     too_common: list[str] = field(default_factory=list)
     stream: Stream | None = None
     stand_ins: list[tuple[str, int]] = field(default_factory=list)  # see `with_stand_ins`
+    # Of the files that commands have trained on: see `cli.repeats`.
+    file_digests: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))
 
     @cached_property
     def known_terms(self) -> NDArray[np.float64]:
@@ -110,4 +112,7 @@ class Trained(Storable):
                 (str(word), check_integer("a column", column, 0, n_terms - 1))
                 for word, column in state.get("stand_ins", ())
             ],
+            file_digests=stored_array(
+                {"file_digests": np.zeros(0, np.uint64), **state}, "file_digests", np.uint64
+            ),
         )

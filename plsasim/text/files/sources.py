@@ -2,7 +2,9 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +25,17 @@ class Source(NamedTuple):
         """Whether it can be read only once."""
         return self.path is None or not self.path.is_file()
 
+    def identity(self) -> object:
+        """The same for every name of one file."""
+        if self.path is None:
+            return None
+        status = self.path.stat()
+        return (status.st_dev, status.st_ino) if status.st_ino else self.path.resolve()
+
+
+# Chooses from the files found. With it, a command leaves out repeats and its own outputs.
+screen: ContextVar[Callable[[list[Source]], list[Source]]] = ContextVar("screen", default=list)
+
 
 def find_sources(paths: PathLike | Iterable[PathLike]) -> list[Source]:
     many = isinstance(paths, Iterable) and not isinstance(paths, str | bytes)
@@ -32,7 +45,18 @@ def find_sources(paths: PathLike | Iterable[PathLike]) -> list[Source]:
     sources = [source for path in given for source in _expand(path)]
     if sources.count(Source(None)) > 1:
         raise ValueError("standard input can be read only once: give '-' once")
-    return sources
+    return screen.get()(sources)
+
+
+def once_each(sources: list[Source]) -> list[Source]:
+    """Each file where it first comes."""
+    firsts: dict[object, Source] = {}
+    repeats = [each for each in sources if firsts.setdefault(each.identity(), each) is not each]
+    if repeats:
+        others = f", and {len(repeats) - 1:,} more" * (len(repeats) > 1)
+        message = f"a file that is given twice is read once: {repeats[0]}{others}"
+        warnings.warn(message, stacklevel=1)
+    return list(firsts.values())
 
 
 def _expand(given: object) -> list[Source]:
