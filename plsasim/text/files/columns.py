@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,17 +32,36 @@ TAGGED: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
 }
 
 
+if TYPE_CHECKING:
+    _Dict = object
+else:
+    _Dict = dict
+
+
 class _Block(NamedTuple):
     n_rows: int
     spans: dict[str, tuple[int, int]]  # where each column's values are in the data
 
 
-class Columns(Mapping[str, list[Any]]):
+class Columns(Mapping[str, list[Any]], _Dict):
     """A read-only mapping from a column's name to its values, one a document, None if missing.
 
     Values are held as packed text, on disk if they come to more than `limit` bytes, so each
-    look-up builds a new list: keep it while you need it.
+    look-up builds a new list: keep it while you need it. It is a dict, whose own entries hold only
+    the names, because pandas takes no other mapping for a table.
     """
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise TypeError("columns are read-only: change a copy, such as dict(columns)")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+    __ne__ = object.__ne__
+
+    def copy(self) -> dict[str, list[Any]]:
+        return dict(self)
+
+    def __or__(self, other: Any) -> Any:
+        return dict(self) | other
 
     def __init__(self, limit: int | None = None) -> None:
         self._limit = Budget.of(None).columns if limit is None else limit
@@ -188,6 +207,8 @@ class Columns(Mapping[str, list[Any]]):
     def _note(self, block: _Block) -> None:
         self._blocks.append(block)
         self._names.update(dict.fromkeys(block.spans))
+        # Or json, for one, would take it to be empty.
+        dict.update(cast(Any, self), dict.fromkeys(block.spans))
         self._n_packed += block.n_rows
 
 

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from datetime import timezone
 
@@ -71,3 +72,18 @@ def test_a_saved_corpus_needs_a_row_for_each_document(tmp_path):
 def test_damaged_bytes(data):
     with pytest.raises(ValueError, match="damaged"):
         Columns.from_bytes(data)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_columns_make_a_data_frame(tmp_path, library, on_disk):
+    (path := tmp_path / "in.csv").write_text("id,text,tag\n007,red fox,a\n8,grey wolf,b\n")
+    corpus, table = ps.Corpus.read(path, on_disk=on_disk), {"id": ["007", "8"], "tag": ["a", "b"]}
+    corpus.save(tmp_path / "corpus")
+    for columns in corpus.columns, corpus[:].columns, ps.load(tmp_path / "corpus").columns:
+        frame = pytest.importorskip(library).DataFrame(columns)
+        assert {name: frame[name].to_list() for name in frame.columns} == table
+        assert columns == {**columns} == columns.copy() == columns | {} == {} | columns == table
+        assert (columns != table, json.loads(json.dumps(columns))) == (False, table)
+    with pytest.raises(TypeError, match="read-only"):
+        corpus.columns["id"] = [1, 2]
