@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from plsasim._kernels.numbering import renumber
 from plsasim.text.analyzer import Analyzer
-from plsasim.text.budget import Budget
+from plsasim.text.budget import Budget, check_length
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
 from plsasim.text.pipeline import Pipeline
 from plsasim.text.segments import Segments
@@ -47,8 +47,10 @@ def encode(
         if len(head) == 1:
             return _encode_one(text, analyzer)
     documents, head, text = chain(head, documents), [], ""
-    encoder = _Encoder(analyzer, n_threads, budget or Budget.of(None))
-    for document in documents:
+    encoder = _Encoder(analyzer, n_threads, budget := budget or Budget.of(None))
+    for position, document in enumerate(documents):
+        if len(document) > budget.longest and isinstance(document, str):
+            check_length(document, budget.longest, f"document {position}")
         encoder.add(document)
     return encoder.finish()
 

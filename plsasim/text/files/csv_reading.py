@@ -18,7 +18,7 @@ from plsasim.text.files.grids import (
     looks_like_names,
     read_grid,
 )
-from plsasim.text.files.records import Record
+from plsasim.text.files.records import Record, take_few
 from plsasim.text.files.text_column import Naming
 
 SEPARATORS = "\t;,|"
@@ -107,7 +107,7 @@ def _parse(lines: Iterator[str], layout: _Layout, name: str) -> Iterator[Row]:
         # TSV comes with and without quoting, and nothing shows which until the first quote.
         for line in lines:
             if '"' in line:
-                sample = [line, *islice(lines, QUOTING_SAMPLE_LINES)]
+                sample = [line, *take_few(lines, QUOTING_SAMPLE_LINES, lambda line: [line])]
                 lines = chain(sample, lines)
                 if _is_unquoted(sample, len(layout.header)):
                     yield from enumerate((line.split("\t") for line in lines), done + 1)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
-from plsasim.text.files.records import Record
+from plsasim.text.files.records import Record, take_few
 from plsasim.text.files.text_column import OPTION, Naming, NoTextColumnError, count_words, naming
 
 Row = tuple[int, list[Any]]  # its number in the file, and its cells
@@ -70,7 +70,7 @@ def read_grid(rows: Iterable[Row], name: str, unit: str, wanted: Sequence[str]) 
     first = next((row for row in rows if any(map(is_filled, row[1]))), None)
     if first is None:
         return
-    head = [first, *islice(rows, HEAD_ROWS)]
+    head = [first, *take_few(rows, HEAD_ROWS, lambda row: row[1])]
     (number, header), *below = head[find_header([cells for _, cells in head], wanted) :]
     body = [cells for _, cells in below]
     if best_name(header, wanted) <= (Naming.PARTLY if _is_value(header[0]) else Naming.NONE):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from plsasim.text.files.limits import TOO_DEEP
 from plsasim.text.files.records import Record
 from plsasim.text.files.text_column import count_words, fold, listed, naming
 
@@ -34,8 +35,13 @@ def read_json(pieces: Iterable[str], name: str, wanted: Sequence[str]) -> Iterat
         else:
             raise ValueError(
                 f'{name}, {place}: expected an object such as {{"text": "..."}} or a string, '
-                f"not {json.dumps(value, ensure_ascii=False):.40}"
+                f"not {_start_of(value)}"
             )
+
+
+def _start_of(value: Any) -> str:
+    """Without going to the bottom of it."""
+    return "".join(islice(json.JSONEncoder(ensure_ascii=False).iterencode(value), 40))[:40]
 
 
 def _unwrap(whole: dict[str, Any], name: str, wanted: Sequence[str]) -> list[Any] | None:
@@ -117,7 +123,9 @@ class _Scanner:
                     continue
                 where = f", noticed on line {self._line + later}" if later else ""
                 raise self._error(error.msg.removesuffix(" at") + where) from None
-            except (ValueError, RecursionError) as error:
+            except RecursionError:
+                raise ValueError(f"{self._name}, line {self._line}: {TOO_DEEP}") from None
+            except ValueError as error:
                 raise self._error(str(error)) from None
             place = f"line {self._line}"
             self._advance(end)

@@ -9,10 +9,13 @@ from typing import IO, TYPE_CHECKING, Any
 
 from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_choice, check_integer, check_strings
+from plsasim._base.memory import Memory
+from plsasim.text.budget import Budget, check_length
 from plsasim.text.files.blocks import COMPRESSED_SUFFIXES, read_blocks
 from plsasim.text.files.csv_reading import looks_like_table, read_delimited
 from plsasim.text.files.decoding import NotTextError, decode, split_lines
 from plsasim.text.files.json_reading import looks_like_json, read_json
+from plsasim.text.files.limits import Limits
 from plsasim.text.files.parquet_reading import read_parquet
 from plsasim.text.files.records import Record, split_records
 from plsasim.text.files.sources import Source, find_sources
@@ -31,6 +34,7 @@ SUFFIXES = {
     **{".tab": "tsv", ".ndjson": "jsonl", ".pq": "parquet"},
 }
 FILE_COLUMN = "file"
+LONGEST_LIST = 20_000_000  # characters
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class ReadOptions:
     encoding: str | None
     sheet: str | int | None
     format: str | None
+    longest: int  # the characters of one document
     # If given, a pipe's rows come as early as they can, and this is called when it runs dry.
     before_waiting: Callable[[], None] | None = None
 
@@ -49,6 +54,7 @@ class ReadOptions:
         encoding: str | None = None,
         sheet: str | int | None = None,
         format: str | None = None,
+        memory: Memory = None,
     ) -> "ReadOptions":
         if isinstance(text_column, str):
             text_column = [text_column]
@@ -66,7 +72,7 @@ class ReadOptions:
                 raise ValueError(
                     f"unknown encoding {encoding!r}; try utf-8, utf-16, cp1251 or cp1252"
                 ) from None
-        return cls(wanted, encoding, sheet, format)
+        return cls(wanted, encoding, sheet, format, Budget.of(memory).longest)
 
 
 def read_documents(
@@ -76,6 +82,7 @@ def read_documents(
     encoding: str | None = None,
     sheet: str | int | None = None,
     format: str | None = None,
+    memory: Memory = None,
     columns: "Columns | None" = None,
     keep_text: bool = False,
 ) -> Iterator[str]:
@@ -83,10 +90,24 @@ def read_documents(
 
     A missing text gives "", and several text columns are joined by an empty line. As each document
     is read, its other columns are appended to `columns`; with `keep_text`, its text columns too.
-    Paths and options are checked at the call. docs/files.md describes the formats.
+    Paths and options are checked at the call, and `memory` sets how long a document may be.
+    docs/files.md describes the formats.
     """
-    options = ReadOptions.checked(text_column, encoding, sheet, format)
+    options = ReadOptions.checked(text_column, encoding, sheet, format, memory)
     return _documents(read_rows(find_sources(paths), options, keep_text), columns)
+
+
+def read_list(source: Source, encoding: str | None = None) -> str:
+    """The whole text of a file of words, such as stop words or seeds."""
+    text = ""
+    with closing(read_blocks(source)) as blocks:
+        for piece in decode(blocks, encoding, str(source)):
+            if len(text := text + piece) > LONGEST_LIST:
+                raise ValueError(
+                    f"{source} is too long for a list of words: the limit is {LONGEST_LIST:,} "
+                    "characters. Check that it is the right file"
+                )
+    return text
 
 
 def _documents(
@@ -133,6 +154,17 @@ def open_records(
     source: Source, options: ReadOptions, stack: ExitStack
 ) -> tuple[str, Iterable[Record] | str]:
     """The name for messages, and the records, or the text if the file is one document."""
+    limits = Limits(str(source), options.longest)
+    name, records = _open_records(source, options, limits, stack)
+    if isinstance(records, str):
+        check_length(records, options.longest, name)
+        return name, records
+    return name, limits.checked(records)
+
+
+def _open_records(
+    source: Source, options: ReadOptions, limits: Limits, stack: ExitStack
+) -> tuple[str, Iterable[Record] | str]:
     name, wanted, suffix = str(source), options.wanted, _suffix(source)
     blocks: Iterator[bytes] = stack.enter_context(
         closing(read_blocks(source, options.before_waiting))
@@ -143,9 +175,9 @@ def open_records(
     if format in ("parquet", "xlsx"):
         file = _seekable(source, first, blocks, stack)
         if format == "xlsx":
-            return read_workbook(file, name, wanted, options.sheet)
-        return name, read_parquet(file, name)
-    pieces = decode(blocks, options.encoding, name)
+            return read_workbook(file, name, wanted, options.sheet, limits)
+        return name, read_parquet(file, name, limits)
+    pieces = decode(limits.metered(blocks), options.encoding, name)
     head = next(pieces)
     pieces = chain([head], pieces)
     if format == "document" or (format is None and source.found_as is not None):
@@ -159,7 +191,8 @@ def open_records(
             f"{name} reads as plain text, with no column {listed(wanted)}; leave out {OPTION}, "
             "or name the format with format= (--format)"
         )
-    return name, (("", line) for line in split_lines(pieces) if line and not line.isspace())
+    lines = enumerate(split_lines(pieces), 1)
+    return name, ((f"line {n}", line) for n, line in lines if line and not line.isspace())
 
 
 def _suffix(source: Source) -> str:

@@ -1,11 +1,12 @@
 """From the rows of any format to documents and their other columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 from plsasim.text.files.text_column import OPTION, Naming, choose_text_columns, fold, naming
 
+T = TypeVar("T")
 # Where it is in its file ("line 7"), and a row or a bare text.
 Record = tuple[str, dict[str, Any] | str]
 
@@ -15,14 +16,21 @@ BARE_TEXT = "text"  # the column of a text that came without one
 
 
 def take_sample(records: Iterator[Record]) -> list[Record]:
-    sample, size = [], 0
-    for record in records:
-        sample.append(record)
-        values = [record[1]] if isinstance(record[1], str) else record[1].values()
-        size += sum(len(value) for value in values if isinstance(value, str))
-        if len(sample) == SAMPLE_ROWS or size > SAMPLE_CHARS:
+    def values(record: Record) -> Iterable[Any]:
+        return [record[1]] if isinstance(record[1], str) else record[1].values()
+
+    return take_few(records, SAMPLE_ROWS, values)
+
+
+def take_few(items: Iterator[T], most: int, values: Callable[[T], Iterable[Any]]) -> list[T]:
+    """The next `most` items, or fewer if their `values` are long texts."""
+    taken, size = [], 0
+    for item in islice(items, most):
+        taken.append(item)
+        size += sum(len(value) for value in values(item) if isinstance(value, str))
+        if size > SAMPLE_CHARS:
             break
-    return sample
+    return taken
 
 
 def split_records(

@@ -1,10 +1,13 @@
 """Excel and OpenDocument workbooks."""
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import IO, Any
 
 from plsasim.text.files.grids import read_grid
+from plsasim.text.files.limits import Limits
 from plsasim.text.files.records import Record, take_sample
 from plsasim.text.files.text_column import (
     NoTextColumnError,
@@ -17,18 +20,21 @@ OPTION = "sheet= (--sheet)"
 
 
 def read_workbook(
-    file: IO[bytes], name: str, wanted: Sequence[str], sheet: str | int | None
+    file: IO[bytes], name: str, wanted: Sequence[str], sheet: str | int | None, limits: Limits
 ) -> tuple[str, Iterator[Record]]:
     """The sheet's name for messages, and its records."""
     from inspect import signature
 
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    limits.check_unpacked(_unpacked_size(file), "the workbook")
     try:
         book = CalamineWorkbook.from_filelike(file)
         titles = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if sheet is not None:
             titles = [_find_sheet(sheet, book.sheet_names, titles, name)]
+        elif titles == ["Documents", "Topics"]:  # what `plsasim infer` wrote
+            titles.pop()
         # Recent versions warn unless told, and the last for Python 3.10 has no such option.
         skip = {"load_merged_cells"} & signature(book.get_sheet_by_name).parameters.keys()
         options: dict[str, Any] = dict.fromkeys(skip, False)
@@ -58,6 +64,21 @@ def read_workbook(
     if len(best) > 1:
         raise ValueError(f"{name} has text in the sheets {listed(best)}; choose one with {OPTION}")
     return best.popitem()[1]
+
+
+def _unpacked_size(file: IO[bytes]) -> int:
+    """Without pictures and the like, which are not read."""
+    from zipfile import BadZipFile, ZipFile
+
+    try:
+        with ZipFile(file) as archive:
+            parts = archive.infolist()
+    except (BadZipFile, NotImplementedError, ValueError):  # .xls, or damage for the reader to name
+        return file.seek(0, os.SEEK_END)
+    finally:
+        file.seek(0)
+    cells = (part for part in parts if re.search(r"sheets/|(?i:strings)|^content", part.filename))
+    return sum(part.file_size for part in cells)
 
 
 def _find_sheet(sheet: str | int, titles: list[str], visible: list[str], name: str) -> str:

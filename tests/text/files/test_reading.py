@@ -251,7 +251,7 @@ def test_a_huge_cell_leaves_the_csv_module_alone(save):
         ("a.jsonl", '["a", "b"]\n["c"]\n', "line 2: .*more follows"),
         ("a.jsonl", '{"text": "a"}\n{"text": {"b": 1}}\n', "line 2: the text is a nested"),
         ("a.json", '[\n"a",\n"b"', "line 3: .* not valid JSON"),
-        ("a.json", "[" * 100_000, "line 1: .* not valid JSON"),
+        ("a.json", "[" * 100_000, "line 1: .* nested too deeply"),
         ("a.json", '{"train": [{"text": "a"}], "test": [{"text": "b"}]}', "several arrays"),
         ("a.xlsx", "id,text\n", "as a workbook"),
         ("a.parquet", "PAR1 not really PAR1", "as Parquet"),
