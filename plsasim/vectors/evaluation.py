@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.atomic import PathLike
-from plsasim.text.files.blocks import read_blocks
-from plsasim.text.files.decoding import decode, split_lines
+from plsasim.text.files.reading import read_list
 from plsasim.text.language import fold
 from plsasim.vectors.formats.reading import one_file
 from plsasim.vectors.lookup import WordIndex
@@ -191,9 +190,7 @@ def _read_questions(path: PathLike, encoding: str | None) -> tuple[list[str], li
 def _read_lines(path: PathLike, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
     """The number and fields of each line that is not blank or a comment."""
     source = one_file(path)
-    for number, line in enumerate(
-        split_lines(decode(read_blocks(source), encoding, str(source))), 1
-    ):
+    for number, line in enumerate(read_list(source, encoding).split("\n"), 1):
         try:
             fields = _fields(line.strip())
         except csv.Error as error:

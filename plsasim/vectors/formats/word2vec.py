@@ -13,6 +13,7 @@ from plsasim.vectors.formats.stream import MAX_DIM, Stream, Table, first_not_fin
 BATCH_FLOATS = 1 << 17
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})\s*")
 _NUMBER = re.compile(rb"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
+_BLANK_LINES = re.compile(rb"\s*\n")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 
@@ -108,8 +109,11 @@ class _Lines:
 
     def peek(self) -> bytes:
         """The next line that is not blank; empty at the end of the file."""
-        while (line := self.stream.peek_until(b"\n")).isspace():
-            self.skip(line)
+        stream = self.stream
+        while (line := stream.peek_until(b"\n")).isspace():
+            blank = _BLANK_LINES.match(stream.data, stream.start)  # at once, as they may be many
+            self.number += blank[0].count(b"\n") if blank else 0
+            stream.start += len(blank[0] if blank else line)
         return line
 
     def skip(self, line: bytes) -> None:
