@@ -29,6 +29,7 @@ cdef struct Word:
     uint64_t stem  # the hash of its first letters
     int64_t start, end  # in the folded text
     int64_t letters  # where the space before it lies among the letters
+    bint is_symbol
 
 
 cdef struct Gram:
@@ -76,6 +77,7 @@ cdef class Reader:
     """Finds the n-grams of one text after another. Not to be shared between threads."""
 
     cdef Buffer word_memory, letter_memory, gram_memory, slot_memory, key_memory, count_memory
+    cdef Buffer worded_memory
     cdef Word* words
     cdef uint32_t* letters  # the words, with a space on each side of each
     cdef Gram* grams
@@ -98,6 +100,7 @@ cdef class Reader:
         free(self.slot_memory.data)
         free(self.key_memory.data)
         free(self.count_memory.data)
+        free(self.worded_memory.data)
 
     def count(self, list texts):
         """CSR arrays (indptr, keys, counts) of each text's n-grams, in order of appearance."""
@@ -114,6 +117,27 @@ cdef class Reader:
             memcpy(&keys[0], self.key_memory.data, total * sizeof(uint64_t))
             memcpy(&counts[0], self.count_memory.data, total * sizeof(int32_t))
         return indptr_array, keys_array, counts_array
+
+    def known_shares(self, const int64_t[::1] indptr, const int32_t[::1] places):
+        """Texts x kinds, for the last `count`: the share of n-grams whose place is not -1.
+
+        Symbols and the text's edges are left out.
+        """
+        cdef const uint64_t* keys = <uint64_t*>self.key_memory.data
+        cdef const int32_t* counts = <int32_t*>self.count_memory.data
+        cdef const uint8_t* worded = <uint8_t*>self.worded_memory.data
+        cdef Py_ssize_t row, i, kind
+        cdef int64_t[4][2] totals
+        result = np.zeros((indptr.shape[0] - 1, 4), np.float32)
+        cdef float[:, ::1] shares = result
+        for row in range(shares.shape[0]):
+            memset(totals, 0, sizeof(totals))
+            for i in range(indptr[row], indptr[row + 1]):
+                totals[keys[i] >> KIND_SHIFT][places[i] >= 0] += counts[i] * worded[i]
+            for kind in range(4):
+                if totals[kind][1]:
+                    shares[row, kind] = totals[kind][1] / <float>(totals[kind][0] + totals[kind][1])
+        return result
 
     def split(self, str text):
         """The words, in lower case."""
@@ -174,7 +198,7 @@ cdef class Reader:
                     continue
                 self.words = <Word*>reserve(&self.word_memory, (self.n_words + 1) * sizeof(Word))
                 word = &self.words[self.n_words]
-                word[0] = Word(SEED, SEED, i, i, n_letters)
+                word[0] = Word(SEED, SEED, i, i, n_letters, not bits & (ALNUM | IDEOGRAPH))
                 self.n_words += 1
                 self.letters[n_letters] = ord(" ")
                 n_letters += 1
@@ -242,11 +266,17 @@ cdef class Reader:
         cdef uint32_t* slots = <uint32_t*>reserve(&self.slot_memory, n_slots * sizeof(uint32_t))
         cdef uint64_t* keys = <uint64_t*>reserve(&self.key_memory, room * sizeof(uint64_t)) + start
         cdef int32_t* counts = <int32_t*>reserve(&self.count_memory, room * sizeof(int32_t)) + start
+        cdef uint8_t* worded = <uint8_t*>reserve(&self.worded_memory, room) + start
+        cdef const Word* words = self.words
         memset(slots, 0xFF, n_slots * sizeof(uint32_t))
         for i in range(self.n_grams):
             # An empty slot leads to the next free place, so new and old keys need no branch.
             key = keys[n_found] = grams[i].key
             counts[n_found] = 0
+            worded[n_found] = not (
+                words[grams[i].first].is_symbol | words[grams[i].last].is_symbol
+                | (key >> KIND_SHIFT == PHRASE) & (grams[i].first == grams[i].last)
+            )
             slot = key >> 24 & (n_slots - 1)
             while keys[min(slots[slot], n_found)] != key:
                 slot = (slot + 1) & (n_slots - 1)

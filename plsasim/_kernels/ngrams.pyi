@@ -15,6 +15,9 @@ class Reader:
     def count(
         self, texts: list[str]
     ) -> tuple[NDArray[np.int64], NDArray[np.uint64], NDArray[np.int32]]: ...
+    def known_shares(
+        self, indptr: NDArray[np.int64], places: NDArray[np.int32]
+    ) -> NDArray[np.float32]: ...
     def split(self, text: str) -> list[str]: ...
     def locate(
         self, text: str

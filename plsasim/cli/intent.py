@@ -33,7 +33,7 @@ Abstain = Annotated[
     Option(
         min=0,
         max=1,
-        help="Answer none for what fits no intent, losing this share of what does, such as 0.05.",
+        help="Also turn away what fits no intent well, losing this share of what does, as 0.05.",
     ),
 ]
 
@@ -67,6 +67,7 @@ def train(
     )
     model.check_parameters()
     texts, labels = read_examples(files, label_column, **reading.keywords())
+    remark(f"Read {len(texts):,} messages with {len(set(labels)):,} different labels.")
     model.fit(texts, labels).save(output)
     remark(
         f"Learned {len(model.classes_):,} intents from {len(texts):,} messages in "
@@ -101,7 +102,7 @@ def evaluate(
         print(f"\n{'messages':>8}{'precision':>11}{'recall':>11}{'f1':>11}  intent")
         for row in sorted(intents, key=lambda row: row["f1"]):
             scores = "".join(f"{row[name]:>11.4f}" for name in ("precision", "recall", "f1"))
-            print(f"{row['messages']:>8,}{scores}  {row['intent'] or '(none of these)'}")
+            print(f"{row['messages']:>8,}{scores}  {row['intent'] or '(no intent)'}")
 
 
 @app.command()
@@ -122,9 +123,12 @@ def predict(
     check_table(output, [model_file, *files])
     model = _load(model_file, abstain, reading.threads)
     texts, columns = reading.read_texts(files)
-    write_results(output, columns, answer_columns(model, texts, top, explain))
+    answers = answer_columns(model, texts, top, explain)
+    write_results(output, columns, answers)
     if output:
         remark(f"Wrote {len(texts):,} rows to {output}.")
+    if n_without := answers["intent"].count(model.abstain_label):
+        remark(f"{n_without:,} of the {len(texts):,} messages got no intent.")
 
 
 def _load(path: Path, abstain: float | None, n_threads: int | None) -> "IntentClassifier":

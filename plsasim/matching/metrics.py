@@ -56,11 +56,13 @@ def macro_scores(
 ) -> Scores:
     """Unweighted means over the classes that are true or predicted somewhere.
 
-    AUC is each class's against the rest. Classes beyond the columns of `probabilities` have none.
+    AUC is each class's against the rest. A class beyond the columns of `probabilities` has none,
+    and counts only if it is true somewhere.
     """
     accuracy = _accuracy(truth, predicted)
     each = class_scores(truth, predicted, max(truth.max(), predicted.max()) + 1)
-    present = each.examples + each.answers > 0
+    present = each.examples > 0
+    present[: probabilities.shape[1]] |= each.answers[: probabilities.shape[1]] > 0
     precision, recall, f1 = (float(row[present].mean()) for row in each[2:])
     areas = [auc(truth == number, column) for number, column in enumerate(probabilities.T)]
     known = [area for area in areas if area is not None]

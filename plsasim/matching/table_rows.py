@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
+from plsasim._base.labels import labelled
 from plsasim.text.files.reading import ReadOptions, open_records
 from plsasim.text.files.sources import Source
 from plsasim.text.files.text_column import NoTextColumnError, listed, named_column
-from plsasim.text.files.values import as_text
 
 Row = dict[str, Any]
 
@@ -58,7 +58,7 @@ def cell(row: Row, column: str, where: str) -> Any:
     return value
 
 
-def label_cell(row: Row, column: str, where: str) -> Any:
-    if not as_text(value := cell(row, column, where)).strip():
-        raise ValueError(f"{where}: {column!r} is empty; label it or drop it")
-    return value
+def labelled_rows(records: list[tuple[str, Row]], column: str, name: str) -> list[tuple[str, Row]]:
+    """Without the rows that have no label, which are counted in a warning."""
+    labels = [cell(row, column, f"{name}, {place}") for place, row in records]
+    return [records[row] for row in labelled(labels, f"{name}: {column!r}")]

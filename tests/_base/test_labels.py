@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from plsasim._base.labels import check_labels, number_labels
+from plsasim._base.labels import check_labels, number_labels, spelled_alike
 
 Colour = Enum("Colour", {"RED": "red"}, type=str)
 Level = IntEnum("Level", {"LOW": 3})
@@ -47,3 +47,11 @@ def test_numbering_changes_no_label(labels):
     classes, numbers = number_labels(labels)
     assert classes.tolist() == sorted(set(labels))
     assert classes[numbers].tolist() == labels
+
+
+@pytest.mark.filterwarnings("ignore:read the label")
+def test_only_spellings_of_one_label_are_joined():
+    apart = ["7", "007", "-7", "7.1", "7.10", "7,000", "7e3", "7-1", "71", "c", "c++", "c-"]
+    assert spelled_alike(apart) == apart
+    assert spelled_alike([7, "7.0", " 7", 7.0, "+7", "7.000e+00"]) == ["7"] * 6
+    assert spelled_alike([2**70 + 1, 2**70]) == [2**70 + 1, 2**70]

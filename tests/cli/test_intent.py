@@ -9,6 +9,7 @@ import plsasim as ps
 from plsasim.matching.intents.files import read_examples
 from plsasim.text.files.writing import write_table
 from tests.matching.messages import LABELS, MESSAGES, NEW, TEXTS
+from tests.samples import themed_texts
 
 
 @pytest.fixture
@@ -48,6 +49,56 @@ def test_predict_leaves_the_intent_empty_when_it_abstains(intent):
     assert found[0]["familiarity"] > 0.2 > found[1]["familiarity"]
 
 
+def test_messages_with_nothing_known_get_no_intent_and_are_counted(plsasim, intent):
+    texts = [NEW[0], None, "???", "我的卡丢了", "xqzt vbnm"]
+    write_table("odd.jsonl", {"text": texts, "label": ["lost card"] * 5})
+    first, *others = rows(intent("predict", "m", "odd.jsonl", "--top", 2, "--explain"))
+    assert "4 of the 5 messages got no intent" in plsasim.remarks
+    assert first["intent"] == "lost card"
+    added = "intent", "probability", "intent_2", "probability_2", "words"
+    assert {row[name] for row in others for name in added} == {""}
+    for ending in "json", "xlsx", "parquet":
+        intent("predict", "m", "odd.jsonl", "-o", f"out.{ending}")
+        columns = ps.Corpus.read(f"out.{ending}").columns
+        assert columns["intent"][1:] == [None] * 4
+    with pytest.warns(UserWarning, match="no text"):
+        scores = json.loads(intent("evaluate", "m", "odd.jsonl", "--json"))
+    assert [scores[name] for name in ("accuracy", "abstained", "precision")] == [0.2, 0.8, 1]
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "xlsx", "parquet"])
+def test_the_topics_of_infer_are_learnt_as_intents(plsasim, ending):
+    texts = themed_texts(per_theme=12)
+    model = ps.TopicModel(3).fit(texts)
+    model.save("topics")
+    write_table("in.csv", {"said": [*texts, "Quokkas yodel.", "Zebras too."]})
+    plsasim("infer", "topics", "in.csv", "-o", f"out.{ending}")
+    for option, names in ([], model.topic_names_), (["--label-column", "top_topic"], "012"):
+        with pytest.warns(UserWarning, match="empty in 2 of the 38 rows, which are skipped"):
+            plsasim("intent", "train", f"out.{ending}", "-o", "m", *option)
+        assert ps.load("m").classes_.tolist() == sorted(names)
+        assert "from 36 messages" in plsasim.remarks
+
+
+@pytest.mark.parametrize(
+    ("trained", "tested"),
+    [
+        (["1", "2"], ["1.0", " 2.00"]),
+        ([1.0, 2.0], ["1", "2,0"]),
+        (["1.0", "20"], [1, "2.0e+01"]),
+        ([True, False], ["TRUE", "false"]),
+        (["true", "false"], [1, 0]),
+        (["007", "7"], ["007", 7.0]),
+        (["lost_card", "Balance"], ["Lost card", "balance"]),
+    ],
+)
+def test_a_label_is_the_same_in_the_training_and_the_test_file(plsasim, trained, tested):
+    write_table("a.jsonl", {"text": TEXTS[:10], "label": [trained[i // 5] for i in range(10)]})
+    write_table("b.jsonl", {"text": NEW[:2], "label": tested})
+    plsasim("intent", "train", "a.jsonl", "-o", "m")
+    assert json.loads(plsasim("intent", "evaluate", "m", "b.jsonl", "--json"))["accuracy"] == 1
+
+
 def test_predict_without_messages_gives_a_header(intent):
     Path("none.csv").write_text("text,id\n", encoding="utf-8")
     assert intent("predict", "m", "none.csv").strip() == "intent,probability"
@@ -68,7 +119,7 @@ def test_evaluate_counts_mistakes(intent):
 
 
 def test_unknown_labels_are_right_only_when_it_abstains(intent):
-    write_table("odd.csv", {"text": [TEXTS[0], "zebra quiz"], "intent": ["lost card", "other"]})
+    write_table("odd.csv", {"text": [TEXTS[0], "is it a quiz"], "intent": ["lost card", "other"]})
     for share, accuracy in (0, 0.5), (0.2, 1):
         with pytest.warns(UserWarning, match="labels that the model lacks"):
             result = intent("evaluate", "m", "odd.csv", "--json", "--abstain", share)
@@ -98,10 +149,10 @@ def test_the_text_is_found_beside_the_label_whatever_their_lengths(tmp_path, end
     assert read_examples([path], None) == (texts, labels)
 
 
-def test_labels_that_differ_only_in_case_are_pointed_out(tmp_path):
-    write_table(path := tmp_path / "t.csv", {"text": TEXTS[:3], "intent": ["Card", "card", "x"]})
-    with pytest.warns(UserWarning, match="kept apart: 'Card', 'card'$"):
-        read_examples([path], None)
+def test_labels_that_differ_only_in_case_are_one(tmp_path):
+    write_table(path := tmp_path / "t.csv", {"text": TEXTS[:3], "intent": ["Card", "card", "card"]})
+    with pytest.warns(UserWarning, match="read the label 'Card' as 'card'$"):
+        assert read_examples([path], None)[1] == ["card"] * 3
 
 
 def test_columns_can_be_named(intent):
@@ -116,7 +167,7 @@ def test_columns_can_be_named(intent):
     ("columns", "message"),
     [
         ({"text": ["a b", "c d"], "queue": ["x", "y"]}, "--label-column"),
-        ({"text": ["a b", "c d"], "intent": ["x", None]}, "line 2: 'intent' is empty"),
+        ({"text": ["a b", "c d"], "intent": [" ", None]}, "'intent' is empty in every row"),
         ({"text": ["a b", "c d"], "intent": [["x", "y"], ["x"]]}, "several values"),
         ({"text": ["a b", "c d"], "intent": ["x", "x"]}, "at least two intents"),
         ({"id": [1, 2], "intent": ["x", "y"]}, "no column holds words"),

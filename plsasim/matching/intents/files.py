@@ -1,6 +1,5 @@
 """Users' tables of messages: reading their labels, scoring against them, adding the answers."""
 
-import unicodedata
 import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -8,8 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from plsasim._base.atomic import PathLike
+from plsasim._base.labels import answers_at, as_classes, label_text, spelled_alike
 from plsasim.matching.metrics import class_scores, macro_scores
-from plsasim.matching.table_rows import column_names, label_cell, label_column_of, read_rows
+from plsasim.matching.table_rows import (
+    cell,
+    column_names,
+    label_column_of,
+    labelled_rows,
+    read_rows,
+)
 from plsasim.text.files.reading import ReadOptions
 from plsasim.text.files.records import SAMPLE_ROWS, split_records
 from plsasim.text.files.sources import find_sources
@@ -19,10 +25,11 @@ from plsasim.text.files.values import as_text
 if TYPE_CHECKING:
     from plsasim.matching.intents.model import IntentClassifier
 
+TOPIC_NAMES = ("topic_name", "top_topic")  # as `plsasim infer` writes them
 # In order of preference.
 LABEL_NAMES = (
     "intent", "интент", "намерение", "label", "метка", "category", "категория", "class", "класс",
-    "target", "topic", "тема",
+    "target", "topic", "тема", *TOPIC_NAMES,
 )  # fmt: skip
 
 
@@ -41,9 +48,13 @@ def read_examples(
         names = column_names(row for _, row in records[:SAMPLE_ROWS])
         others = [column for column in names if fold(column) not in map(fold, options.wanted)]
         column = label_column_of(others, label_column, LABEL_NAMES, name)
-        for place, row in records:
-            labels.append(label_text(label_cell(row, column, f"{name}, {place}")))
-            row.pop(column, None)  # or long labels could pass for the text
+        records = labelled_rows(records, column, name)
+        labelling = [column, *set(TOPIC_NAMES).intersection(others)]
+        for _, row in records:
+            label = cell(row, column, name)
+            labels.append(label_text(label if isinstance(label, float) else as_text(label)))
+            for key in labelling:
+                row.pop(key, None)  # or long labels could pass for the text
         found = [text for text, _ in split_records(records, name, options.wanted, False)]
         if any(found) and not options.wanted and not any(map(count_words, found)):
             raise ValueError(
@@ -54,19 +65,7 @@ def read_examples(
         raise ValueError("there are no messages in the input")
     if n_empty := sum(not text.strip() for text in texts):
         warnings.warn(f"{n_empty:,} of the {len(texts):,} messages have no text", stacklevel=2)
-    spellings: dict[str, list[str]] = {}
-    for label in sorted(set(labels)):
-        spellings.setdefault(fold(label), []).append(label)
-    if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
-        warnings.warn(f"these labels look alike, but are kept apart: {listed(alike)}", stacklevel=2)
-    return texts, labels
-
-
-def label_text(value: Any) -> str:
-    """One spelling for a label, whether its format holds 7 as a string, an integer or a float."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return unicodedata.normalize("NFC", " ".join(as_text(value).split()))
+    return texts, list(map(str, spelled_alike(labels)))
 
 
 def evaluate_examples(
@@ -75,18 +74,15 @@ def evaluate_examples(
     """Overall scores and each intent's. Labels that the model lacks all mean "none of these"."""
     classes = model.classes_.tolist()
     names: list[str | None] = [*map(label_text, classes), None]
-    places = {name: place for place, name in enumerate(names)}
-    truth = np.array([places.get(label, len(classes)) for label in labels])
-    if unknown := sorted(set(labels) - set(places)):
+    places = {intent: place for place, intent in enumerate(classes)}
+    truth = np.array([places.get(label, len(classes)) for label in as_classes(labels, classes)])
+    if unknown := sorted({labels[i] for i in np.flatnonzero(truth == len(classes))}):
         warnings.warn(
             f"{np.sum(truth == len(classes)):,} messages have labels that the model lacks, so "
-            f"only abstaining is right for them: {listed(unknown)}",
+            f"only no intent is right for them: {listed(unknown)}",
             stacklevel=2,
         )
-    chances = model.predict_proba(texts)
-    answers = chances.argmax(axis=1)
-    if model.abstain:
-        answers[model.familiarity(texts) < model.abstain] = len(classes)
+    chances, answers = model.predict_proba(texts), model._places(texts) % len(names)
     each = class_scores(truth, answers, len(names))
     intents = [
         {"intent": name, "messages": examples, "precision": precision, "recall": recall, "f1": f1}
@@ -96,8 +92,7 @@ def evaluate_examples(
         if examples or answered
     ]
     result = {"messages": len(texts), **macro_scores(truth, answers, chances)._asdict()}
-    if model.abstain:
-        result["abstained"] = float(np.mean(answers == len(classes)))
+    result["abstained"] = float(np.mean(answers == len(classes)))
     return {**result, "intents": intents}
 
 
@@ -109,10 +104,11 @@ def answer_columns(
     added: dict[str, Any] = {}
     for rank in range(min(top, len(model.classes_))):
         suffix = f"_{rank + 1}" if rank else ""
-        added[f"intent{suffix}"] = [row[rank][0] for row in ranked]
-        added[f"probability{suffix}"] = np.array([row[rank][1] for row in ranked])
+        answers = [row[rank] if row else (None, np.nan) for row in ranked]
+        added[f"intent{suffix}"] = [intent for intent, _ in answers]
+        added[f"probability{suffix}"] = np.array([chance for _, chance in answers])
+    added["intent"] = answers_at(model.classes_, model._places(texts), model.abstain_label).tolist()
     if model.abstain:
-        added["intent"] = model.predict(texts)
         added["familiarity"] = model.familiarity(texts)
     if explain:
         added["words"] = [" ".join(word for word, _ in model.explain(text)) for text in texts]

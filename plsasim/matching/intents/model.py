@@ -11,7 +11,17 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer, check_number
 from plsasim._base.estimator import Classifier
-from plsasim._base.labels import Label, check_labels, class_array, number_labels, stored_classes
+from plsasim._base.known import is_known
+from plsasim._base.labels import (
+    Label,
+    answers_at,
+    as_classes,
+    check_labels,
+    check_repeated,
+    no_label,
+    number_labels,
+    stored_classes,
+)
 from plsasim._base.progress import progress
 from plsasim._base.seeds import RandomState, check_random_state, new_generator
 from plsasim._base.storage import State, expect, stored, stored_array
@@ -19,25 +29,28 @@ from plsasim._base.threads import resolve_threads
 from plsasim.matching.intents.calibration import Calibration, held_out_folds
 from plsasim.matching.intents.network import Network, Settings, train_network
 from plsasim.matching.intents.ngrams import Grams, NgramVocabulary, batches
-from plsasim.text.inputs import texts_of
+from plsasim.matching.messages import messages_of
 
 GRAMS = Grams(max_words=2, window=4, min_chars=2, max_chars=5, punctuation=True, stem=4)
 SHARES = (0.23, 0.16, 0.16, 0.45)  # words, phrases, pairs, characters
 SMALL_VOCABULARY = 2**16  # up to which n-grams that only one message holds are kept
 FEWEST_STEPS = 1000
-MANY_INTENTS = 500
+MOST_INTENTS, MOST_RARE_INTENTS = 10_000, 2_000  # every training step scores them all
 
 
 class IntentClassifier(Classifier):
     """Learns intents from labelled messages, in any language, with calibrated probabilities.
 
+    A message with nothing known in it, such as one in another language, gets no intent.
+
     Parameters
     ----------
     abstain : float
-        Above 0, `predict` answers `abstain_label` for messages that fit no intent, at the price of
-        about this share of those that do. It can be changed after training.
+        Above 0, messages that fit no intent well get none either, at the price of about this share
+        of those that do. It can be changed after training.
     abstain_label : str, number or None
-        The answer "none of these".
+        What `predict` answers for no intent. With None and no `abstain`, that is "" among strings
+        and -1 among numbers, which scikit-learn's metrics accept.
     n_members : int
         Networks that are averaged. Each adds time, size and a little accuracy, and gets a thread.
     epochs : int or None
@@ -57,6 +70,8 @@ class IntentClassifier(Classifier):
         The sorted intents, which is the order of `predict_proba`'s columns.
     class_counts_ : array
         The training messages of each.
+    abstain_label_ : label or None
+        What `predict` answers for no intent.
     """
 
     def __init__(
@@ -98,24 +113,25 @@ class IntentClassifier(Classifier):
     def fit(self, X: Iterable[str], y: Iterable[Label]) -> "IntentClassifier":
         """Learn from messages and their intents: strings, numbers or booleans."""
         self.check_parameters()
-        texts = list(texts_of(X))
+        texts = messages_of(X)
         classes, labels = number_labels(check_labels(y, len(texts)))
         if len(classes) < 2:
             found = f"every label is {classes.tolist()[0]!r}" if texts else "there are no messages"
             raise ValueError(f"{found}: give examples of at least two intents")
-        if len(classes) > max(MANY_INTENTS, 0.9 * len(texts)):
-            warnings.warn(
-                f"{len(texts):,} messages have {len(classes):,} different labels: "
-                "check that those are intents, and not ids or texts",
-                stacklevel=2,
-            )
+        check_repeated(len(classes), len(texts), MOST_INTENTS, MOST_RARE_INTENTS)
+        if len(distinct := set(map(str.strip, texts)) - {""}) < 2:
+            found = f"{distinct.pop()!r:.80}" if distinct else "empty"
+            raise ValueError(f"every message is {found}: give messages that tell the intents apart")
         vocabulary = NgramVocabulary.learn(
             texts, GRAMS, SHARES, min_count=2, min_size=SMALL_VOCABULARY, max_size=self.max_ngrams
         )
         if not len(vocabulary):
-            raise ValueError("every message is empty: there is nothing to learn from")
+            raise ValueError("no message has a word or a symbol: there is nothing to learn from")
         self._network, self._calibration = self._train(vocabulary, texts, labels)
         self._vocabulary = vocabulary
+        # A symbol means something alone only if it was a message, such as a thumb for "yes".
+        wordless = (text for text in distinct if not any(map(str.isalnum, text)))
+        self._symbols = "".join(sorted(set("".join(wordless))))
         self.classes_, self.class_counts_ = classes, np.bincount(labels).astype(np.int64)
         return self
 
@@ -156,47 +172,60 @@ class IntentClassifier(Classifier):
             calibration = calibration.for_more_members(fewer, whole)
         return network, calibration
 
+    @property
+    def abstain_label_(self) -> Label | None:
+        self._check_fitted("classes_")
+        return self.abstain_label if self._has_abstain_label() else no_label(self.classes_)
+
+    def _has_abstain_label(self) -> bool:
+        return self.abstain_label is not None or bool(self.abstain)
+
     def predict(self, X: Iterable[str]) -> NDArray[Any]:
-        """The likeliest intent of each message, or `abstain_label` if `abstain` turns it away."""
+        """The likeliest intent of each message, or `abstain_label_` if it has none."""
+        best = self._places(X)
+        none = self.abstain_label if self._has_abstain_label() else ...
+        return answers_at(self.classes_, best, none)
+
+    def _places(self, X: Iterable[str]) -> NDArray[np.intp]:
+        """In `classes_`, with -1 for no intent."""
         abstain = check_number("abstain", self.abstain, 0, 1)
 
         def choose(scores: NDArray[np.float32]) -> NDArray[np.intp]:
             best = scores.argmax(axis=1)  # calibration keeps their order
-            best[~scores.any(axis=1)] = self.class_counts_.argmax()
+            best[~scores.any(axis=1)] = -1
             if abstain:
-                best[self._calibration.familiarity(scores) < abstain] = -1  # the last answer
+                best[self._calibration.familiarity(scores) < abstain] = -1
             return best
 
         best = self._map(choose, X)
-        if not abstain:
-            return self.classes_[best]
-        if not len(self._calibration.usual):
+        if abstain and not len(self._calibration.usual):
             warnings.warn(
                 "abstain turns away only messages with nothing known in them, because no intent "
                 "had a second example to hold out",
-                stacklevel=2,
+                stacklevel=3,
             )
-        answers: list[Any] = [*self.classes_.tolist(), self.abstain_label]
-        is_uniform = len(set(map(type, answers))) == 1  # scikit-learn's metrics refuse objects
-        return (class_array(answers) if is_uniform else np.array(answers, object))[best]
+        return best
 
     def predict_proba(self, X: Iterable[str]) -> NDArray[np.float64]:
-        """Messages x `classes_`. A message with no known n-gram gets the intents' frequencies."""
+        """Messages x `classes_`. A message with nothing known gets the intents' frequencies."""
         return self._map(self._probabilities, X)
 
     def top_k(self, X: Iterable[str], k: int = 3) -> list[list[tuple[Label, float]]]:
-        """Each message's `k` likeliest intents with their probabilities, best first."""
+        """Each message's `k` likeliest intents with their probabilities, best first.
+
+        A message with nothing known has none.
+        """
         k = check_integer("k", k, 1)
 
         def rank(scores: NDArray[np.float32]) -> NDArray[np.float64]:
-            chances = self._probabilities(scores)
+            chances = self._calibration.probabilities(scores) * scores.any(axis=1, keepdims=True)
             best = np.argsort(-chances, axis=1, kind="stable")[:, :k]
             return np.stack([best, np.take_along_axis(chances, best, axis=1)], axis=1)
 
         ranked = self._map(rank, X)
         intents, chances = self.classes_[ranked[:, 0].astype(np.intp)], ranked[:, 1]
         rows = zip(intents.tolist(), chances.tolist(), strict=True)
-        return [list(zip(*row, strict=True)) for row in rows]
+        return [list(zip(*row, strict=True)) if row[1][0] else [] for row in rows]
 
     def familiarity(self, X: Iterable[str]) -> NDArray[np.float64]:
         """From 0 to 1: the share of held-out messages that fitted an intent no better than each.
@@ -211,31 +240,36 @@ class IntentClassifier(Classifier):
         """The `n` words that speak most for an intent (by default the likeliest), with weights.
 
         With `n=None`, every word, those against it last. The weights then sum to the intent's
-        log probability less the mean of all the intents' log probabilities.
+        log probability less the mean of all the intents' log probabilities. A message with nothing
+        known has no such words.
         """
         if not isinstance(text, str):
             raise TypeError(f"text must be one string, not {text!r:.80}")
         limit = None if n is None else check_integer("n", n, 1)
-        label = int(self.predict_proba([text]).argmax())
+        scores = self._map(lambda scores: scores, [text])
+        label = int(scores.argmax())
         if intent is not None:
             if intent not in (classes := self.classes_.tolist()):
                 raise ValueError(f"{intent!r} is not among the intents: see classes_")
             label = classes.index(intent)
+        if not scores.any():
+            return []
         row = self._vocabulary.rows([text])
-        factor = self._calibration.factors(self._network.scores(row, 1)).item()
+        factor = self._calibration.factors(scores).item()
         added = factor * self._network.contributions(row, label)
         words = self._vocabulary.word_totals(text, row.columns, added)
         ranked = sorted(words.items(), key=lambda item: -item[1])
         return ranked if limit is None else [item for item in ranked[:limit] if item[1] > 0]
 
     def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
-        """Accuracy. Abstaining is right only where the label is `abstain_label`."""
+        """Accuracy. No intent is right only where the label is `abstain_label_`."""
         answers = self.predict(X).tolist()
         if not (labels := check_labels(y, len(answers))):
             raise ValueError("there is nothing to score: give at least one labelled message")
-        if isinstance(labels[0], str) != isinstance(intent := self.classes_.tolist()[0], str):
+        labels = as_classes(labels, classes := self.classes_.tolist())
+        if all(isinstance(label, str) != isinstance(classes[0], str) for label in labels):
             raise TypeError(
-                f"y holds {labels[0]!r}, but the intents are like {intent!r}: convert the labels"
+                f"y holds {labels[0]!r}, but the intents are like {classes[0]!r}: convert them"
             )
         return float(np.average(list(map(operator.eq, answers, labels)), weights=sample_weight))
 
@@ -245,11 +279,20 @@ class IntentClassifier(Classifier):
         """Apply a function to the messages' scores, a batch at a time to keep memory small."""
         self._check_fitted("classes_")
         n_threads = resolve_threads(self.n_threads)
-        parts = [
-            function(self._network.scores(self._vocabulary.rows(batch), n_threads))
-            for batch in batches(list(texts_of(X)))
-        ]
+        parts = [function(self._scores(batch, n_threads)) for batch in batches(messages_of(X))]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def _scores(self, texts: list[str], n_threads: int) -> NDArray[np.float32]:
+        """Zeros for a message with nothing known."""
+        rows, shares = self._vocabulary.read(texts)
+        scores = self._network.scores(rows, n_threads)
+        known = is_known(
+            shares, self._vocabulary.usual, lambda: self._calibration.familiarity(scores) > 0
+        )
+        for row in np.flatnonzero(~known).tolist():
+            if "".join(texts[row].split()).strip(self._symbols):
+                scores[row] = 0
+        return scores
 
     def _probabilities(self, scores: NDArray[np.float32]) -> NDArray[np.float64]:
         chances = self._calibration.probabilities(scores)
@@ -265,6 +308,7 @@ class IntentClassifier(Classifier):
             "classes": self.classes_.tolist(),
             "class_counts": self.class_counts_,
             "vocabulary": self._vocabulary,
+            "symbols": self._symbols,
             **self._network.state(),
             **self._calibration.state(),
         }
@@ -279,6 +323,10 @@ class IntentClassifier(Classifier):
         )
         expect(model.class_counts_.all() and len(model.classes_) > 1, "class_counts")
         model._vocabulary = stored(state, "vocabulary", NgramVocabulary)
+        if "symbols" not in state and len(model._vocabulary) >= model.max_ngrams:
+            model._vocabulary.usual[:] = 0  # an older file does not tell how much was cut off
+        model._symbols = state.get("symbols", "")
+        expect(isinstance(model._symbols, str), "symbols")
         model._network = Network.restore(state, len(model._vocabulary), len(model.classes_))
         model._calibration = Calibration.restore(state)
         return model

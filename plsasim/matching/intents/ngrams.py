@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_flag, check_integer, check_number
+from plsasim._base.known import Shares, usual_share
 from plsasim._base.storage import State, Storable, expect, stored_array
 from plsasim._kernels.ngrams import Reader, find, weigh
 from plsasim.text.inputs import batched_texts
 
 BATCH_CHARACTERS = 1 << 16
 TEXT_OVERHEAD = 16  # in characters
+JUDGED_KINDS = np.array([0, 1, 3])  # words, phrases and characters: those of `Shares`
 
 
 class Grams(NamedTuple):
@@ -73,6 +75,7 @@ class NgramVocabulary(Storable):
         keys: NDArray[np.uint64],
         idf: NDArray[np.float32],
         unknown_idf: float,
+        usual: Shares,
     ) -> None:
         self.grams = grams.checked()
         expect(len(shares) == 4, "number of shares")
@@ -80,6 +83,7 @@ class NgramVocabulary(Storable):
         self.keys = keys  # sorted, so the columns of one kind are together
         self.idf = idf
         self.unknown_idf = check_number("unknown_idf", unknown_idf, 0, 1e6)
+        self.usual = usual  # how much is known of a text like those that were learnt
         bits = len(keys).bit_length() + 2
         self._shift = 64 - bits
         self._buckets = np.zeros(2**bits + 1, np.int32)
@@ -107,7 +111,7 @@ class NgramVocabulary(Storable):
         kept = np.sort(np.argsort(-counts, kind="stable")[:size])
         unknown_idf = 1 + math.log(1 + len(texts))
         idf = (unknown_idf - np.log1p(counts[kept])).astype(np.float32)
-        return cls(grams, shares, keys[kept], idf, unknown_idf)
+        return cls(grams, shares, keys[kept], idf, unknown_idf, _usual(keys, counts, kept))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -118,18 +122,24 @@ class NgramVocabulary(Storable):
 
     def rows(self, texts: list[str]) -> Rows:
         """A row for each text, with its columns in order of appearance."""
+        return self.read(texts)[0]
+
+    def read(self, texts: list[str]) -> tuple[Rows, Shares]:
+        """`rows`, and how much of each text is known."""
         reader = self.grams.reader()
-        parts = []
+        parts, known = [], []
         for batch in batches(texts):
             indptr, keys, counts = reader.count(batch)
             places = self.columns(keys)
             row = weigh(indptr, keys, counts, places, self.idf, self.unknown_idf, self.shares)
             parts.append(Rows(*row))
+            known.append(reader.known_shares(indptr, places).take(JUDGED_KINDS, axis=1))
         if len(parts) == 1:
-            return parts[0]
+            return parts[0], known[0]
         indptrs, columns, values = zip(*parts, strict=True)
         lengths = np.concatenate([np.zeros(1, np.int64), *map(np.diff, indptrs)])
-        return Rows(np.cumsum(lengths), np.concatenate(columns), np.concatenate(values))
+        rows = Rows(np.cumsum(lengths), np.concatenate(columns), np.concatenate(values))
+        return rows, np.concatenate(known)
 
     def word_totals(
         self, text: str, columns: NDArray[np.int32], amounts: NDArray[Any]
@@ -155,6 +165,7 @@ class NgramVocabulary(Storable):
             "keys": self.keys,
             "idf": self.idf,
             "unknown_idf": self.unknown_idf,
+            "usual": self.usual,
         }
 
     @classmethod
@@ -162,7 +173,20 @@ class NgramVocabulary(Storable):
         keys = stored_array(state, "keys", np.uint64)
         expect(len(keys) < 2**28 and np.all(keys[:-1] < keys[1:]), "order of keys")
         idf = stored_array(state, "idf", np.float32, keys.shape, below=1e6)
-        return cls(Grams(*state["grams"]), state["shares"], keys, idf, state["unknown_idf"])
+        unknown_idf = check_number("unknown_idf", state["unknown_idf"], 0, 100)
+        if "usual" in state:
+            usual = stored_array(state, "usual", np.float32, (3,), below=1.001)
+        else:
+            counts = np.expm1(unknown_idf - idf.astype(np.float64)).round()
+            usual = _usual(keys, counts, np.arange(len(keys)))
+        return cls(Grams(*state["grams"]), state["shares"], keys, idf, unknown_idf, usual)
+
+
+def _usual(keys: NDArray[np.uint64], counts: NDArray[Any], kept: NDArray[np.intp]) -> Shares:
+    kinds = (keys >> np.uint64(62)).astype(np.intp)
+    totals = np.bincount(kinds, counts, 4)
+    shares = [usual_share(counts[kept[kinds[kept] == kind]], totals[kind]) for kind in JUDGED_KINDS]
+    return np.array(shares, np.float32)
 
 
 def _document_counts(

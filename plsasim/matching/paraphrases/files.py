@@ -1,19 +1,18 @@
 """Users' tables of pairs: which columns hold the two texts, and which the label."""
 
-import re
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from plsasim._base.atomic import PathLike
-from plsasim._base.labels import Label
+from plsasim._base.labels import Label, label_key, label_text, spelled_alike
 from plsasim.matching.paraphrases.pairs import Pair
 from plsasim.matching.table_rows import (
     Row,
     cell,
     column_names,
-    label_cell,
     label_column_of,
+    labelled_rows,
     read_rows,
 )
 from plsasim.text.files.reading import ReadOptions
@@ -35,8 +34,7 @@ TEXT_NAMES = [
 ]
 LABEL_NAMES = ("label", "is_duplicate", "duplicate", "is_paraphrase", "paraphrase", "same",
                "quality", "class", "target", "y", "метка", "класс", "дубликат")  # fmt: skip
-_TRUTHS = {"true": 1, "yes": 1, "да": 1, "истина": 1, "false": 0, "no": 0, "нет": 0, "ложь": 0}
-_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0*)?(?:[eE][+-]?0+)?")
+_ANSWERS = {"yes": 1, "да": 1, "no": 0, "нет": 0}
 _REMEDY = "give --text-column twice, once for each text of a pair"
 
 
@@ -68,28 +66,25 @@ def read_pairs(
         sample = [row for _, row in records[:SAMPLE_ROWS]]
         texts = _text_columns(sample, options.wanted, name)
         label = _label_column(sample, texts, label_column, name) if labelled else None
-        for place, row in records:
+        for place, row in records if label is None else labelled_rows(records, label, name):
             where = f"{name}, {place}"
             first, second = (as_text(cell(row, column, where)) for column in texts)
             table.pairs.append((first, second))
             table.rows.append(row)
             if label is not None:
-                table.labels.append(as_text(label_cell(row, label, where)))
+                table.labels.append(as_text(cell(row, label, where)))
     if labelled and not table.pairs:
         raise ValueError("there are no pairs in the input")
     if n_empty := sum(not (a.strip() and b.strip()) for a, b in table.pairs):
         warnings.warn(f"{n_empty:,} of the {len(table.pairs):,} pairs lack a text", stacklevel=2)
-    plain = list(map(plain_label, table.labels))
-    is_mixed = len(set(map(type, plain))) > 1
-    return table._replace(labels=list(map(str, plain)) if is_mixed else plain)
+    return table._replace(labels=spelled_alike(list(map(plain_label, table.labels))))
 
 
 def plain_label(label: Label) -> Label:
     """One spelling, whether a format holds "the same" as 1, 1.0, TRUE or yes."""
-    text = " ".join(str(label).split())
-    if number := _WHOLE_NUMBER.fullmatch(text):
-        return int(number[1])
-    return _TRUTHS.get(text.lower(), text)
+    key = label_key(label)
+    is_number = len(key) < 10 and key.removeprefix("-").isdecimal() and str(int(key)) == key
+    return int(key) if is_number else _ANSWERS.get(key, label_text(label))
 
 
 def _text_columns(rows: list[Row], wanted: Sequence[str], where: str) -> list[str]:

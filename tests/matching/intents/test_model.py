@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.metrics import f1_score
+from sklearn.metrics import accuracy_score, f1_score
+from sklearn.model_selection import cross_val_score
 
 import plsasim as ps
 from tests.matching.messages import LABELS, MESSAGES, NEW, TEXTS
@@ -47,7 +48,8 @@ def test_a_message_gets_the_same_probabilities_alone_and_in_a_batch(model, texts
     chances = model.predict_proba(texts)
     assert chances.shape == (len(texts), 4)
     np.testing.assert_allclose(chances.sum(axis=1), 1)
-    assert model.predict(texts).tolist() == model.classes_[chances.argmax(axis=1)].tolist()
+    for answer, best in zip(model.predict(texts), chances.argmax(axis=1), strict=True):
+        assert answer in (model.classes_[best], "")
     for text, row in zip(texts, chances, strict=True):
         assert np.array_equal(model.predict_proba([text])[0], row)
 
@@ -60,9 +62,60 @@ def test_empty_messages_get_the_frequencies_of_the_intents():
     model = ps.IntentClassifier().fit(["a", "b", "", None], ["x", "y", "y", "y"])
     empty = ["", " \n", None, np.nan, "银"]
     assert model.predict_proba(empty).tolist() == [[0.25, 0.75]] * 5
-    assert model.predict(empty).tolist() == ["y"] * 5
+    assert model.predict(empty).tolist() == [""] * 5
     assert model.familiarity(empty).tolist() == [0] * 5
     assert model.explain("") == model.explain("银") == []
+
+
+NOTHING_KNOWN = [
+    "", None, "???", "...", "👍", "🙂?", "我的卡丢了", "Πού είναι η κάρτα μου;", "xqzt vbnm?",
+    "asdfghjkl", "Wo ist meine Karte?",
+]  # fmt: skip
+
+
+def test_a_message_with_nothing_known_has_no_intent_in_any_call(model):
+    assert set(model.predict(NOTHING_KNOWN)) == {model.abstain_label_} == {""}
+    assert model.top_k([*NOTHING_KNOWN, NEW[0]], 1)[:-1] == [[]] * len(NOTHING_KNOWN)
+    assert not model.familiarity(NOTHING_KNOWN).any()
+    assert (model.predict_proba(NOTHING_KNOWN) == 0.25).all()
+    assert not any(model.explain(text or "", "balance", n=None) for text in NOTHING_KNOWN)
+
+
+def test_a_few_known_words_among_unknown_ones_are_enough(model):
+    texts = ["I lost my card. Ref 8f3a9c2e-77b1-4d0e-9a55", "could you possibly freeze the card"]
+    assert model.predict(texts).tolist() == ["lost card"] * 2
+
+
+def test_symbols_mean_something_if_they_were_messages(tmp_path):
+    texts, labels = ["👍", "yes!", "sure?", "👎", "no!", "?never"], [1, 1, 1, 0, 0, 0]
+    ps.IntentClassifier().fit(texts, labels).save(tmp_path / "model")
+    assert ps.load(tmp_path / "model").predict(["👍👍", " 👎", "?"]).tolist() == [1, 0, -1]
+
+
+@pytest.mark.parametrize(
+    ("classes", "none"),
+    [("ab", ""), ([3, 7], -1), ([-1, 1], -2), ([1.0, 2.0], -1), ([True, False], -1)],
+)
+def test_scikit_learn_scores_no_intent_as_a_mistake(classes, none):
+    texts, labels = [*TEXTS[:10], "", "???"], [*np.repeat(list(classes), 5).tolist(), *classes]
+    model = ps.IntentClassifier().fit(texts[:10], labels[:10])
+    assert model.predict(texts).tolist() == [*labels[:10], none, none]
+    assert accuracy_score(labels, model.predict(texts)) == model.score(texts, labels) == 10 / 12
+    assert model.predict(texts[:10]).dtype == model.classes_.dtype
+    scores = cross_val_score(model, texts, labels, scoring="f1_macro", cv=2, error_score="raise")
+    assert scores.min() > 0
+
+
+def test_labels_are_scored_however_they_are_spelled():
+    model = ps.IntentClassifier().fit(TEXTS[:10], ["1"] * 5 + ["007"] * 5)
+    assert model.score(NEW[:2], [1.0, 7]) == model.score(NEW[:2], ["1.0", "7"]) == 0.5
+
+
+@pytest.mark.parametrize(("n_labels", "n_each"), [(50_000, 2), (2_001, 2), (10_001, 5)])
+def test_labels_like_ids_are_refused_before_any_work(n_labels, n_each):
+    labels = np.arange(n_labels).repeat(n_each)
+    with pytest.raises(ValueError, match=f"{n_labels:,} different labels, which look like ids"):
+        ps.IntentClassifier().fit([f"message {i}" for i in range(len(labels))], labels)
 
 
 def test_top_k_ranks_the_probabilities(model):
@@ -72,9 +125,9 @@ def test_top_k_ranks_the_probabilities(model):
     assert model.top_k([]) == []
 
 
-def test_abstaining_is_opt_in_and_needs_no_new_training(model):
+def test_abstaining_needs_no_new_training(model):
     texts = ["I lost my card", "zebra xylophone quiz", ""]
-    assert set(model.predict(texts)) <= set(MESSAGES)
+    assert model.predict(texts).tolist() == ["lost card", "", ""]
     wary = copy(model).set_params(abstain=0.2)
     assert wary.predict(texts).tolist() == ["lost card", None, None]
     wary.set_params(abstain_label="none of these intents")
@@ -114,7 +167,7 @@ def test_the_end_of_a_long_text_counts():
 
 
 def test_contradictory_labels_give_honest_probabilities():
-    model = ps.IntentClassifier(epochs=300).fit(["same text"] * 200, [0, 1] * 100)
+    model = ps.IntentClassifier(epochs=300).fit(["same text"] * 200 + ["x"] * 2, [0, 1] * 101)
     assert model.predict_proba(["same text"])[0] == pytest.approx([0.5, 0.5], abs=0.05)
 
 
@@ -155,6 +208,8 @@ def test_a_released_model_keeps_its_answers():
         ([], [], ValueError, "no messages"),
         (["a", "b"], ["x"], ValueError, "2 texts but 1 labels"),
         (["a", "b"], ["x", None], ValueError, "label 1 is missing"),
+        (["a b", " a b", ""], ["x", "y", "x"], ValueError, "every message is 'a b'"),
+        (["a", "b" * 5_000_001], ["x", "y"], ValueError, "text 1, .* the limit is 5,000,000"),
         (["", None], ["x", "y"], ValueError, "every message is empty"),
         ("ab", ["x", "y"], TypeError, "not a single str"),
         ([["a"], ["b"]], ["x", "y"], TypeError, "document 0 is of type list"),
@@ -203,5 +258,9 @@ def test_real_intents_are_accurate_calibrated_and_seldom_turned_away(data_file, 
     model = ps.IntentClassifier().fit(train.text, train.label)
     accuracy = model.score(test.text, test.label)
     assert accuracy >= least
+    answers = model.predict(test.text)
+    assert np.mean(answers == "") < 0.005
+    other = "ru_intents" if name == "banking77" else "banking77"
+    assert np.mean(model.predict(read_splits(data_file(f"{other}.jsonl.xz"))[1].text) == "") > 0.85
     assert model.predict_proba(test.text).max(axis=1).mean() == pytest.approx(accuracy, abs=0.03)
     assert np.mean(model.familiarity(test.text) < 0.1) == pytest.approx(0.1, abs=0.04)

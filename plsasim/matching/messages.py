@@ -1,0 +1,20 @@
+"""The texts that are classified or compared, each of which is held whole with all its n-grams."""
+
+from typing import Any
+
+from plsasim.text.budget import check_length
+from plsasim.text.inputs import texts_of
+
+LONGEST = 5_000_000  # characters; an intent classifier takes about 140 bytes for each
+
+
+def messages_of(documents: Any) -> list[str]:
+    texts = list(texts_of(documents))
+    for position, text in enumerate(texts):
+        if len(text) > LONGEST:
+            check_message(text, f"text {position}")
+    return texts
+
+
+def check_message(text: str, name: str) -> None:
+    check_length(text, LONGEST, f"{name}, which starts {text[:30]!r},", "Split or shorten it")
