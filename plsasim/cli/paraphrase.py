@@ -57,6 +57,7 @@ def train(
     reading: FileOptions,
 ) -> None:
     """Learn from a table with two texts and a label in each row, and save the model."""
+    from plsasim._base.labels import as_classes
     from plsasim.matching.paraphrases.files import plain_label
 
     start = time.monotonic()
@@ -72,8 +73,7 @@ def train(
     model.check_parameters()
     pairs, labels, _ = _read_pairs(files, reading, labelled=True, label_column=label_column)
     if positive is not None:
-        same = (label for label in labels if plain_label(label) == plain_label(positive))
-        model.positive = next(same, positive)
+        (model.positive,) = as_classes([plain_label(positive)], list(set(labels)))
     model.fit(pairs, labels).save(output)
     scores = model.held_out_scores_
     remark(
@@ -97,15 +97,17 @@ def evaluate(
     reading: FileOptions,
 ) -> None:
     """Score a model on labelled pairs: accuracy, precision, recall, F1 and AUC."""
+    from plsasim._base.labels import as_classes
     from plsasim.matching.paraphrases.files import plain_label
 
     model = _load(model_file, reading, threshold, precision)
     pairs, labels, _ = _read_pairs(files, reading, labelled=True, label_column=label_column)
     own = {plain_label(label): label for label in getattr(model, "classes_", ())}
-    if own and (strays := [label for label in labels if plain_label(label) not in own]):
+    labels = as_classes(labels, list(own))
+    if own and (strays := [label for label in labels if label not in own]):
         known = model.classes_.tolist()
         raise ValueError(f"a pair has the label {strays[0]!r}, but the model's labels are {known}")
-    scores = model.evaluate(pairs, [own.get(plain_label(label), label) for label in labels])
+    scores = model.evaluate(pairs, [own.get(label, label) for label in labels])
     result = {"pairs": len(pairs), "threshold": model.threshold_, **scores._asdict()}
     if as_json:
         print_json(result)
@@ -169,7 +171,7 @@ def duplicates(
     candidates: Annotated[int, Option(min=1, help="Texts to compare each with, at first.")] = 16,
     reading: FileOptions,
 ) -> None:
-    """List the pairs of a collection that mean the same, best first, with each one's columns."""
+    """Group the texts that mean the same, largest group first: a row for each duplicate."""
     import numpy as np
 
     check_table(output, [*files, *filter(None, [model_file])])
@@ -177,15 +179,17 @@ def duplicates(
     texts, columns = reading.read_texts(files)
     if not model_file and any(map(str.strip, texts)):
         model.fit(texts)
-    found = model.find_duplicates(texts, threshold, n_candidates=candidates)
-    table, results = {}, {}
+    groups = model._matches(texts, threshold, candidates).groups()
+    found = [link for links in groups for link in links]
+    table = {}
+    results = {"group": [number for number, links in enumerate(groups, 1) for _ in links]}
     for side, suffix in enumerate("ab"):
         rows = [int(pair[side]) for pair in found]
         results[f"row_{suffix}"] = [row + 1 for row in rows]
         for name, values in columns.items():
             table[f"{name}_{suffix}"] = [values[row] for row in rows]
-    write_results(output, table, results | {"score": np.array([pair.score for pair in found])})
-    remark(f"Found {len(found):,} pairs among {len(texts):,} texts.")
+    write_results(output, table, results | {"score": np.array([pair[2] for pair in found])})
+    remark(f"Of {len(texts):,} texts, {len(found):,} are duplicates, in {len(groups):,} groups.")
 
 
 @app.command()
@@ -244,6 +248,8 @@ def match(
         results["match_id"] = [match and match.id for match in matches]
     results["score"] = np.array([best[0].score if best else 0.0 for best in found])
     write_results(output, columns, results)
+    if n_without := matches.count(None):
+        remark(f"{n_without:,} of the {len(texts):,} texts have no match.")
 
 
 def _read_pairs(files: list[str], reading: FileOptions, **labels: Any) -> "PairTable":

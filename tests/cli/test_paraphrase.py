@@ -58,6 +58,24 @@ def test_duplicates_index_and_match(plsasim, trained):
     assert "not ParaphraseIndex" in plsasim("paraphrase", "match", "model", "new.txt", fails=True)
 
 
+def test_pairs_without_a_label_are_skipped_and_spellings_do_not_matter(plsasim, trained):
+    labels = [None, *(["0.0", " True"][label] for label in LABELS[1:])]
+    write_table("test.csv", {"q1": FIRST, "q2": SECOND, "label": labels})
+    with pytest.warns(UserWarning, match="empty in 1 of the 300 rows"):
+        scores = json.loads(plsasim("paraphrase", "evaluate", "model", "test.csv", "--json"))
+    assert scores["accuracy"] == trained.score(PAIRS[1:], LABELS[1:])
+
+
+def test_copies_give_a_row_each(plsasim):
+    write_table(
+        "in.csv", {"text": ["Where is my card?", *["Thank you"] * 30_000, "where is my card"]}
+    )
+    rows = rows_of(plsasim("paraphrase", "duplicates", "in.csv"))
+    assert "Of 30,002 texts, 30,000 are duplicates, in 2 groups" in plsasim.remarks
+    assert [(row["group"], row["row_a"]) for row in rows] == [("1", "2")] * 29_999 + [("2", "1")]
+    assert [int(row["row_b"]) for row in rows] == list(range(3, 30_003))
+
+
 def test_similarity_needs_no_model(plsasim):
     wanted = ps.ParaphraseModel().similarity(*PAIRS[0])
     assert plsasim("paraphrase", "similarity", "--texts", *PAIRS[0]) == f"{wanted:.4f}\n"
@@ -105,7 +123,7 @@ def test_usual_layouts(tmp_path, content, pairs):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("q1,q2,label\na,b,1\nc,d,\n", [], "line 3: 'label' is empty"),
+        ("q1,q2,label\na,b,\nc,d,\n", [], "'label' is empty in every row"),
         ("q1,q2,label\na,b,1\nc,d,1\n", [], "every label is 1"),
         ("q1,q2,label\n", [], "no pairs"),
         ("q1,q2,label\na,b,1\nc,d,0\ne,f,1\ng,h,0\ni,j,n/a\n", [], "rarest is 'n/a'"),

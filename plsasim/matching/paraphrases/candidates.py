@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from plsasim._base.progress import progress
 from plsasim._base.threads import worth_threads
 from plsasim._kernels import postings
-from plsasim._kernels.pair_features import CONTENT
+from plsasim._kernels.pair_features import CONTENT, SYMBOL
+from plsasim.matching.paraphrases.batch import Batch
 from plsasim.matching.paraphrases.methods import Rows
 from plsasim.matching.words import Tokens, look_up
 
@@ -17,9 +18,17 @@ CANDIDATES_A_CALL = 200_000
 
 
 class Candidates:
-    """An inverted index of TF-IDF rows. A word counts by its lemma, and by its first letters."""
+    """An inverted index of TF-IDF rows. A word counts by its lemma, and by its first letters.
 
-    def __init__(self, tokens: Tokens) -> None:
+    With an encoder, the texts with the nearest vectors are candidates too.
+    """
+
+    def __init__(self, batch: Batch) -> None:
+        tokens, self._vectors = batch.tokens, batch.embeddings
+        if self._vectors is not None:
+            from plsasim.vectors.neighbours import NeighbourIndex
+
+            self._by_vector = NeighbourIndex(self._vectors)
         self.size = len(tokens.offsets) - 1
         keys = _keys(tokens)
         self._keys, places = np.unique(keys, return_inverse=True)
@@ -37,8 +46,26 @@ class Candidates:
         starts = columns[order].searchsorted(np.arange(len(self._idf) + 1)).astype(np.int64)
         self._postings = postings.Rows(starts, texts[order], values[order])
 
-    def nearest(self, queries: Tokens | Rows, k: int, n_threads: int = 1) -> NDArray[np.int32]:
-        """`k` texts for each new text, or for each numbered one: nearest first, then -1."""
+    def nearest(self, queries: Batch | Rows, k: int, n_threads: int = 1) -> NDArray[np.int32]:
+        """`k` texts for each new text, or for each numbered one: nearest first, then -1.
+
+        With an encoder, `k` more follow, which may repeat some of those.
+        """
+        worded = queries.tokens if isinstance(queries, Batch) else queries
+        found = self._by_words(worded, k, n_threads)
+        if self._vectors is None:
+            return found
+        vectors: Any = queries.embeddings if isinstance(queries, Batch) else self._vectors[queries]
+        return np.hstack([found, self._by_vector.search(vectors, k, n_threads=n_threads).rows])
+
+    def share_a_word(self, tokens: Tokens) -> NDArray[np.bool_]:
+        """Whether each new text has anything but symbols in common with the collection."""
+        keys = _keys(tokens)
+        is_shared = look_up(self._keys, self._columns, keys.ravel()).reshape(keys.shape).any(axis=1)
+        is_shared &= tokens.words["kind"] != SYMBOL
+        return np.diff(np.append(0, is_shared[tokens.numbers].cumsum())[tokens.offsets]) > 0
+
+    def _by_words(self, queries: Tokens | Rows, k: int, n_threads: int) -> NDArray[np.int32]:
         rows = postings.Rows(*self.rows)
         if isinstance(queries, Tokens):
             source = postings.Rows(*self._weigh(queries))

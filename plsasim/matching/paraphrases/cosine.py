@@ -18,6 +18,7 @@ from plsasim.vectors.neighbours import unit_rows
 class Cosine(Method):
     own: WordVectors | None  # None where the user's trained vectors are used
     trains_vectors = True
+    unknown_score = 0.0
 
     @classmethod
     def fit(cls, training: Training) -> tuple["Cosine", NDArray[np.float32]]:

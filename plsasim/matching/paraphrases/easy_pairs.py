@@ -37,7 +37,7 @@ def _strangers(training: Training, vocabulary: PairVocabulary, fold_of: Rows) ->
     """For some texts, another of the same fold that shares a few of its words and no more."""
     random, n_texts = training.random, len(fold_of)
     texts = random.integers(n_texts, size=10 + int(STRANGER_SHARE * len(training.left)))
-    near = Candidates(training.batch.tokens).nearest(texts, NEIGHBOURS, training.n_threads)
+    near = Candidates(training.batch.plain()).nearest(texts, NEIGHBOURS, training.n_threads)
     usable = (near >= 0) & (fold_of[near] == fold_of[texts, None])
     chosen = near[range(len(texts)), (usable * random.random(near.shape)).argmax(axis=1)]
     anyone = ~usable.any(axis=1) | (random.random(len(texts)) < 0.1)

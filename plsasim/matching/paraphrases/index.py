@@ -1,7 +1,8 @@
 """A collection of known texts that answers: which of these is this one?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,14 +12,17 @@ from plsasim._base.checks import check_integer, check_number, is_missing
 from plsasim._base.labels import Label
 from plsasim._base.storage import State, Storable, expect, stored, stored_strings, stored_weights
 from plsasim._base.threads import resolve_threads
+from plsasim.matching.messages import messages_of
 from plsasim.matching.paraphrases.batch import Batch, Encoder
 from plsasim.matching.paraphrases.candidates import Candidates
-from plsasim.text.inputs import each_document, texts_of
+from plsasim.matching.paraphrases.pairs import copies_in
+from plsasim.text.inputs import each_document
 
 if TYPE_CHECKING:
     from plsasim.matching.paraphrases.model import ParaphraseModel
 
 QUERIES_A_CALL = 2048
+MORE_LIKELY = 0.5  # than not
 _KEPT = ("texts", "ids", "n_candidates", "threshold", "_model", "_embeddings")
 
 
@@ -54,9 +58,14 @@ class ParaphraseIndex(Storable):
 
     def _prepare(self) -> None:
         self._scorer = self._model._scorer()
-        batch = Batch(self.texts, self._scorer.extras, self._embeddings)
-        self._known, self._candidates = self._scorer.read(batch), Candidates(batch.tokens)
-        self._embeddings = batch.embeddings
+        texts, self._copies = copies_in(self.texts)  # or copies would crowd other candidates out
+        firsts = [positions[0] for positions in self._copies]
+        saved = None if self._embeddings is None else self._embeddings[firsts]
+        batch = Batch(texts, self._scorer.extras, saved)
+        self._known, self._candidates = self._scorer.read(batch), Candidates(batch)
+        if saved is None and (vectors := batch.embeddings) is not None:
+            self._embeddings = np.zeros((len(self), vectors.shape[1]), np.float32)
+            self._embeddings[firsts] = vectors
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -75,14 +84,17 @@ class ParaphraseIndex(Storable):
         return found[0] if found and found[0].score >= self.threshold else None
 
     def search(self, query: str, k: int = 5) -> list[Match]:
-        """Up to `k` known texts, best first, whether or not they reach the threshold."""
+        """Up to `k` known texts, best first, whether or not they reach the threshold.
+
+        A query that shares no word with them gets none, unless one scores 0.5 or more.
+        """
         if not isinstance(query, str):
             raise TypeError(f"query must be a string, not {query!r:.80}; for many, use search_all")
         return self.search_all([query], k)[0]
 
     def search_all(self, queries: Iterable[str], k: int = 5) -> list[list[Match]]:
         """`search` for each query: the same lists, sooner."""
-        texts, k = list(texts_of(queries)), check_integer("k", k, 1)
+        texts, k = messages_of(queries), check_integer("k", k, 1)
         parts = (texts[i : i + QUERIES_A_CALL] for i in range(0, len(texts), QUERIES_A_CALL))
         return [matches for part in parts for matches in self._search(part, k)]
 
@@ -93,22 +105,24 @@ class ParaphraseIndex(Storable):
         batch = Batch(queries, scorer.extras._replace(encoder_dim=dim))
         reading, width = scorer.read(batch), max(k, self.n_candidates)
         near: NDArray[Any]
-        if width >= len(self):
-            near = np.tile(np.arange(len(self)), (len(queries), 1))
+        if width >= len(self._copies):
+            near = np.tile(np.arange(len(self._copies)), (len(queries), 1))
         else:
-            near = self._candidates.nearest(batch.tokens, width, scorer.n_threads)
-        real = (near >= 0) & (reading.marks[:, None] != 0) & (self._known.marks[near] != 0)
+            near = np.sort(self._candidates.nearest(batch, width, scorer.n_threads))
+            near[:, 1:][near[:, 1:] == near[:, :-1]] = -1
+        real = (near >= 0) & (reading.marks[:, None] != 0)
         rows, scores = real.nonzero()[0].astype(np.int64), np.full(near.shape, -1.0)
         scores[real] = scorer.score_rows(reading, rows, self._known, near[real].astype(np.int64))
+        if (is_unlike := scores.max(axis=1) < min(MORE_LIKELY, self.threshold)).any():
+            scores[is_unlike & ~self._candidates.share_a_word(batch.tokens)] = -1
         best = np.arange(len(queries))[:, None], np.lexsort([near, -scores])[:, :k]
-        return [
-            [
-                Match(i, self.texts[i], score, self.ids[i] if self.ids else i)
-                for i, score in zip(*found, strict=True)
-                if score >= 0
-            ]
-            for found in zip(near[best].tolist(), scores[best].tolist(), strict=True)
-        ]
+        found = zip(near[best].tolist(), scores[best].tolist(), strict=True)
+        return [list(islice(self._matches(*each), k)) for each in found]
+
+    def _matches(self, rows: list[int], scores: list[float]) -> Iterator[Match]:
+        for row, score in zip(rows, scores, strict=True):
+            for i in self._copies[row] if score >= 0 else ():
+                yield Match(i, self.texts[i], score, self.ids[i] if self.ids else i)
 
     def _use_encoder(self, encoder: Encoder | None) -> None:
         self._model._use_encoder(encoder)

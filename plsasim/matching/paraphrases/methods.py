@@ -44,6 +44,7 @@ class Method(Storable):
 
     uses_encoder = False
     is_calibrated = False  # whether its scores are already the logits to report
+    unknown_score: float | None = None  # what it gives a pair with a text that it knows nothing of
     trains_vectors = False  # whether an untrained WordVectors may be given, for its settings
 
     @classmethod

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_choice, check_integer, check_number, is_missing
 from plsasim._base.estimator import Classifier, clone
-from plsasim._base.labels import Label, check_labels, number_labels, stored_classes
+from plsasim._base.labels import Label, as_classes, check_labels, number_labels, stored_classes
 from plsasim._base.seeds import RandomState, check_random_state, new_generator
 from plsasim._base.storage import State, expect, saved_paths, stored, stored_array
 from plsasim._base.threads import resolve_threads
+from plsasim.matching.messages import messages_of
 from plsasim.matching.metrics import Scores, auc, binary_scores
 from plsasim.matching.paraphrases.batch import Batch, Encoder, Extras
-from plsasim.matching.paraphrases.duplicates import Duplicate, find_duplicates
+from plsasim.matching.paraphrases.duplicates import Duplicate, Matches
 from plsasim.matching.paraphrases.index import ParaphraseIndex
 from plsasim.matching.paraphrases.methods import METHODS, Method, Training, find_method
 from plsasim.matching.paraphrases.pair_features import MAX_DIM, PairVocabulary
@@ -31,7 +32,6 @@ from plsasim.matching.paraphrases.pairs import (
 from plsasim.matching.paraphrases.scorer import Scorer, mark
 from plsasim.matching.paraphrases.similarity import SAME_FROM, Similarity
 from plsasim.matching.paraphrases.thresholds import fit_logistic, threshold_for
-from plsasim.text.inputs import texts_of
 
 if TYPE_CHECKING:
     from plsasim.vectors.model import WordVectors
@@ -245,9 +245,7 @@ class ParaphraseModel(Classifier):
         alone = [isinstance(side, str) or is_missing(side) for side in (a, b)]
         if all(alone):
             return float(scorer.score_pairs(check_pairs([(a, b)]))[0])
-        left, right = (
-            list(texts_of([s] if one else s)) for s, one in zip((a, b), alone, strict=True)
-        )
+        left, right = (messages_of([s] if one else s) for s, one in zip((a, b), alone, strict=True))
         left, right = (
             left * len(right) if alone[0] else left,
             right * len(left) if alone[1] else right,
@@ -262,16 +260,27 @@ class ParaphraseModel(Classifier):
         """The pairs that mean the same, as (position, later position, score), best first.
 
         Each text is compared with the `n_candidates` that share most rare words with it, and with
-        more while those keep matching. `threshold` defaults to the model's.
+        more while those keep matching. `threshold` defaults to the model's. A group of many copies
+        or near-copies is given by just the pairs that link it.
         """
+        return self._matches(texts, threshold, n_candidates).pairs()
+
+    def duplicate_groups(
+        self, texts: Iterable[str], threshold: float | None = None, *, n_candidates: int = 16
+    ) -> list[list[int]]:
+        """The positions of the texts that mean the same, by group, largest first."""
+        groups = self._matches(texts, threshold, n_candidates).groups()
+        return [sorted([links[0][0], *(joined for _, joined, _ in links)]) for links in groups]
+
+    def _matches(self, texts: Iterable[str], threshold: float | None, n_candidates: int) -> Matches:
         limits = self._threshold(threshold), check_integer("n_candidates", n_candidates, 1)
-        return find_duplicates(self._scorer(), list(texts_of(texts)), *limits)
+        return Matches(self._scorer(), messages_of(texts), *limits)
 
     def index(
         self, texts: Iterable[str], ids: Iterable[Label] | None = None, *, n_candidates: int = 32
     ) -> ParaphraseIndex:
         """Known texts to match queries against. `ids`, such as answers, come back with them."""
-        return ParaphraseIndex(copy(self), list(texts_of(texts)), ids, n_candidates)
+        return ParaphraseIndex(copy(self), messages_of(texts), ids, n_candidates)
 
     def _classifier(self) -> Trained:
         if "_similarity" in vars(self) and "_trained" not in vars(self):
@@ -306,11 +315,13 @@ class ParaphraseModel(Classifier):
 
     def _labelled(self, X: Any, y: Any) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         same = self._chances(X)
-        labels, classes = check_labels(y, len(same), "pairs"), self.classes_.tolist()
+        classes = self.classes_.tolist()
+        labels = as_classes(check_labels(y, len(same), "pairs"), classes)
         if not labels:
             raise ValueError("there is nothing to evaluate: give at least one labelled pair")
         if strange := set(labels).difference(classes):
-            raise ValueError(f"y holds {min(strange)!r}, but the model's labels are {classes}")
+            stray = min(strange, key=str)
+            raise ValueError(f"y holds {stray!r}, but the model's labels are {classes}")
         return same, np.array([label == self.positive_ for label in labels])
 
     def __sklearn_is_fitted__(self) -> bool:

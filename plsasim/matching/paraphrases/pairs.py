@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import is_missing
 from plsasim._base.labels import Label
-from plsasim.text.inputs import each_document, peek, texts_of
+from plsasim.matching.messages import LONGEST, check_message, messages_of
+from plsasim.text.inputs import each_document, peek
 
 Pair = tuple[str, str]
 _PAIRS = "a list of pairs of strings, such as [('How old are you?', 'What is your age?')]"
@@ -32,7 +33,10 @@ def check_pairs(pairs: Any) -> list[Pair]:
     """A missing text becomes an empty one."""
     return [
         row
-        if type(row) is tuple and len(row) == 2 and type(row[0]) is type(row[1]) is str
+        if type(row) is tuple
+        and len(row) == 2
+        and type(row[0]) is type(row[1]) is str
+        and len(row[0]) + len(row[1]) <= LONGEST
         else _checked(row, position)
         for position, row in enumerate(each_row(pairs))
     ]
@@ -41,7 +45,7 @@ def check_pairs(pairs: Any) -> list[Pair]:
 def texts_in(texts_or_pairs: Any) -> Iterable[str]:
     rows = each_row(texts_or_pairs)
     if isinstance(peek(iter(rows))[0], str | None):
-        return texts_of(rows)
+        return messages_of(rows)
     return (text for pair in check_pairs(rows) for text in pair)
 
 
@@ -54,6 +58,7 @@ def _checked(row: Any, position: int) -> Pair:
     for text in texts:
         if not isinstance(text, str):
             raise TypeError(f"pairs must be {_PAIRS}, but item {position} holds {text!r:.80}")
+        check_message(text, f"a text of pair {position}")
     return str(texts[0]), str(texts[1])
 
 
@@ -64,10 +69,28 @@ def number_texts(texts: Iterable[str]) -> tuple[list[str], NDArray[np.int64]]:
     return list(places), rows
 
 
+def copies_in(texts: list[str]) -> tuple[list[str], list[list[int]]]:
+    """The distinct texts that are not empty, and the positions of each."""
+    copies: dict[str, list[int]] = {}
+    for position, text in enumerate(map(str.strip, texts)):
+        if text:
+            copies.setdefault(text, []).append(position)
+    return list(copies), list(copies.values())
+
+
 def number_pairs(pairs: list[Pair]) -> tuple[list[str], NDArray[np.int64], NDArray[np.int64]]:
     """The distinct texts, and the places of each pair's two, whichever of them came first."""
     texts, rows = number_texts([*map(min, pairs), *map(max, pairs)])
     return texts, rows[: len(pairs)], rows[len(pairs) :]
+
+
+def linked_groups(left: NDArray[np.int64], right: NDArray[np.int64], n_texts: int) -> NDArray[Any]:
+    """A number for each text, which those that a chain of pairs links have in common."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(left)), (left, right)), (n_texts, n_texts))
+    return connected_components(graph, directed=False)[1]
 
 
 def disjoint_folds(
@@ -77,12 +100,8 @@ def disjoint_folds(
 
     Only a chain of such pairs that lies across the boundary of two folds is cut.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    n_texts = max(left.max(), right.max()) + 1
-    graph = coo_array((np.ones(len(left)), (left, right)), (n_texts, n_texts))
-    n_chains, chains = connected_components(graph, directed=False)
+    chains = linked_groups(left, right, max(left.max(), right.max()) + 1)
+    n_chains = chains.max() + 1
     order = np.lexsort([random.random(len(left)), random.permutation(n_chains)[chains[left]]])
     folds = np.empty(len(left), np.int64)
     folds[order] = np.arange(len(left)) * n_folds // len(left)

@@ -54,6 +54,8 @@ class Scorer:
         scores = raw.astype(np.float64)
         if self.calibration is not None:
             scores = np.exp(-np.logaddexp(0, -self.calibration[0] * scores - self.calibration[1]))
+        if self.method.unknown_score is not None:
+            scores[raw == self.method.unknown_score] = 0
         scores[left_marks == right_marks] = 1
         scores[(left_marks == 0) | (right_marks == 0)] = 0
         return scores

@@ -58,6 +58,61 @@ def test_a_large_group_is_found_whole(monkeypatch):
     assert sum(pair.second < 60 for pair in found) == 60 * 59 // 2
 
 
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda i: "Thank you",
+        lambda i: f"{['Thank you', 'thank you!'][i % 2]}{' ' * (i % 50)}{'.' * (i % 7)}",
+        lambda i: f"Our courier could not deliver your parcel today and will try again on day {i}",
+    ],
+)
+def test_work_and_results_follow_the_number_of_copies(monkeypatch, spell):
+    compared, score = [], Scorer.score_rows
+    monkeypatch.setattr(Scorer, "score_rows", lambda *a: compared.append(len(a[2])) or score(*a))
+    texts = [*map(spell, range(3000)), *["Where is my card?"] * 3]
+    found = ps.ParaphraseModel().find_duplicates(texts, 0.6)
+    assert sum(compared) < 60 * len(texts)
+    assert len(found) == 2999 + 3
+    assert {(3000, 3001), (3000, 3002), (3001, 3002)} < {pair[:2] for pair in found}
+    groups = ps.ParaphraseModel().duplicate_groups(texts, 0.6)
+    assert groups == [list(range(3000)), [3000, 3001, 3002]]
+
+
+def test_a_chain_of_matches_is_not_one_group():
+    letters = np.random.default_rng(0).choice(list("bdfgklmpzaou"), (60, 7))
+    words = list(map("".join, letters))
+    texts = [" ".join(words[start : start + 12]) for start in range(48)]
+    model = ps.ParaphraseModel()
+    assert {(i, i + 1) for i in range(47)} <= {pair[:2] for pair in model.find_duplicates(texts)}
+    groups = model.duplicate_groups(texts)
+    assert sorted(position for group in groups for position in group) == list(range(48))
+    assert max(map(len, groups)) < 16
+
+
+def test_copies_crowd_nothing_out_of_an_index():
+    index = ps.ParaphraseModel().index(["Thank you"] * 5000 + QUESTIONS[:99] + ["thank you"])
+    assert index.match("Thank you").position == 0
+    assert [match.position for match in index.search("Thank you", 3)] == [0, 1, 2]
+    assert index.match("thank you").position in (0, 5099)
+    assert 5099 in [match.position for match in index.search("thank you", 5001)]
+
+
+def test_a_query_with_nothing_known_finds_nothing(paraphraser):
+    for model in ps.ParaphraseModel(), paraphraser:
+        index = model.index([*QUESTIONS[:20], "👍"])
+        assert index.search_all(["", "???", "Где карта?", "xqzt vbnm", "👎"]) == [[]] * 5
+        assert index.match("👍").position == 20
+
+
+def test_an_encoder_finds_paraphrases_that_share_no_word():
+    def encoder(texts):
+        return letter_encoder(["zzz" if text in ("Cheers", "Thanks") else text for text in texts])
+
+    model, texts = ps.ParaphraseModel(encoder=encoder), ["Cheers", *QUESTIONS[:220]]
+    assert model.index(texts).search("Thanks")[0].position == 0
+    assert [0, 221] in model.duplicate_groups([*texts, "Thanks"], 0.6)
+
+
 @pytest.mark.parametrize("few", [0, 200])
 def test_copies_match_and_empty_texts_do_not(paraphraser, monkeypatch, few):
     monkeypatch.setattr(duplicates, "FEW_TEXTS", few)
