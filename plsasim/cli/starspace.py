@@ -62,6 +62,7 @@ def train(
     reading: FileOptions,
 ) -> None:
     """Train on a table of texts with their labels, matches or groups, and save the model."""
+    from plsasim._base.labels import labelled
     from plsasim.topics.knowledge import find_column
 
     start = time.monotonic()
@@ -80,6 +81,8 @@ def train(
         y = [cell if cell is None else str(cell) for cell in y]
     else:
         y = [_labels(cell, separator) for cell in y]
+        rows = labelled(y, repr(target))
+        corpus, y = corpus if len(rows) == len(y) else corpus[rows], _alike([y[i] for i in rows])
     model.fit(corpus, y).save(output)
     labels = f" and {len(model.classes_):,} labels" if training.mode == "labels" else ""
     remark(
@@ -106,9 +109,11 @@ def predict(
     results: dict[str, Any] = {}
     for place in range(min(top, len(model.classes_))):
         suffix = f"_{place + 1}" if place else ""
-        results[f"label{suffix}"] = [row[place][0] for row in found]
-        results[f"cosine{suffix}"] = [round(row[place][1], 4) for row in found]
+        results[f"label{suffix}"] = [row[place][0] if row else None for row in found]
+        results[f"cosine{suffix}"] = [round(row[place][1], 4) if row else None for row in found]
     write_results(output, corpus.columns, results)
+    if n_without := found.count([]):
+        remark(f"{n_without:,} of the {len(found):,} documents got no label.")
 
 
 @app.command()
@@ -134,11 +139,12 @@ def rank(
     )
     if not texts:
         raise ValueError(f"there are no texts in {', '.join(candidates)}")
-    matches = [
-        (query, place + 1, candidate, round(cosine, 4), texts[candidate])
-        for query, row in enumerate(model.rank(queries, texts, top))
-        for place, (candidate, cosine) in enumerate(row)
-    ]
+    matches: list[tuple[Any, ...]] = []
+    for query, row in enumerate(model.rank(queries, texts, top)):
+        matches += [
+            (query, place + 1, candidate, round(cosine, 4), texts[candidate])
+            for place, (candidate, cosine) in enumerate(row)
+        ] or [(query, None, None, None, None)]
     names = "document", "rank", "candidate", "cosine", "candidate_text"
     results = {name: [match[i] for match in matches] for i, name in enumerate(names)}
     write_results(output, queries.columns.select([match[0] for match in matches]), results)
@@ -163,3 +169,14 @@ def _labels(cell: Any, separator: str) -> Any:
     if not separator:
         return cell.strip()
     return [label.strip() for label in cell.split(separator) if label.strip()] or None
+
+
+def _alike(cells: list[Any]) -> list[Any]:
+    """The same cells, of one label or several, with one spelling for each label."""
+    from plsasim._base.labels import spelled_alike
+
+    found = [label for cell in cells for label in (cell if isinstance(cell, list) else [cell])]
+    if not all(isinstance(label, str | int | float) for label in found):
+        return cells  # for training to refuse
+    labels = iter(spelled_alike(found))
+    return [[next(labels) for _ in c] if isinstance(c, list) else next(labels) for c in cells]

@@ -60,20 +60,22 @@ def test_labels_are_learnt_and_predicted(starspace):
     write("new.csv", ["id", "text"], [["007", "a loan"], ["008", ""], ["009", "Каша"]])
     rows = table(starspace("predict m new.csv --top 2"))
     assert list(rows[0]) == ["id", "label", "cosine", "label_2", "cosine_2"]
-    assert [row["label"] for row in rows] == ["bank", "sport", "кухня"]
+    assert [row["label"] for row in rows] == ["bank", "", "кухня"]
     assert len(table(starspace("embed m new.csv"))[2]) == 11
     assert "--target" in starspace("train new.csv -o m", fails=True)
-    write("gap.csv", ["text", "label"], [["a b", "x"], ["c d", ""], ["e f", "y"]])
+    write("gap.csv", ["text", "label"], [["a b", "1"], ["c d", ""], ["e f", "y"], ["g", "1.0"]])
     for options in ("", "--separator ;"):
-        assert "is missing" in starspace(f"train gap.csv -o m {options}", fails=True)
+        with pytest.warns(UserWarning, match="empty in 1 of the 4 rows|'1.0' as '1'"):
+            starspace(f"train gap.csv -o m {options}")
+        assert ps.load("m").classes_.tolist() == ["1", "y"]
 
 
 def test_pairs_are_learnt_and_candidates_ranked(starspace):
     write("in.csv", ["question", "answer"], test_starspace.riddles(800, 0))
     starspace("train in.csv -o m --mode pairs --text-column question --target answer --epochs 30")
-    write("q.csv", ["text"], [["q1 q2 q3"], ["q7 q8 q9"]])
+    write("q.csv", ["text"], [["q1 q2 q3"], ["q7 q8 q9"], ["?"]])
     write("a.csv", ["text"], [["a7 a8 a9"], ["a4 a5 a6"], ["a1 a2 a3"]])
     rows = table(starspace("rank m q.csv --candidates a.csv --top 2"))
-    assert [row["document"] + row["rank"] for row in rows] == ["01", "02", "11", "12"]
-    assert [row["candidate_text"] for row in rows[::2]] == ["a1 a2 a3", "a7 a8 a9"]
+    assert [row["document"] + row["rank"] for row in rows] == ["01", "02", "11", "12", "2"]
+    assert [row["candidate_text"] for row in rows[::2]] == ["a1 a2 a3", "a7 a8 a9", ""]
     assert "has no labels" in starspace("predict m q.csv", fails=True)

@@ -11,6 +11,7 @@ from scipy.sparse import csr_matrix, vstack
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_choice
+from plsasim._base.known import Shares, usual_share
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
 from plsasim._kernels.spellings import WordRows
 from plsasim._kernels.subwords import hash_ngrams
@@ -38,6 +39,7 @@ class Features(Storable):
     pairs: Keys  # sorted: the first word's number times len(words), plus the second's
     grams: Keys  # sorted hashes
     idf: NDArray[np.float32]
+    usual: Shares  # how much is known of a text like those of training
 
     @classmethod
     def learn(
@@ -46,8 +48,10 @@ class Features(Storable):
         """Keep at most `most` features of each kind, the commonest."""
         vocabulary = build_vocabulary(corpus, min_count, unit)
         none = np.zeros(0, np.int64)
-        features = cls(unit, vocabulary.words[:most], none, none, np.zeros(0, np.float32))
+        usual = np.zeros(3, np.float32)
+        features = cls(unit, vocabulary.words[:most], none, none, np.zeros(0, np.float32), usual)
         reading = _Reading(corpus, features)
+        usual[0] = usual_share(reading.totals[reading.numbers >= 0], reading.totals.sum())
         if pairs:
             keys = np.concatenate(
                 [reading.pairs(*reading.tokens(*run))[1] for run in reading.runs()]
@@ -59,6 +63,7 @@ class Features(Storable):
             keys, places = np.unique(reading.grams[1], return_inverse=True)
             counts = np.bincount(places, np.repeat(reading.totals, sizes))
             features = replace(features, grams=_commonest(keys, counts, max(min_count, 2), most))
+            usual[2] = usual_share(counts[keys.searchsorted(features.grams)], counts.sum())
         holders = np.zeros(len(features), np.int64)
         for _, _, columns, _ in reading.counts(features):
             np.add.at(holders, columns, 1)
@@ -86,6 +91,9 @@ class Features(Storable):
             indptr = rows.searchsorted(np.arange(n_rows + 1)).astype(np.int32)
             yield csr_matrix((values, columns.astype(np.int32), indptr), (n_rows, len(self)))
 
+    def known_shares(self, corpus: Corpus) -> Shares:
+        return _Reading(corpus, self).known_shares(self)
+
     def transform(self, corpus: Corpus) -> csr_matrix:
         return vstack(list(self.runs(corpus)), "csr")
 
@@ -100,7 +108,10 @@ class Features(Storable):
         size = len(words) + len(pairs) + len(grams)
         idf = stored_array(state, "idf", np.float32, (size,), below=100)
         expect(idf.min() >= 1, "values in idf")
-        return cls(state["unit"], words, pairs, grams, idf)
+        usual = np.zeros(3, np.float32)
+        if "usual" in state:
+            usual = stored_array(state, "usual", np.float32, (3,), below=1.001)
+        return cls(state["unit"], words, pairs, grams, idf, usual)
 
 
 class _Reading:
@@ -139,6 +150,25 @@ class _Reading:
         left, right = self.numbers[places[:-1]], self.numbers[places[1:]]
         found = (documents[:-1] == documents[1:]) & (left >= 0) & (right >= 0)
         return documents[1:][found], (left * self.n_known + right)[found]
+
+    def known_shares(self, features: Features) -> Shares:
+        """For each document: of its words, its pairs of words and its character n-grams."""
+        sizes = np.diff(self.grams[0])
+        is_found = _find(self.grams[1], features.grams) >= 0
+        found = np.bincount(np.arange(len(sizes)).repeat(sizes), is_found, len(sizes))
+        shares = np.empty((len(self.corpus), 3))
+        for first, end in self.runs():
+            documents, places = self.tokens(first, end)
+            holders, keys = self.pairs(documents, places)
+            kinds = [  # the documents of the known features, their number, and that of all
+                (documents, self.numbers[places] >= 0, None),
+                (holders, _find(keys, features.pairs) >= 0, None),
+                (documents, found[places], sizes[places]),
+            ]
+            for kind, (owners, known, weights) in enumerate(kinds):
+                totals = np.bincount(documents, weights, end - first).clip(1)
+                shares[first:end, kind] = np.bincount(owners, known, end - first) / totals
+        return shares
 
     def counts(self, features: Features) -> Iterator[tuple[int, Keys, Keys, Keys]]:
         """For each run of documents: their number, and the sorted rows, columns and counts."""

@@ -8,7 +8,14 @@ from scipy.sparse import block_diag, identity
 
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
 from plsasim._base.estimator import Transformer
-from plsasim._base.labels import Label, stored_classes
+from plsasim._base.known import is_known
+from plsasim._base.labels import (
+    Label,
+    answers_at,
+    as_classes,
+    check_repeated,
+    stored_classes,
+)
 from plsasim._base.seeds import RandomState
 from plsasim._base.softmax import softmax
 from plsasim._base.storage import State, expect, stored, stored_array, stored_weights
@@ -34,6 +41,8 @@ SHORT_TEXT = 100  # mean tokens; longer texts have words enough without characte
 # The length of a feature's vector at the start. Random vectors that are long enough to outlast
 # training let two texts match through a rare word that they share.
 FIRST_SIZE_FOR_LABELS, FIRST_SIZE_FOR_TEXTS = 0.01, 0.5
+# For a text of misspelt words: its best cosine, plus its known letters relative to the usual.
+LEAST_FIT = 1.2
 LARGEST_RATE = 1.0  # a step is about this long in each dimension, and a row at most 1 in all
 
 
@@ -143,40 +152,44 @@ class StarSpace(Transformer, TextEstimator):
         return np.concatenate([unit_rows(rows @ self.feature_vectors_) for rows in runs])
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Each text's nearest label; the commonest label if it has no known feature."""
+        """Each text's nearest label; with nothing known, "" among strings and -1 among numbers."""
         nearest = self._nearest_labels(X, 1).rows[:, 0]
-        return self.classes_[nearest]
+        return answers_at(self.classes_, nearest)
 
     def predict_top(self, X: Any, k: int = 5) -> list[list[tuple[Label, float]]]:
-        """Each text's `k` nearest labels with their cosines, best first."""
-        places, cosines = self._nearest_labels(X, check_integer("k", k, 1))
-        return _zipped(self.classes_[places], cosines)
+        """Each text's `k` nearest labels with their cosines, best first, if it is known at all."""
+        found = self._nearest_labels(X, check_integer("k", k, 1))
+        return _zipped(self.classes_[found.rows], found)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Texts x `classes_`: the softmax of the scaled cosines, which sums to 1.
 
-        A text with no known feature gets the labels' shares in training.
+        A text with nothing known gets the labels' shares in training.
         """
         self._check_classifier()
-        vectors = self.embed(X)
+        vectors = self.embed(corpus := self._read(X))
         # Not BLAS, whose rounding depends on the batch and on the threads.
         cosines = np.einsum("td,ld->tl", vectors, self.label_vectors_, dtype=np.float64)
         shares = softmax(self.scale_ * cosines)
-        shares[~vectors.any(axis=1)] = self.class_counts_ / self.class_counts_.sum()
+        unknown = ~self._is_known(corpus, cosines)
+        shares[unknown] = self.class_counts_ / self.class_counts_.sum()
         return shares
 
     def rank(self, queries: Any, candidates: Any, n: int = 10) -> list[list[tuple[int, float]]]:
         """For each query, the positions of the `n` nearest candidates and their cosines.
 
-        `candidates` are texts, or the array that `embed` made of them.
+        `candidates` are texts, or the array that `embed` made of them. A query with nothing known
+        has none.
         """
         n = check_integer("n", n, 1)
-        vectors = self.embed(queries)
+        vectors = self.embed(corpus := self._read(queries))
         if not (isinstance(candidates, np.ndarray) and candidates.dtype.kind == "f"):
             candidates = self.embed(candidates)
         elif candidates.shape[1:] != vectors.shape[1:] or not np.isfinite(candidates).all():
             raise ValueError("candidates must be texts, or the array that this model's embed gave")
-        return _zipped(*self._search(vectors, candidates, n))
+        found = self._search(vectors, candidates, n)
+        found.rows[~self._is_known(corpus, found.cosines)] = -1
+        return _zipped(found.rows, found)
 
     def similarity(self, X: Any, y: Any = None) -> NDArray[np.float32]:
         """The cosine within each pair: of pairs X, or of first texts X and second texts y."""
@@ -190,6 +203,7 @@ class StarSpace(Transformer, TextEstimator):
         if self.mode_ == "labels":
             found = self.predict(X).tolist()
             classes, truth = read_labels(y, len(found))
+            classes = np.array(as_classes(classes.tolist(), self.classes_.tolist()), object)
             rows = np.split(classes[truth.indices], truth.indptr[1:-1])
             hits = [label in row.tolist() for label, row in zip(found, rows, strict=False)]
         elif self.mode_ == "pairs":
@@ -254,6 +268,9 @@ class StarSpace(Transformer, TextEstimator):
         if self.mode == "labels":
             classes, labels = read_labels(y, len(corpus))
             _check_contrast(len(classes), "different labels")
+            check_repeated(len(classes), labels.nnz)
+            if _are_copies(corpus):
+                raise ValueError("every text is the same: give texts that tell the labels apart")
             examples = Labelled(labels)
         elif self.mode == "pairs":
             reader = StarSpace(unit=self.unit, n_threads=self.n_threads)
@@ -302,8 +319,14 @@ class StarSpace(Transformer, TextEstimator):
     def _nearest_labels(self, X: Any, k: int) -> Neighbours:
         self._check_classifier()
         order = np.argsort(-self.class_counts_, kind="stable")  # ties go to the commoner label
-        found = self._search(self.embed(X), self.label_vectors_[order], k)
-        return Neighbours(order[found.rows].astype(np.int32), found.cosines)
+        found = self._search(self.embed(corpus := self._read(X)), self.label_vectors_[order], k)
+        places = np.where(self._is_known(corpus, found.cosines)[:, None], order[found.rows], -1)
+        return Neighbours(places.astype(np.int32), found.cosines)
+
+    def _is_known(self, corpus: Corpus, cosines: NDArray[Any]) -> NDArray[np.bool_]:
+        shares, best = self.features_.known_shares(corpus), cosines.max(axis=1, initial=0)
+        usual = self.features_.usual
+        return is_known(shares, usual, lambda: shares[:, 2] > (LEAST_FIT - best) * usual[2])
 
     def _search(
         self, queries: NDArray[Any], table: NDArray[Any], n: int, exclude: Any = None
@@ -339,6 +362,14 @@ def _check_contrast(n_found: int, what: str) -> None:
         raise ValueError(f"training needs at least two {what} to tell apart, but found {n_found}")
 
 
-def _zipped(keys: NDArray[Any], cosines: NDArray[np.float32]) -> list[list[tuple[Any, float]]]:
-    rows = zip(keys.tolist(), cosines.tolist(), strict=True)
-    return [list(zip(*row, strict=True)) for row in rows]
+def _are_copies(corpus: Corpus) -> bool:
+    if len(set(np.diff(corpus.offsets).tolist())) > 1 or not len(corpus.tokens):
+        return False
+    texts = corpus.tokens.reshape(len(corpus), -1)
+    return bool((texts == texts[0]).all())
+
+
+def _zipped(keys: NDArray[Any], found: Neighbours) -> list[list[tuple[Any, float]]]:
+    """A query whose rows are -1 gets none."""
+    rows = zip(found.rows.tolist(), keys.tolist(), found.cosines.tolist(), strict=True)
+    return [list(zip(*row, strict=True)) if -1 not in places else [] for places, *row in rows]

@@ -71,13 +71,23 @@ def test_probabilities_top_labels_and_vectors_agree(model):
         assert [cosine for _, cosine in top] == pytest.approx(sorted(row)[::-1], abs=1e-5)
 
 
-def test_a_text_with_nothing_known_gets_the_commonest_label(model):
+def test_a_text_with_nothing_known_gets_no_label(model):
     texts = ["", None, "?!", "日本"]
-    assert model.predict(texts).tolist() == ["sport"] * 4
     assert not model.embed(texts).any()
+    texts += ["xqzt vbnm", "Wo ist meine Karte?"]
+    assert model.predict(texts).tolist() == [""] * 6
+    assert model.predict_top(texts) == model.rank(texts, TEXTS) == [[]] * 6
+    assert ps.StarSpace().fit(["a b", "c d"], [0, 1]).predict(["?", "c d"]).tolist() == [-1, 1]
     assert model.predict_proba(texts)[:, 1] == pytest.approx(LABELS.count("sport") / 120)
     assert model.predict([]).shape == (0,)
     assert model.predict_proba([]).shape == (0, 3)
+
+
+def test_labels_like_ids_and_copies_of_one_text_are_pointed_out():
+    with pytest.warns(UserWarning, match="600 different labels, which look like ids"):
+        ps.StarSpace(epochs=1).fit(TEXTS * 10, np.arange(600).repeat(2))
+    with pytest.raises(ValueError, match="every text is the same"):
+        ps.StarSpace().fit(["thank you"] * 4, [0, 1] * 2)
 
 
 def test_a_text_may_have_several_labels_or_none():
