@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from plsasim.vectors.starspace.model import StarSpace as StarSpace
     from plsasim.vectors.tematicvec.model import TematicVec as TematicVec
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Imported on first use, so that a command loads only the libraries that it needs.
 _MODULES = {

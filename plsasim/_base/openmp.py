@@ -7,7 +7,7 @@ not running, and they burn the very time that it needs.
 import os
 
 # GNU's and LLVM's runtimes read these once, as they start. This much covers a step of Python.
-_BRIEF_WAITS = {"GOMP_SPINCOUNT": "2000", "KMP_BLOCKTIME": "0"}
+_BRIEF_WAITS = {"GOMP_SPINCOUNT": "10000", "KMP_BLOCKTIME": "0"}
 
 _is_chosen = not os.environ.keys().isdisjoint({"OMP_WAIT_POLICY", *_BRIEF_WAITS})
 _settings = {} if _is_chosen else _BRIEF_WAITS

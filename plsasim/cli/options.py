@@ -82,8 +82,8 @@ class FileOptions:
 
     def keywords(self) -> dict[str, Any]:
         """For `read_documents`, and whatever takes its options."""
-        options = {name: getattr(self, name) for name in ("encoding", "sheet", "format")}
-        return {"text_column": self.text_column or None, **options}
+        names = "encoding", "sheet", "format", "memory"
+        return {"text_column": self.text_column or None, **{n: getattr(self, n) for n in names}}
 
     def read(
         self,
@@ -102,7 +102,6 @@ class FileOptions:
             keep_text=keep_text,
             analyzer=analyzer,
             n_threads=self.threads,
-            memory=self.memory,
             on_disk=on_disk,
         )
 
@@ -262,9 +261,11 @@ def word_list(text: str) -> list[str]:
     # Unlike Path's, this test does not raise for a list too long to be a file's name.
     if not (os.path.isfile(text) or _FILE_NAME.fullmatch(text)):  # noqa: PTH113
         return comma_list(text)
-    from plsasim.text.files import read_documents
+    from plsasim.text.files.reading import read_list
+    from plsasim.text.files.sources import find_sources
 
-    lines = (line for line in read_documents(text, format="text") if not line.startswith("# "))
+    content = "\n".join(map(read_list, find_sources(text)))
+    lines = (line for line in content.split("\n") if not line.startswith("# "))
     cells = (cell.strip().strip('"[] ') for line in lines for cell in re.split("[,;\t]", line))
     return list(filter(None, cells))
 

@@ -138,6 +138,7 @@ class Corpus(Storable):
             encoding=encoding,
             sheet=sheet,
             format=format,
+            memory=memory,
             columns=columns,
             keep_text=keep_text,
         )

@@ -1,6 +1,5 @@
 """The part of TopicModel that applies trained topics to documents."""
 
-import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -126,10 +125,9 @@ class AppliedTopics(ReadableTopics):
             )
         corpus = as_corpus(X, self.analyzer_, resolve_threads(self.n_threads))
         if corpus.analyzer.term_options != self.analyzer_.term_options:
-            warnings.warn(
-                "this Corpus is lemmatised or stemmed otherwise than the training text, so terms "
-                "will be missed: make it with analyzer=model.analyzer_",
-                stacklevel=4,
+            raise ValueError(
+                "this Corpus is lemmatised or stemmed otherwise than the training text: "
+                "make it with analyzer=model.analyzer_"
             )
         return corpus
 

@@ -21,9 +21,11 @@ def merged_topics(
     """
     from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
+    from threadpoolctl import threadpool_limits
 
     roots = [np.sqrt(phi, out=phi)[:, : len(own)] for phi, own in zip(phis, sizes, strict=True)]
-    overlaps = np.block([[one.T @ other for other in roots] for one in roots])
+    with threadpool_limits(1, "blas"):  # its threads spin as they wait for each other
+        overlaps = np.block([[one.T @ other for other in roots] for one in roots])
     distances = squareform(np.sqrt(np.maximum(1 - overlaps, 0)), checks=False)
     groups = np.arange(len(overlaps))
     steps = linkage(distances, "ward")[: len(groups) - n_topics, :2]

@@ -1,6 +1,5 @@
 """From whatever `TopicModel.fit` was given to trained topics."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -78,7 +77,10 @@ class Fit:
     def _on_corpus(self, corpus: Corpus, settings: Settings) -> Trained:
         model, analyzer = self.model, corpus.analyzer
         if model.analyzer not in (None, replace(analyzer, given=None), analyzer):
-            warnings.warn("analyzer is not used: a Corpus brings its own", stacklevel=4)
+            raise ValueError(
+                "this Corpus was made with other text options than the model's analyzer: "
+                "give the analyzer to Corpus, or pass the raw texts"
+            )
         own = {name: corpus.columns[name] for name in corpus.columns if model.modalities}
         knowledge, settings = self._knowledge(len(corpus), own), self._begin(settings)
         trained = train_on_corpus(corpus, settings, self.phrases, knowledge, self.checkpoints)

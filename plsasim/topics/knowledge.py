@@ -1,5 +1,6 @@
 """Checking what the caller has besides the text: seeds, labels and modalities."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -10,9 +11,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, issparse
 
 from plsasim._base.checks import check_number, check_strings, is_missing
+from plsasim._base.labels import label_text
 from plsasim.text.inputs import each_document, is_dask, labels_in
 
 Seeds = dict[str, tuple[str, ...]]
+_ZERO_FRACTION = re.compile(r"\A(-?\d+)\.0+\Z")  # as pandas writes whole numbers beside gaps
 
 
 class Values(NamedTuple):
@@ -56,8 +59,7 @@ def read_values(
         each_document(column, what, "a list with an entry a document"), 1
     ):
         for value in entry if isinstance(entry, Mapping) else labels_in(entry):
-            is_whole = isinstance(value, float) and value.is_integer()
-            name = "" if is_missing(value) else str(int(value) if is_whole else value).strip()
+            name = "" if is_missing(value) else _ZERO_FRACTION.sub(r"\1", label_text(value))
             if name and name not in absent:
                 rows.append(n_rows - 1)
                 cells.append(numbers.setdefault(name, len(numbers)))

@@ -13,14 +13,14 @@ _WRAPPING = " \t\xa0\"'“”«»[]"  # what spreadsheets, YAML and habit put ar
 
 def read_seeds(paths: str | PathLike[str] | Iterable[str | PathLike[str]]) -> dict[str, list[str]]:
     """From a file, or from a folder, glob or list, where a file may be one topic's bare words."""
-    from plsasim.text.files import read_documents
+    from plsasim.text.files.reading import read_list
     from plsasim.text.files.sources import find_sources
 
     seeds: dict[str, list[str]] = {}
     sources = find_sources(paths)
     for source in sources:
         path, is_one_of_many = source.path or Path("-"), source.found_as or len(sources) > 1
-        text = "\n".join(read_documents(path, format="document")).strip()
+        text = read_list(source).strip()
         if text.startswith(("{", "[")):
             entries = _json_entries(text, path)
         else:
@@ -45,6 +45,8 @@ def _json_entries(text: str, path: Path) -> Iterable[tuple[str, Any]]:
         entries = json.loads(text, object_pairs_hook=tuple)  # a dict would lose a repeated name
     except json.JSONDecodeError as error:
         raise ValueError(f"{path} is not valid JSON: {error}") from None
+    except RecursionError:
+        raise ValueError(f"{path} is nested too deeply: {_FORMS}") from None
     if not isinstance(entries, tuple):
         raise ValueError(f"{path} holds a JSON list, which names no topic: {_FORMS}")
     return entries

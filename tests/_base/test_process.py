@@ -144,3 +144,13 @@ def test_a_terminal_gets_a_progress_bar():
     assert "Fitting topics" in os.read(reader, 10_000).decode()
     os.close(reader)
     os.close(terminal)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="GNU OpenMP shows its settings")
+@pytest.mark.parametrize(("given", "spins"), [({}, 10_000), ({"GOMP_SPINCOUNT": "7"}, 7)])
+def test_waiting_threads_soon_sleep_unless_the_environment_says_otherwise(given, spins):
+    code = "import os, plsasim; print(os.environ.get('GOMP_SPINCOUNT'))"
+    environment = os.environ | given | {"OMP_DISPLAY_ENV": "verbose"}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+    assert f"GOMP_SPINCOUNT = '{spins}'".encode() in done.stderr
+    assert done.stdout.decode().strip() == str(given.get("GOMP_SPINCOUNT"))

@@ -42,6 +42,15 @@ def test_a_released_model_keeps_its_topics_steering_and_edits():
     assert len(model.reset_topics().topic_ids_) == 5
 
 
+def test_a_released_model_keeps_its_real_sizes_and_its_documents_without_a_topic():
+    model = ps.load(RELEASED / "topicmodel-3.plsasim")
+    assert model.top_terms(2)[1] == ["central bank", "rates of interest"]
+    assert model.top_weights(2)[1] == pytest.approx([0.093, 0.114], abs=1e-3)
+    assert model.topic_sizes_ == pytest.approx([0.389, 0.321, 0.130], abs=1e-3)
+    texts = ["oil", "The central bank fears inflation.", "A peace treaty.", ""]
+    assert model.predict(texts).tolist() == [0, 1, -1, -1]
+
+
 def test_a_released_phraser_keeps_its_phrases_and_merges_them():
     phraser = ps.load(RELEASED / "phraser-1.plsasim")
     top = [(phrase.text, phrase.count) for phrase in phraser.phrases_[:2]]

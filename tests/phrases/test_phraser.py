@@ -99,7 +99,7 @@ def test_topic_model_keeps_long_phrases(kind, corpus, tmp_path):
 
 def test_sim_links_a_long_phrase_to_each_of_its_words():
     docs = [["a", "b", "c", "c", "c", "z"]] * 5
-    model = ps.TopicModel(1, algorithm="plsa", phraser=["a b c"]).fit(docs)
+    model = ps.TopicModel(1, algorithm="plsa", phraser=["a b c"], as_published=True).fit(docs)
     weights = dict(zip(model.terms_, model.components_[0] * 7, strict=True))
     assert weights == pytest.approx({"a b c": 3, "c": 3, "z": 1}, rel=1e-4)
 

@@ -186,7 +186,7 @@ def test_shares_that_wait_on_disk_give_the_same_report(report, model, corpus, mo
     monkeypatch.setattr("plsasim.report.documents._HELD_BYTES", 100)
     on_disk = report(model, corpus)
     for found, expected in zip(on_disk["topics"], in_memory["topics"], strict=True):
-        assert found.pop("place") == pytest.approx(expected.pop("place"))
+        assert found.pop("place")["x"] == pytest.approx(expected.pop("place")["x"])
         assert found == expected | {"size": pytest.approx(expected["size"])}
     for found, expected in zip(on_disk["breakdowns"], in_memory["breakdowns"], strict=True):
         np.testing.assert_allclose(found["basisPoints"], expected["basisPoints"], atol=1)

@@ -73,7 +73,7 @@ def test_a_model_of_tokens_does_not_lemmatise_new_text():
     model = ps.TopicModel(2).fit([["Banks", "the"]] * 5 + [["ran", "mice"]] * 5)
     assert np.array_equal(model.transform(["Banks the"]), model.transform([["Banks", "the"]]))
     assert model.known_share(["Banks the"]) == [1]
-    tagged = ps.TopicModel(2).fit(ps.Corpus.from_tokens([WORDS] * 5, [TAGS] * 5))
+    tagged = ps.TopicModel(1).fit(ps.Corpus.from_tokens([WORDS] * 5, [TAGS] * 5))
     with pytest.raises(TypeError, match="from_tokens"):
         tagged.transform(["high prices"])
 

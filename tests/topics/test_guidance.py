@@ -142,6 +142,11 @@ def test_a_pipelines_target_does_not_leak_into_the_features():
     assert scores[0].mean() < 0.62 < 0.8 < scores[1].mean()
 
 
+def test_a_label_is_one_however_its_number_is_written():
+    labels = ["1", "1.0", 1.0, " 1", "007", "-1.0"] * 15
+    assert ps.TopicModel(3).fit(TEXTS, labels=labels).custom_names_ == {0: "1", 1: "007"}
+
+
 def test_labels_must_match_the_documents():
     with pytest.raises(ValueError, match="3 entries for 90 documents"):
         ps.TopicModel(3).fit(TEXTS, labels=THEME[:3])

@@ -197,9 +197,9 @@ def test_a_data_frame_names_its_columns():
 
 def test_a_corpus_analysed_otherwise_is_pointed_out(model):
     stemmed = ps.Corpus.from_texts(TEXTS, stemmer="lancaster")
-    with pytest.warns(UserWarning, match="stemmed otherwise"):
+    with pytest.raises(ValueError, match="stemmed otherwise"):
         model.transform(stemmed)
-    with pytest.warns(UserWarning, match="brings its own"):
+    with pytest.raises(ValueError, match="other text options"):
         ps.TopicModel(2, analyzer=ps.Analyzer(stop_words=["oil"])).fit(stemmed)
 
 
