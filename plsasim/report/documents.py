@@ -30,7 +30,8 @@ class Documents:
             X = self.corpus = apply_mergers(self.given, model.mergers_, n_threads)
         self.counts = model._counts(X)[0]
         n_topics = len(model.topic_ids_)
-        self.totals, spool, lengths = Totals.empty(n_topics), Spool(_HELD_BYTES), [np.zeros(0)]
+        self.totals, spool = Totals.empty(n_topics), Spool(_HELD_BYTES)
+        lengths: list[NDArray[np.floating]] = [np.zeros(0)]
         for assigned in model._assign(self.counts):
             self.totals += Totals.of(assigned)
             spool.append(assigned.shares.astype(np.float32))
