@@ -5,6 +5,7 @@ import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -130,20 +131,23 @@ def as_classes(labels: Iterable[Label], classes: list[Any]) -> list[Label]:
 
 
 def no_label(classes: NDArray[Any]) -> Label:
-    """The answer "none of these", of a type that scikit-learn's metrics take beside `classes`."""
+    """The answer "none of these", in the type of `classes`, as scikit-learn's metrics need."""
     if isinstance(classes[0], str):
         return ""
-    labels = set(classes.tolist())
-    return next(number for number in range(-1, -len(labels) - 2, -1) if number not in labels)
+    if classes.dtype == bool:
+        return False
+    taken = set(classes[classes < 0].tolist())
+    return next(number for number in count(-1, -1) if number not in taken)
 
 
 def answers_at(classes: NDArray[Any], places: NDArray[np.integer], none: Any = ...) -> NDArray[Any]:
-    """The class at each place, and at -1 `none`, or else `no_label`."""
-    if places.min(initial=0) >= 0:
-        return classes[places]
-    answers = [*classes.tolist(), no_label(classes) if none is ... else none]
-    is_uniform = none is ... or len(set(map(type, answers))) == 1  # scikit-learn refuses objects
-    return (class_array(answers) if is_uniform else np.array(answers, object))[places]
+    """The class at each place, and at -1 `none`, or else `no_label`. Any places give one type."""
+    none = no_label(classes) if none is ... else none
+    own, other = classes.dtype, np.array(none).dtype
+    is_alike = own.kind == other.kind or own.kind + other.kind == "fi"
+    answers = classes[places].astype(np.promote_types(own, other) if is_alike else object)
+    answers[places < 0] = none
+    return answers
 
 
 def class_array(classes: list[Label]) -> NDArray[Any]:

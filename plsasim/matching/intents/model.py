@@ -49,8 +49,8 @@ class IntentClassifier(Classifier):
         Above 0, messages that fit no intent well get none either, at the price of about this share
         of those that do. It can be changed after training.
     abstain_label : str, number or None
-        What `predict` answers for no intent. With None and no `abstain`, that is "" among strings
-        and -1 among numbers, which scikit-learn's metrics accept.
+        What `predict` answers for no intent. With None and no `abstain`, that is "" among strings,
+        -1 among numbers and False among booleans, which scikit-learn's metrics accept.
     n_members : int
         Networks that are averaged. Each adds time, size and a little accuracy, and gets a thread.
     epochs : int or None
@@ -175,16 +175,13 @@ class IntentClassifier(Classifier):
     @property
     def abstain_label_(self) -> Label | None:
         self._check_fitted("classes_")
-        return self.abstain_label if self._has_abstain_label() else no_label(self.classes_)
-
-    def _has_abstain_label(self) -> bool:
-        return self.abstain_label is not None or bool(self.abstain)
+        is_chosen = self.abstain_label is not None or self.abstain
+        return self.abstain_label if is_chosen else no_label(self.classes_)
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:
         """The likeliest intent of each message, or `abstain_label_` if it has none."""
         best = self._places(X)
-        none = self.abstain_label if self._has_abstain_label() else ...
-        return answers_at(self.classes_, best, none)
+        return answers_at(self.classes_, best, self.abstain_label_)
 
     def _places(self, X: Iterable[str]) -> NDArray[np.intp]:
         """In `classes_`, with -1 for no intent."""

@@ -15,6 +15,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import cross_val_score
 
 import plsasim as ps
+from plsasim.matching.intents.files import answer_columns
 from tests.matching.messages import LABELS, MESSAGES, NEW, TEXTS
 
 ROOT = Path(__file__).parents[3]
@@ -94,16 +95,35 @@ def test_symbols_mean_something_if_they_were_messages(tmp_path):
 
 @pytest.mark.parametrize(
     ("classes", "none"),
-    [("ab", ""), ([3, 7], -1), ([-1, 1], -2), ([1.0, 2.0], -1), ([True, False], -1)],
+    [("ab", ""), ([3, 7], -1), ([-1, 1], -2), ([1.0, 2.0], -1)],
 )
 def test_scikit_learn_scores_no_intent_as_a_mistake(classes, none):
     texts, labels = [*TEXTS[:10], "", "???"], [*np.repeat(list(classes), 5).tolist(), *classes]
     model = ps.IntentClassifier().fit(texts[:10], labels[:10])
     assert model.predict(texts).tolist() == [*labels[:10], none, none]
     assert accuracy_score(labels, model.predict(texts)) == model.score(texts, labels) == 10 / 12
-    assert model.predict(texts[:10]).dtype == model.classes_.dtype
     scores = cross_val_score(model, texts, labels, scoring="f1_macro", cv=2, error_score="raise")
     assert scores.min() > 0
+
+
+def test_a_yes_or_no_model_says_no_to_nothing_known():
+    model = ps.IntentClassifier().fit(TEXTS[:10], [True] * 5 + [False] * 5)
+    texts = [TEXTS[0], TEXTS[5], ""]
+    assert repr(model.predict(texts).tolist()) == "[True, False, False]"
+    assert model.abstain_label_ is False
+    assert answer_columns(model, texts, 1, False)["intent"] == [True, False, None]
+
+
+@pytest.mark.parametrize("classes", ["ab", [3, 7], [0.5, 2.0], [True, False], [1, 2**64 - 1]])
+@pytest.mark.parametrize("none", [None, "something else", -1, np.int32(-1), 0.25, False])
+@pytest.mark.parametrize("abstain", [0, 0.01])
+def test_the_type_of_the_answers_does_not_depend_on_the_batch(classes, none, abstain):
+    labels = [label for label in classes for _ in range(5)]
+    model = ps.IntentClassifier(abstain=abstain, abstain_label=none).fit(TEXTS[:10], labels)
+    known, mixed, empty = map(model.predict, ([TEXTS[0]], [TEXTS[0], ""], []))
+    assert known.dtype == mixed.dtype == empty.dtype
+    assert mixed.tolist() == [labels[0], model.abstain_label_]
+    assert type(mixed.tolist()[0]) is type(labels[0])
 
 
 def test_labels_are_scored_however_they_are_spelled():
@@ -177,7 +197,8 @@ def test_labels_and_answers_survive_saving(tmp_path, classes):
     model.fit(TEXTS[:10], [classes[0]] * 5 + [classes[1]] * 5).save(path := tmp_path / "модель 1")
     for other in ps.load(path), pickle.loads(pickle.dumps(ps.load(path))):
         assert other.get_params() == model.get_params()
-        assert repr(other.predict([TEXTS[0], TEXTS[5], ""]).tolist()) == repr([*classes, -1])
+        *answers, none = other.predict([TEXTS[0], TEXTS[5], ""]).tolist()
+        assert (repr(answers), none) == (repr(classes), -1)
         assert np.array_equal(other.predict_proba(NEW), model.predict_proba(NEW))
 
 

@@ -83,6 +83,16 @@ def test_a_text_with_nothing_known_gets_no_label(model):
     assert model.predict_proba([]).shape == (0, 3)
 
 
+@pytest.mark.parametrize(
+    ("labels", "none"), [([False, True], False), ([0, 1], -1), ([0.0, 1.0], -1), (["a", "b"], "")]
+)
+def test_the_type_of_the_answers_does_not_depend_on_the_batch(labels, none):
+    model = ps.StarSpace().fit(["a b", "c d"], labels)
+    known, mixed = model.predict(["c d"]), model.predict(["c d", "?"])
+    assert known.dtype == mixed.dtype == model.classes_.dtype
+    assert mixed.tolist() == [labels[1], none]
+
+
 def test_labels_like_ids_and_copies_of_one_text_are_pointed_out():
     with pytest.warns(UserWarning, match="600 different labels, which look like ids"):
         ps.StarSpace(epochs=1).fit(TEXTS * 10, np.arange(600).repeat(2))
