@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from plsasim._base.labels import label_key
 from plsasim.report.documents import Documents
-from plsasim.report.masking import masked, stems
-from plsasim.report.names import aliases
-from plsasim.report.people import header_words, identifies_people, texts_in
+from plsasim.report.masking import NAME, find_details, stems, with_masks
+from plsasim.report.names import aliases, is_name
+from plsasim.report.people import header_words, identifies_people, texts_in, without_serials
 from plsasim.report.prevalence import LONGEST_LABEL, breakdowns
 from plsasim.text.corpus import Corpus
 from plsasim.text.files.values import as_text
@@ -20,6 +21,7 @@ from plsasim.topics.knowledge import find_column
 IN_A_CAPTION = 6
 _SAMPLE = 25
 _LETTERS_COMPARED = 40
+_ROWS_COMPARED = 10_000
 # Headers, with their words run together, of what a caption may show though it groups nothing.
 _ID = re.compile(
     r"(doc|document|post|text|message|row|ticket|case|review|article|comment)?(id|uuid|guid)"
@@ -76,9 +78,12 @@ class ReportColumns:
         self._shown.update(caption)
         people = self.people(document)
         for name, text in caption.items():
-            is_code = name in self._ids and "@" not in text
-            if not (is_code or name in self._named or name in self._ranges):
-                caption[name] = masked(text, people)
+            if name in self._named:
+                continue
+            is_number = name in self._ids or name in self._ranges
+            details = find_details(without_serials(text) if is_number else text, people)
+            is_person = name in self._ids and not details and is_name(text)
+            caption[name] = NAME if is_person else with_masks(text, details)
         return list(caption.items())
 
     def people(self, document: int) -> list[str]:
@@ -90,6 +95,18 @@ class ReportColumns:
         """The stems of the words in the personal columns."""
         texts = {str(value) for values in self._personal.values() for value in values[rows]}
         return set(stems(" ".join(texts)))
+
+    def source_of(self, labels: list[str]) -> Literal["named", "personal"] | None:
+        """The kind of column that has these labels for at least half of its distinct values."""
+        keys = set(map(label_key, labels))
+
+        def is_source(values: list[Any]) -> bool:
+            own = {label_key(text) for value in values[:_ROWS_COMPARED] for text in texts_in(value)}
+            return 2 * len(own & keys) >= len(own) > 0
+
+        if any(map(is_source, self._named.values())):
+            return "named"
+        return "personal" if any(map(is_source, self._personal.values())) else None
 
     def choice(self) -> ColumnChoice:
         """Ask once the captions are made."""

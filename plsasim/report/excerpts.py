@@ -1,15 +1,14 @@
 """Each topic's typical documents, and the passage of each that shows the topic best."""
 
 from collections.abc import Callable
-from itertools import accumulate, repeat
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plsasim.report.documents import Documents
-from plsasim.report.masking import find_details, with_masks
-from plsasim.report.prose import spaced
+from plsasim.report.passages import read_passage
 from plsasim.report.terms import TopicTerms
 from plsasim.text.corpus import Corpus
 from plsasim.text.language import TAG_IDS
@@ -18,7 +17,7 @@ from plsasim.topics.ranking import top_rows
 PER_TOPIC = 4
 CANDIDATES = 16
 PASSAGE_TOKENS = 80
-MARGIN_TOKENS = 20  # read on either side of a passage, which may cut through a detail
+MARGIN_TOKENS = 20
 FEWEST_TERMS = 10  # unless most documents have fewer
 SMALLEST_SHARE = 0.05  # or an even one, if that is less
 LONGEST_FORM = 60
@@ -67,7 +66,9 @@ class Excerpts:
                 continue
             seen.append(used)
             marks = self._with_whole_names(tokens[first:last], marked[columns])
-            pieces = _pieces(*self._words(document, tokens, first, last), marks)
+            people = self._people(document)
+            passage = read_passage(self._corpus, document, first, last, MARGIN_TOKENS, people)
+            pieces = _pieces(passage.words, passage.masked(), marks)
             if first > 0 and not self._ends_sentence[tokens[first - 1]]:
                 pieces[0] = "… " + pieces[0]
             if last < len(tokens) and not self._ends_sentence[tokens[last - 1]]:
@@ -116,24 +117,6 @@ class Excerpts:
         limit = min(first + PASSAGE_TOKENS, len(tokens))
         ends = sentences[(limit - 20 <= sentences) & (sentences <= limit + 20)]
         return first, int(ends[-1]) if len(ends) and limit < len(tokens) else limit
-
-    def _words(
-        self, document: int, tokens: NDArray[np.int32], first: int, last: int
-    ) -> tuple[list[str], list[str]]:
-        """A passage's tokens with their spaces: as they were written, and masked."""
-        n_before = min(first, MARGIN_TOKENS)
-        wider = tokens[first - n_before : last + MARGIN_TOKENS].tolist()
-        forms = list(map(self._corpus.lexicon.forms.__getitem__, wider))
-        # Apart, or a quotation that closes in the margin would turn the passage's marks around.
-        before, words = "".join(spaced(forms[: n_before + 1])), spaced(forms[n_before:])
-        details = find_details(before + "".join(words[1:]), self._people(document))
-        offset, words = len(before) - len(words[0]), words[: last - first]
-        if not details:
-            return words, words
-        # The mask of a detail that the passage starts inside of goes at the passage's start.
-        details = [detail._replace(start=max(detail.start, offset)) for detail in details]
-        starts = accumulate(map(len, words), initial=offset)
-        return words, list(map(with_masks, words, repeat(details), starts))
 
 
 def _pieces(written: list[str], masked: list[str], marks: NDArray[np.bool_]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from plsasim.report.contacts import FLAGS, KINDS, SIGN
 from plsasim.report.digits import identifiers
+from plsasim.report.names import is_ordinary
 
 NAME = "[name]"
 _WORD = re.compile(r"[^\W_]+")
@@ -62,10 +63,11 @@ def stems(text: str) -> list[str]:
 
 
 def _by_pattern(text: str) -> Iterator[Detail]:
-    for mask, hint, pattern in KINDS if may_have_details(text) else ():
+    for mask, hint, pattern, spares in KINDS if may_have_details(text) else ():
         if re.search(hint, text):
             for match in re.finditer(pattern, text, FLAGS):
-                yield Detail(*match.span(match.lastgroup or 0), mask)
+                if not (spares and spares(match["doubt"])):
+                    yield Detail(*match.span(match.re.groupindex.get("detail", 0)), mask)
 
 
 def _known(text: str, known: Iterable[str]) -> Iterator[Detail]:
@@ -79,6 +81,13 @@ def _known(text: str, known: Iterable[str]) -> Iterator[Detail]:
         mask = "[private]" if any(map(str.isdecimal, value)) else NAME
         for i, key in enumerate(keys):
             if key == parts[0] and keys[i : i + len(parts)] == parts:
-                is_common_word = len(parts) == 1 and words[i][0].islower() and not value.islower()
-                if not is_common_word:  # as "bill" is, to a customer called Bill
-                    yield Detail(words[i].start(), words[i + len(parts) - 1].end(), mask)
+                start, end = words[i].start(), words[i + len(parts) - 1].end()
+                if not _is_plain_speech(text[start:end], value):
+                    yield Detail(start, end, mask)
+
+
+def _is_plain_speech(written: str, value: str) -> bool:
+    """As "bill" is, to a customer called Bill, and "gift card" to the login gift_card."""
+    if written.isalnum():
+        return written.islower() and not value.islower()
+    return "_" in value and "_" not in written and is_ordinary(value)

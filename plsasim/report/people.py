@@ -1,11 +1,13 @@
 """Recognising the columns that identify people. The lists of words are model-labelled."""
 
+import random
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from plsasim.report.digits import FULL_PHONE
 from plsasim.report.masking import find_details
-from plsasim.report.names import is_name
+from plsasim.report.names import count_names, is_name, is_ordinary
 from plsasim.text.files.values import as_text
 
 PERSONAL_VALUES = 0.4  # the share of distinct values that gives a column away
@@ -25,7 +27,7 @@ _PEOPLE = """
     visitor creator commenter poster writer editor rep technician engineer supervisor salesperson
     (card|account|policy)?holder payee payer beneficiary donor tenant complainant consumer shopper
     worker advis[eo]r consultant moderator responder approver handler courier byline who your
-    from to cc bcc by account acct
+    from to cc bcc by account acct card
     (клиент|автор|агент|оператор|менеджер|сотрудник|пациент|респондент|абонент|заказчик)[аы]?
     (участник|студент|контакт|врач|курьер|специалист|собеседник|адресат|аккаунт|работник)[аи]?
     (пользова|исполни|отправи|получа|покупа|заяви|води|руководи|созда|держа)тел[ьяи]
@@ -38,11 +40,11 @@ _DETAILS = """
     coord(inate)?s? geolocation ssn nino passport iban cvv password fio uid
     (first|last|full|sur|fore|given|family|middle|maiden|nick|screen|real|display|[fl])name
     почт[аы] е?мейл имейл телефона? тел мобильный адреса? улица индекс логин ник(нейм)? профиль
-    координаты широта долгота снилс инн паспорта? пароль фио фамилия отчество
+    карт[аы] координаты широта долгота снилс инн паспорта? пароль фио фамилия отчество
 """
 # Words that add nothing to the one before: "customer" + "id", "phone" + "home".
 _FILLERS = """
-    names? id uuid guid key hash ref number num no nr code line url link info details? digits
+    names? id uuid guid key badge hash ref number num no nr code line url link info details? digits
     first last full given family middle maiden screen display real legal preferred
     home work primary secondary имя номера? ид идентификатор код данные ссылка
 """
@@ -58,6 +60,18 @@ _RUSSIAN_ADJECTIVE = re.compile(r"\w+(?:[ыи]й|ая|ое|ые|ого|ой)")
 _WORD = re.compile(r"[A-ZА-ЯЁ]+(?![a-zа-яё])|[A-ZА-ЯЁ]?[a-zа-яё]+|\d+")
 _ANSWER = _any_of("true false yes no y n да нет [01](.0)?")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
+# Headers of what may well be an everyday word, and still be somebody's own.
+_ANY_WORD = re.compile(r"name|login|nick|handle|password|street|имя|фамили|логин|\bник|пароль|улиц")
+_PERSON = _any_of(_PEOPLE)
+_PERSONS_CODE = re.compile(r"[A-Z]{0,3}-?(?!(?:19|20)\d\d$)\d{4,}(?<!000)")
+# The forms of an id that no phone or card has: a hash or UUID, or a serial number, perhaps dated.
+_SERIAL = re.compile(
+    r"""(?<![^\W_])(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=[a-f]*\d+[a-f])[\da-f]{8,})
+      (?![^\W_])
+    | (?<![\d+])(?<!\d[\W_])(?<!\d\W\W)(?:(?:19|20)\d\d(?:-?[01]\d-?[0-3]\d)?[-/_])?\d{1,9}
+      (?![\W_]{0,2}\d)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def header_words(header: str) -> list[str]:
@@ -89,12 +103,24 @@ def identifies_people(header: str, values: Sequence[Any], *, is_id: bool = False
     texts = list(dict.fromkeys(texts))[: 4 * SAMPLE]
     if all(_ANSWER.fullmatch(text.lower()) for text in texts):  # "has_email", "verified_user"
         return False
-    if any(map(is_personal_header, [header, *dict.fromkeys(keys)])):
+    if any(is_personal_header(h) and not _are_kinds(h, texts) for h in {header, *keys}):
         return True
+    enough, cue = PERSONAL_VALUES * len(texts), " ".join(header_words(header))
+    texts = [text.removesuffix(".0") for text in texts]
+    if _are_codes_of_people(cue, texts) or sum(_is_cued(cue, text) for text in texts) >= enough:
+        return True
+    details = [text for text in texts if _has_details(text, is_id)]
     if all(map(_NUMBER.fullmatch, texts)):
-        long = [text for text in texts if len(text.removesuffix(".0")) > 9 or not is_id]
-        return sum(bool(find_details(text)) for text in long) >= LONG_NUMBERS * len(texts)
-    return sum(_is_personal(text, is_id) for text in texts) >= PERSONAL_VALUES * len(texts)
+        # Amounts that run to the length of a phone number are more often a little shorter.
+        lengths = [len(text) for text in details if text.isdecimal()]
+        n_phones = sum(length >= FULL_PHONE for length in lengths)
+        return len(details) >= LONG_NUMBERS * len(texts) or 2 * n_phones > len(lengths)
+    return len(details) + count_names([text for text in texts if text not in details]) >= enough
+
+
+def without_serials(text: str) -> str:
+    """An id, with blanks for the parts that would be masked though they are only its number."""
+    return _SERIAL.sub(lambda serial: "~" * len(serial[0]), text)
 
 
 def texts_in(value: Any) -> list[str]:
@@ -102,12 +128,31 @@ def texts_in(value: Any) -> list[str]:
     return list(_leaves(value, []))
 
 
-def _is_personal(text: str, is_id: bool) -> bool:
+def _are_kinds(header: str, texts: list[str]) -> bool:
+    """Whether the values belie their header, as "phone", "app" and "chat" do "contact"."""
+    if len(texts) >= SAMPLE or _ANY_WORD.search(" ".join(header_words(header))):
+        return False
+    odd = [text for text in texts if not is_ordinary(text)]
+    may_be_person = (not (t.isalpha() and t.islower()) or is_name(t) for t in odd)
+    return len(odd) < PERSONAL_VALUES * len(texts) and not any(may_be_person)
+
+
+def _are_codes_of_people(header: str, texts: list[str]) -> bool:
+    """As under "patient_nhs": the header tells whose they are, and quantities vary in length."""
+    are_codes = all(map(_PERSONS_CODE.fullmatch, texts)) and len(set(map(len, texts))) == 1
+    return are_codes and any(map(_PERSON.fullmatch, header.split()))
+
+
+def _is_cued(header: str, text: str) -> bool:
+    """Whether the header gives a value away as it would in running text: "expiry: 12/27"."""
+    return bool(find_details(f"{header}: {text}")) and not find_details(text)
+
+
+def _has_details(text: str, is_id: bool = False) -> bool:
     label = re.fullmatch(r"([^\W\d_]{3,})[\s_#-]*\d+", text)
     if label and is_personal_header(label[1]):
         return True  # "user_17"
-    is_code = is_id and re.fullmatch(r"(?=.*[a-zA-Z])[\w/.-]+", text)  # such as a hash
-    return is_name(text) or bool(not is_code and find_details(text))
+    return bool(find_details(without_serials(text) if is_id else text))
 
 
 def _distinct(values: Sequence[Any]) -> list[Any]:
@@ -115,7 +160,8 @@ def _distinct(values: Sequence[Any]) -> list[Any]:
         distinct = list(dict.fromkeys(values))
     except TypeError:  # lists or records
         distinct = list(filter(None, values))
-    return distinct[:: max(1, len(distinct) // SAMPLE)]
+    # Not at even steps, which may fall in with a pattern in the rows.
+    return random.Random(0).sample(distinct, min(len(distinct), 2 * SAMPLE))
 
 
 def _leaves(value: Any, keys: list[str]) -> Iterator[str]:

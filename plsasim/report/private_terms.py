@@ -1,18 +1,13 @@
-"""Masking the terms that are details themselves: a handle, an IBAN, a regular customer's name."""
+"""Masking the terms and topics' names that are details, or parts of them."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from plsasim._base.pages import slices
 from plsasim.report.columns import ReportColumns
 from plsasim.report.documents import Documents
-from plsasim.report.masking import NAME, find_details, masked, may_have_details, stems
-from plsasim.text.corpus import Corpus
+from plsasim.report.masking import masked, may_have_details
+from plsasim.report.people import identifies_people
+from plsasim.report.term_uses import TermUses
 from plsasim.topics.model import TopicModel
-
-_USES_CHECKED = 6
 
 
 def with_masked_terms(
@@ -21,13 +16,11 @@ def with_masked_terms(
     """A twin of the model for showing. It cannot count terms, as several may be spelt alike."""
     trained = model.curation_.trained
     masks = {c: masked(term) for c, term in enumerate(trained.written) if may_have_details(term)}
-    if documents is not None and columns is not None:
-        masks |= _names(trained.written, documents, columns)
-        if documents.corpus is not None:
-            handles = map(trained.columns.get, _handles(documents.corpus))
-            masks |= {column: "[handle]" for column in handles if column is not None}
+    if documents is not None and documents.corpus is not None and columns is not None:
+        masks |= TermUses(documents.corpus, columns).masks(trained)
     masks = {column: mask for column, mask in masks.items() if mask != trained.written[column]}
-    if not masks:
+    names = _topic_names(model, columns)
+    if not masks and names == model.custom_names_:
         return model
     trained = replace(
         trained,
@@ -35,34 +28,18 @@ def with_masked_terms(
         written=[masks.get(column, term) for column, term in enumerate(trained.written)],
         endings=[ending for ending in trained.endings if ending[0] not in masks],
     )
-    return model._snapshot()._curated(replace(model.curation_, trained=trained))
+    return model._snapshot()._curated(replace(model.curation_, trained=trained, names=names))
 
 
-def _handles(corpus: Corpus) -> list[str]:
-    """The terms that follow "@" in most of their uses."""
-    lexicon = corpus.lexicon
-    if "@" not in lexicon.forms:
-        return []
-    is_at = np.fromiter(map("@".__eq__, lexicon.forms), bool, len(lexicon))
-    following = [tokens[1:][is_at[tokens[:-1]]] for tokens in slices(corpus.tokens)]
-    terms = lexicon.kept_term_ids[np.concatenate([corpus.tokens[:0], *following])]
-    uses = np.bincount(terms[terms >= 0], minlength=len(lexicon.terms))
-    return [lexicon.terms[term] for term in np.flatnonzero(2 * uses > corpus.term_counts)]
-
-
-def _names(
-    written: list[str], documents: Documents, columns: ReportColumns
-) -> Iterator[tuple[int, str]]:
-    """The terms that, in most documents that have them, name that document's own people."""
-    if not (words := columns.personal_words()):
-        return
-    suspects = [column for column, term in enumerate(written) if not words.isdisjoint(stems(term))]
-    uses = documents.counts[:, suspects].tocsc()
-    for column, start, end in zip(suspects, uses.indptr, uses.indptr[1:], strict=False):
-        own, sample = set(stems(written[column])), uses.indices[start:end]
-        sample = sample[:: 1 + len(sample) // _USES_CHECKED].tolist()
-        named = [row for row in sample if own & columns.personal_words(slice(row, row + 1))]
-        if 2 * len(named) >= len(sample) and any(
-            find_details(written[column], columns.people(row)) for row in named
-        ):
-            yield column, NAME
+def _topic_names(model: TopicModel, columns: ReportColumns | None) -> dict[int, str]:
+    """Labels are a column's values, and stay out if it does: their topics go by their terms."""
+    given = model.trained_.names.values() if model.trained_.labelled else ()
+    seeds = model.seeds or ()
+    labels = [name for name in given if name not in seeds and not name.startswith("background ")]
+    source = columns.source_of(labels) if columns and labels else None
+    is_private = source == "personal" or (source is None and identifies_people("", labels))
+    return {
+        topic: name if name in labels and source == "named" else masked(name)
+        for topic, name in model.custom_names_.items()
+        if not (name in labels and is_private)
+    }

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from hypothesis import given
@@ -6,8 +7,9 @@ from hypothesis import strategies as st
 
 import plsasim as ps
 from plsasim.report.excerpts import PASSAGE_TOKENS
-from plsasim.report.masking import masked
+from plsasim.report.masking import masked, stems
 from plsasim.report.prose import spaced
+from tests.report.conftest import SUBJECTS
 
 # Each detail is between bars.
 DETAILS = {
@@ -18,6 +20,10 @@ DETAILS = {
         Use |ann(at)example.org|
         Use |ann @ example.com| ; Use |ann dot lee AT example DOT com| ; Use |annlee at gmail.com|
         Это |ivan собака mail точка ru| ; Use |ann@example dot com| ; Use |ann@example.Com|
+        Use |sean.o'brien@acme.com| ; Use |o’brien@acme.ie| ; Use |ann.lee @ acme.es|
+        Use |ann.lee (at) acme.se| ; Use |ann.lee [at] wp [dot] pl| ; Use |ann.lee at acme.com|
+        Use |olu.adeyemi at acme.dk| ; Use |priya at acme.com| ; Use |tomasz_k (at) gmail (dot) com|
+        Use |ann%40acme.com| ; Use |ann.smith (at) acme.info| ; Use |sales @ acme.com|
     """,
     "[link]": """
         See |https://example.com/reset?user=ann&key=1|. ; See |linkedin.com/in/ann-lee|, or not
@@ -27,6 +33,10 @@ DETAILS = {
         Ask |@ann_lee92|, please ; RT |@ann|: yes ; Ask |@ann.smith| ; Пишите |@иван|
         Ask |u/annlee|
         My Skype is |ann.lee92| ; Мой логин: |ivan_p| ; password: |hunter2|
+        Skype: |zhangwei| ; Skype: |wei.zhang88| ; My username is |zhangwei|, thanks
+        On skype |zhangwei| ; Skype ID: |live:wei_88|
+        Telegram - |happy_cat| ; password: |sunshine| ; Пароль: |солнышко|
+        My password is |sunshine|. ; password = "|Tr0ub4dor&3|" ; PASSWORD: |123abc|
     """,
     "[number]": """
         Call |+1 (415) 555-0123|. ; Call |(415)555-0123| ; Call |415.555.0123| ; Call |415 555 0123|
@@ -45,7 +55,7 @@ DETAILS = {
         Карта |2200 1999 2015 2016| ; Card |4111 1111 1111 1111| $50
         Card |４１１１１１１１１１１１１１１１|
         Card |4111 1111 1111 1111|, exp |12/25|, CVV |123| ; My PIN is |4821|
-        A card ending in |4242|
+        A card ending in |4242| ; My Visa |4242| ; MRN |123456|
         Card |**** **** **** 4242| ; Card |XXXX-XXXX-XXXX-4242| ; Card |4111 **** **** 4242|
         Pay |GB82 WEST 1234 5698 7654 32| now ; Pay |DE89370400440532013000| now
         Pay |NL91 ABNA 0417 1643 00| now ; Pay |FR14 2004 1010 0505 0001 3M02 606| now
@@ -62,6 +72,9 @@ DETAILS = {
         Живу на |ул. Ленина, д. 5, кв. 17| давно ; Это |Невский проспект, 28|
         Везите на |Мира 5, кв. 17|
         It is |7 Elm Court| ; It is |SW1A 1AA|
+        It is |12 baker street, london nw1 6xe| ; At |123 main st apt 4| ; It is |nw1 6xe|
+        At |14 Maplewood Crescent, Leeds LS6 2AB| ; At |7 elm close, leeds ls6 2ab|
+        At |40 old kent road| ; Живу на |ул. ленина 5| ; Это |проспект мира, д. 5, кв. 17|
     """,
 }
 ORDINARY = """
@@ -80,6 +93,10 @@ ORDINARY = """
     On Wall Street ; 3 hard drive failures ; the year ending in 2015 ; срок 12 месяцев
     a 130 MB Hard Drive ; scores of 0.8439, 0.6631 ; 1,989 Wall Street Journal sentences
     the 1973 Supreme Court ruling ; a PS5 1TB ; за 1 кв. 2024 года
+    It's at example.com ; Buy it at acme.es ; my password is wrong ; my password is not working
+    Forgot password: how do I reset it ; Login: failed ; Twitter is a website ; Skype is down
+    Забыл пароль: что делать ; a 2 lane road ; 3 miles down the road ; 5 km coastal road
+    2 ways to drive ; in q1 2nd half ; на улице было 5 градусов ; Visa 2024 ; the last 4 months
 """
 
 
@@ -137,6 +154,7 @@ def test_any_phone_number_is_masked(digits, shape):
         ("Hi, this is ANN  LEE.", ["Ann Lee"], "Hi, this is [name]."),
         ("The bill is wrong. Bill", ["Bill"], "The bill is wrong. [name]"),
         ("Заказ Анны Ивановой, верю", ["Анна Иванова", "Вера"], "Заказ [name], верю"),
+        ("A gift card from gift_card", ["gift_card"], "A gift card from [name]"),
         ("I am C-1042 and paid 17", ["C-1042", "17", ""], "I am [private] and paid 17"),
     ],
 )
@@ -144,7 +162,9 @@ def test_known_values_are_masked(text, known, expected):
     assert masked(text, known) == expected
 
 
-@pytest.mark.parametrize("unit", ["a", "a.", "a-", "1 ", "1.", "1,", "a@", "a dot ", "*", "ab:"])
+@pytest.mark.parametrize(
+    "unit", ["a", "a.", "a-", "1 ", "1.", "1,", "a@", "a dot ", "*", "ab:", "a at ", "1 a "]
+)
 def test_long_repetitive_text_does_not_take_quadratic_time(unit):
     text = unit * 50_000 + " ? or @, / ann@example.com 4111 1111 1111 1111"
     assert masked(text).endswith("[e-mail] [number]")
@@ -179,6 +199,49 @@ def test_a_signature_leaves_no_term(report, rows, with_excerpts):
     assert "[number]" in data["vocabulary"]["written"]
     assert not any(secret in report.text.lower() for secret in ("zed_quill", "370400440532"))
     assert "de89370400440532013000" in model.terms_
+
+
+@pytest.mark.parametrize("case", [case for text in DETAILS.values() for case in cases(text)])
+def test_no_part_of_a_detail_comes_back_as_a_term(report, rows, case):
+    parts = case.split("|")
+    texts = signed(rows, "".join(parts))
+    data = report(ps.TopicModel(3, max_iter=5).fit(texts), texts, excerpts=False)
+    shown = [*data["vocabulary"]["written"], *(topic["label"] for topic in data["topics"])]
+    shown = re.sub(r"\[[a-z-]+\]", " ", " ".join(shown))
+    secrets = {word for word in stems(" ".join(parts[1::2])) if len(word) > 2}
+    secrets -= set(stems(" ".join([*parts[::2], *SUBJECTS.values()])))
+    assert not secrets.intersection(stems(shown))
+    assert "orbit" in shown
+
+
+def test_a_word_that_is_seldom_in_a_detail_stays_a_term(report, rows):
+    texts = [
+        row["text"] + " I live at 12 Orbit Road." * (i % 15 == 0) for i, row in enumerate(rows)
+    ]
+    data = report(ps.TopicModel(3).fit(texts), texts)
+    assert {"orbit", "live"} < set(data["vocabulary"]["written"])
+    assert "Orbit Road" not in report.text
+
+
+def test_the_name_before_an_address_goes_with_it(report, rows):
+    texts = signed(rows, "Write to Zed Oakes <zo@example.com>.")
+    data = report(ps.TopicModel(3).fit(texts), texts)
+    assert "Oakes" not in report.text
+    assert "orbit" in data["vocabulary"]["written"]
+
+
+def test_a_phrase_is_not_completed_with_a_detail(report):
+    rng = random.Random(0)
+    words = ["".join(rng.choices("bcdfglmnprst", k=6)) for _ in range(1500)]
+    texts = [" ".join(rng.choices(words, k=40)) for _ in range(300)]
+    texts = [
+        f"{t}. Customer Care Zhangwei (at) acme.com" if i % 3 else t for i, t in enumerate(texts)
+    ]
+    corpus = ps.Corpus.from_texts(texts, "en")
+    model = ps.TopicModel(3).fit(corpus)
+    assert "Customer Care Zhangwei" in model.written_terms_
+    report(model, corpus)
+    assert "zhangwei" not in report.text.lower()
 
 
 def test_given_tokens_are_masked_as_terms(report, rows):

@@ -39,6 +39,11 @@ PERSONAL_VALUES = [
     ["Ann Lee", "Mark Brown", "Unassigned"],
     ["LEE, ANN", "SMITH, JOHN"],
     ["Priya", "Tom", "Olga"],
+    ["Wei", "Priya", "Olu", "Grace", "Mark", "Bill"],
+    ["Grace", "Mark", "Bill", "Rose"],
+    ["Priya", "Olu", "Chidi", "Xiomara"],
+    ["Visa 4242", "Mastercard 5100"],
+    [1, 2, 3, 4, 14155550123, 14155550188],
     ["J. Quill", "Dr. Zed"],
     ["Oluwaseun Adeyemi", "Somchai Rattanakosin"],
     ["ann.lee", "john_s92"],
@@ -54,6 +59,9 @@ PERSONAL_VALUES = [
 OTHER_VALUES = [
     ["Sierra Leone", "United States", "Burkina Faso", "New Zealand", "Georgia", "Jordan", "Chad"],
     ["April", "May", "June"],
+    ["Victoria", "Charlotte", "Austin"],
+    ["Red", "Amber", "Green"],
+    ["Bill", "Payment", "Refund"],
     ["Credit Card", "Savings Account", "Galaxy S24", "Acme Widget"],
     ["email", "phone", "chat"],
     ["Москва", "Владимир", "Нижний Новгород", "Ростов-на-Дону"],
@@ -88,6 +96,52 @@ def test_values_give_a_column_away(values):
 @pytest.mark.parametrize("values", OTHER_VALUES, ids=str)
 def test_other_values_do_not(values):
     assert not identifies_people("field_3", values * 30)
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("card", ["VISA 4242", "MC 5100"]),
+        ("card_expiry", ["12/27", "01/26"]),
+        ("card_exp", ["2027-12", "2026-01"]),
+        ("exp", ["12/2027", "01/2026"]),
+        ("last4", [1234, 5678, 9012]),
+        ("Last four digits", [1234.0, 5678.0, None]),
+        ("pin", ["0042", "7391"]),
+        ("mrn", [123456, 234567]),
+        ("patient_nhs", [123456, 234567]),
+        ("employee_badge", ["B1", "B2"]),
+        ("customer", ["Brown", "Cook", "Baker"]),
+        ("agent", ["grace", "mark", "bot"]),
+        ("assignee", ["unassigned", "bot", "system", "Xiomara"]),
+        ("username", ["sunshine", "dragon"]),
+        ("surname", ["brown", "green"]),
+    ],
+)
+def test_header_and_values_together_give_a_column_away(header, values):
+    assert identifies_people(header, values * 30)
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("contact", ["phone", "app", "chat"]),
+        ("Contact", ["Phone", "E-mail", "WhatsApp", "SMS"]),
+        ("account", ["virtual card", "top-up", "basic"]),
+        ("account", ["virtual_card", "top_up", "bill_payment"]),
+        ("account", ["Basic", "Premium", "Visa"]),
+        ("card", ["visa", "mastercard"]),
+        ("mobile", ["ios", "android"]),
+        ("customer", ["new", "returning"]),
+        ("Контакт", ["телефон", "чат", "почта"]),
+        ("customer_since", [2019, 2020]),
+        ("customer_spend", [95, 1250, 4310]),
+        ("card_limit", [1000, 5000]),
+        ("error_code", [4012, 5031]),
+    ],
+)
+def test_kinds_and_quantities_identify_nobody(header, values):
+    assert not identifies_people(header, values * 30)
 
 
 def test_a_yes_or_no_identifies_nobody():
@@ -159,14 +213,101 @@ def test_the_rest_of_a_ticket_stays_readable(report, tickets):
         ("Will Oakes", "I will pay. Will", "I will pay. [name]"),
         ("Иванова Анна", "Это заказ Анны Ивановой.", "Это заказ [name]."),
         ("Billing Team", "A billing error.", "A billing error."),
-        ("billing", "A billing error.", "A billing error."),
+        ("billing", "Billing is a billing error.", "Billing is a billing error."),
+        ("virtual card", "My virtual card.", "My virtual card."),
     ],
 )
 def test_a_documents_own_people_are_masked(report, model, rows, tmp_path, value, text, expected):
-    row = {"text": f"{rows[2]['text']} {text}", "owner": value}
+    row = {"text": f"{rows[2]['text']} {text}", "owner_name": value}
     (path := tmp_path / "one.jsonl").write_text(json.dumps(row), encoding="utf-8")
     corpus = ps.Corpus.read(path, "text", language="en")
     assert excerpts(report(model, corpus)) == [f"{rows[2]['text']} {expected}"]
+
+
+def with_columns(rows, tmp_path, **columns):
+    """Each column's values are repeated to fill it."""
+    made = [
+        {"text": row["text"]} | {name: v[i % len(v)] for name, v in columns.items()}
+        for i, row in enumerate(rows)
+    ]
+    (path := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, made)), encoding="utf-8")
+    return ps.Corpus.read(path, "text", language="en")
+
+
+def test_a_harmless_column_groups_documents_and_masks_nothing(report, model, rows, tmp_path):
+    corpus = with_columns(rows, tmp_path, account=["central bank", "goal", "orbit"])
+    data = report(model, corpus)
+    assert [table["column"] for table in data["breakdowns"]] == ["account"]
+    assert "[name]" not in json.dumps(data)
+
+
+def captions(data):
+    return {value for t in data["topics"] for e in t["excerpts"] for _, value in e["caption"]}
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "+1-415-555-13{:02}", "sms-141555596{:02}", "41555596{:02}", "tel_415_555_96{:02}",
+        "(415) 555-96{:02}", "555-96{:02}", "a141555596{:02}", "4111-1111-1111-96{:02}",
+        "priya_raman_{}", "raman{}@acme.com",
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("every", [1, 4])
+def test_an_id_shows_no_contact(report, model, rows, tmp_path, shape, every):
+    ids = [f"T{i}" if i % every else shape.format(i) for i in range(len(rows))]
+    shown = captions(report(model, with_columns(rows, tmp_path, id=ids)))
+    assert shown.isdisjoint(ids[::every])
+    assert any("[" in value for value in shown) if every > 1 else not shown
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "203004{:02}", "INC00123{:02}", "TKT-2024-0001{:02}", "20240325-00{:02}", "2401.123{:02}",
+        "550e8400-e29b-41d4-a716-4466554400{:02}", "doc_5f3a12345678901b{:02}",
+    ],
+)  # fmt: skip
+def test_serial_numbers_and_hashes_stay(report, model, rows, tmp_path, shape):
+    ids = [shape.format(i) for i in range(len(rows))]
+    shown = captions(report(model, with_columns(rows, tmp_path, id=ids)))
+    assert shown
+    assert shown < set(ids)
+
+
+def labels_in(data):
+    return {topic["label"] for topic in data["topics"]}
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "is_evident"),
+    [
+        ("customer_email", ["ann.lee@acme.com", "bo@acme.com", "cy@acme.com"], True),
+        ("x", ["Ann Quill", "Priya Raman", "Tom Oakes"], True),
+        ("user_id", ["C-1042", "C-77", "C-5"], False),
+    ],
+)
+def test_labels_that_identify_people_name_no_topic(
+    report, rows, tmp_path, header, values, is_evident
+):
+    corpus = with_columns(rows, tmp_path, **{header: values})
+    model = ps.TopicModel(3).fit(corpus, labels=corpus.columns[header])
+    for given in [corpus, None][: 1 + is_evident]:
+        assert len(labels_in(report(model, given, excerpts=False))) == 3
+        assert not any(value in report.text for value in values)
+    assert not (is_evident and any(value in model._repr_html_() for value in values))
+    assert (
+        labels_in(report(model, corpus, columns=[header])) == set(model.topic_names_) == {*values}
+    )
+
+
+def test_other_names_of_topics_stay_but_for_their_details(report, rows, tmp_path):
+    corpus = with_columns(rows, tmp_path, team=[1, 2, 3], user_id=range(50))
+    model = ps.TopicModel(4, seeds={"Ann Lee": ["orbit"]})
+    model.fit(corpus, labels=corpus.columns["team"])
+    assert labels_in(report(model, corpus)) == {"Ann Lee", "1", "2", "3"}
+    model.rename_topic(0, "Ask Ann Lee, ann@acme.com")
+    assert "Ask Ann Lee, [e-mail]" in labels_in(report(model, corpus))
 
 
 def test_named_columns_are_added_as_they_are(report, model, tickets):
