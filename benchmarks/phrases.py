@@ -16,8 +16,8 @@ from typing import Any
 from harness import CORPORA, THREADS, best_time, corpus_files, hardware, markdown_table, run
 
 import plsasim as ps
+from plsasim.io.reading import read_documents
 from plsasim.phrases.written import parse_phrases
-from plsasim.text.files import read_documents
 
 MIN_COUNT, TOP = 5, 1000
 Work = Callable[[], Any]

@@ -20,7 +20,7 @@ PYMORPHY_SAMPLE = 40  # one document in this many; every token is parsed afresh,
 
 
 def read(data: Path, name: str) -> Iterator[str]:
-    from plsasim.text.files import read_documents
+    from plsasim.io.reading import read_documents
 
     return read_documents(corpus_files(data, name))
 

@@ -15,7 +15,7 @@ with atheris.instrument_imports(include=["plsasim.vectors.formats"]):
 
 import plsasim as ps
 from plsasim._kernels.vector_files import read_lines
-from plsasim.text.files import blocks
+from plsasim.io import blocks
 from tests.vectors.formats.test_fasttext import model_bytes
 
 FILE = Path(sys.argv[1], "vectors")

@@ -28,7 +28,7 @@ COMMANDS = get_command(app)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 # Blocks that are not code, by how they start, and the file that each one is the text of.
-NOT_CODE = {"files -> text -> Corpus": None, "energy: oil, natural gas": "seeds.txt"}
+NOT_CODE = {"io -> text -> Corpus": None, "energy: oil, natural gas": "seeds.txt"}
 # Commands that are not run. Those of plsasim must still parse.
 NOT_RUN = {
     r"python3 -m venv |(\.venv/bin/)?pip install ": "installs packages",

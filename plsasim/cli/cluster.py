@@ -7,11 +7,11 @@ from typing import Any
 from plsasim import Corpus, TopicModel
 from plsasim._base.cluster import connect, worker_addresses
 from plsasim.cli.options import FileOptions
-from plsasim.cli.printing import remark
+from plsasim.cli.printing import remark, say_read
 from plsasim.cli.repeats import Ledger
 from plsasim.cli.steering import SteeringOptions
+from plsasim.io.columns import Columns
 from plsasim.text.budget import Budget
-from plsasim.text.files import Columns
 from plsasim.text.spread import Spooled
 from plsasim.topics.checkpoints import Checkpoints
 
@@ -31,7 +31,8 @@ def fit_on_cluster(
         n_workers = len(worker_addresses(client))
         columns = Columns(Budget.of(reading.memory).columns)
         texts = Spooled.of(ledger.documents(files, reading, columns), n_workers)
-        remark(f"Read {texts.n_documents:,} documents for {n_workers} workers.")
+        say_read(reading.summary)
+        remark(f"Training on {n_workers} workers.")
         labels = steering.labels_of(columns, texts.n_documents, model.n_topics)
         tags: dict[str, Any] = {name: columns[name] for name in columns if model.modalities}
         model.fit(texts, labels=labels, columns=tags, checkpoint=checkpoints)

@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Option
 
 import plsasim as ps
-from plsasim.cli.printing import describe, print_topics, remark
+from plsasim.cli.printing import print_topics, remark
 
 _DOCSTRING = re.compile(r'"""(.*?)"""', re.DOTALL)
 _NOT_PROSE = re.compile(r"^\s*(?:Examples|References)\n\s*---", re.MULTILINE)
@@ -26,7 +26,7 @@ def demo(
     """Print the topics of SciPy's documentation, which is installed with plsasim."""
     start = time.monotonic()
     corpus = ps.Corpus.from_texts(scipy_prose(), "en", stop_words=_BOILERPLATE.split())
-    remark(f"Read SciPy's docstrings: {describe(corpus)}.")
+    remark(f"Read {len(corpus):,} of SciPy's docstrings.")
     print_topics(ps.TopicModel(topics).fit(corpus), 8)
     remark(f"{time.monotonic() - start:.1f} s. Now try your own text: plsasim fit FILE")
 

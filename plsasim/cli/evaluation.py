@@ -20,7 +20,7 @@ from plsasim.cli.options import (
 )
 from plsasim.cli.output_kinds import CHART
 from plsasim.cli.outputs import writes
-from plsasim.cli.printing import describe, print_json, print_table, remark
+from plsasim.cli.printing import print_json, print_table, remark
 
 if TYPE_CHECKING:
     from plsasim import Corpus, TopicModel
@@ -143,8 +143,6 @@ def sweep(
         check_chart_path(plot)
     model = training.model(2, reading.threads)
     corpus = reading.read(files, text.analyzer())
-    if len(corpus):
-        remark(f"Read {describe(corpus)}.")
     result = ps.choose_n_topics(corpus, candidates, model=model)
     if plot:
         result.plot(plot)

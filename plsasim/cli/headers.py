@@ -31,8 +31,9 @@ def read_header(path: Path) -> list[str] | None:
 
 
 def _parquet_header(path: Path) -> list[str] | None:
-    from arro3 import io
+    from pyarrow import ArrowException
+    from pyarrow.parquet import read_schema
 
-    with path.open("rb") as file, suppress(Exception):  # the library has no class of its own
-        return io.read_parquet(file).schema.names
+    with path.open("rb") as file, suppress(ArrowException, OSError):
+        return read_schema(file).names
     return None

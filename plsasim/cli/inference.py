@@ -23,12 +23,12 @@ from plsasim.cli.options import (
 )
 from plsasim.cli.output_kinds import Table
 from plsasim.cli.outputs import writes
-from plsasim.cli.printing import remark
+from plsasim.cli.printing import remark, say_read
 
 if TYPE_CHECKING:
     from plsasim import TopicModel
-    from plsasim.text.files.reading import ReadOptions
-    from plsasim.text.files.sources import Source
+    from plsasim.io.formats import ReadOptions
+    from plsasim.io.sources import Source
     from plsasim.topics.tables import Scores
 
 Row = dict[str, Any]
@@ -51,13 +51,12 @@ def infer(
 ) -> None:
     """Give each document its topics, as CSV with one row a document, in input order."""
     from plsasim._base.memory import resolve_memory
-    from plsasim.text.files.reading import ReadOptions
-    from plsasim.text.files.sources import find_sources
+    from plsasim.io.sources import find_sources
 
     size = min(BATCH_BYTES, int(BATCH_SHARE * resolve_memory(reading.memory)))
     model = load_topics(model_file).set_params(n_threads=reading.threads)
     text_analyzer(model)
-    options, sources = ReadOptions.checked(**reading.keywords()), find_sources(files)
+    options, sources = reading.options(), find_sources(files)
     with _workers(scheduler, model) as queue:
         _write(partial(_Scorer, model, size, queue), model, sources, options, output)
 
@@ -69,26 +68,32 @@ def _write(
     options: "ReadOptions",
     output: Path | None,
 ) -> None:
-    from plsasim.text.files.reading import read_rows
-    from plsasim.text.files.writing import write_parts
+    from plsasim.io.documents import Summary
+    from plsasim.io.reading import read_rows
+    from plsasim.io.text_column import column_names
+    from plsasim.io.writing import write_parts
     from plsasim.topics.tables import ScoredDocuments
 
     if output:
         # A file's header, types and encoding depend on its last row too.
         scored = ScoredDocuments(model, HELD_BYTES)
         scorer_for(scored.add).run(sources, options, keep_text=True)
+        say_read(options.summary)
         summary = scored.summary() if output.suffix.lower() == ".xlsx" else None
-        write_parts(output, scored, summary=summary)
+        write_parts(output, scored, summary=summary, types=options.summary.types)
         n_without = scored.totals.documents[-1]
         remark(f"Wrote {len(scored):,} rows to {output}; {n_without:,} have no topic.")
-    elif any(source.is_pipe() for source in sources):
+        return
+    if any(source.is_pipe() for source in sources):
         scorer = scorer_for(_Printer(model, None).print)
         scorer.run(sources, replace(options, before_waiting=scorer.flush))
     else:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the second reading gives them
-            names = dict.fromkeys(name for _, row in read_rows(sources, options) for name in row)
-        scorer_for(_Printer(model, list(names)).print).run(sources, options)
+            rows = read_rows(sources, replace(options, summary=Summary()), trace=True)
+            names = column_names(row for _, row in rows)
+        scorer_for(_Printer(model, names).print).run(sources, options)
+    say_read(options.summary)
 
 
 @contextmanager
@@ -117,15 +122,17 @@ class _Scorer:
 
     def run(self, sources: list["Source"], options: "ReadOptions", keep_text: bool = False) -> None:
         from plsasim._base.progress import progress
-        from plsasim.text.files.columns import row_size
-        from plsasim.text.files.reading import read_rows
+        from plsasim.io.reading import read_rows
+        from plsasim.io.records import size_of
 
         overhead, n_read = ROW_BYTES + 4 * len(self._model.topic_ids_), 0
         with progress("Finding topics", show=keep_text or not sys.stdout.isatty()) as report:
-            for n_read, (text, row) in enumerate(read_rows(sources, options, keep_text), 1):
+            rows = read_rows(sources, options, keep_text=keep_text, trace=True)
+            for n_read, (text, row) in enumerate(rows, 1):
+                options.summary.add_text(text)
                 self._texts.append(text)
                 self._rows.append(row)
-                self._filled += overhead + row_size(row) + (0 if keep_text else len(text))
+                self._filled += overhead + size_of(row) + (0 if keep_text else len(text))
                 if self._filled >= self._size:
                     self._score()
                     report(n_read)
@@ -168,8 +175,8 @@ class _Printer:
         self._seen: set[str] | None = None
 
     def print(self, rows: list[Row], scores: "Scores") -> None:
-        from plsasim.text.files.text_column import listed
-        from plsasim.text.files.text_writing import delimited_chunks
+        from plsasim.io.delimited import delimited_lines
+        from plsasim.io.text_column import listed
 
         present = list(dict.fromkeys(chain.from_iterable(rows)))
         names = self._names = present if self._names is None else self._names
@@ -184,5 +191,5 @@ class _Printer:
         table = self._layout.table(
             {name: [row.get(name) for row in rows] for name in names}, scores
         )
-        sys.stdout.writelines(map(bytes.decode, delimited_chunks([table], ",", header=is_first)))
+        sys.stdout.writelines(delimited_lines([table], header=is_first))
         sys.stdout.flush()

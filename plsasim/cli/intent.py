@@ -18,7 +18,7 @@ from plsasim.cli.options import (
 )
 from plsasim.cli.output_kinds import Saved, Table
 from plsasim.cli.outputs import write_results, writes
-from plsasim.cli.printing import print_json, print_scores, remark
+from plsasim.cli.printing import print_json, print_scores, remark, say_read
 
 if TYPE_CHECKING:
     from plsasim import IntentClassifier
@@ -56,8 +56,6 @@ def train(
     reading: FileOptions,
 ) -> None:
     """Learn intents from a table of messages and labels, and save the model."""
-    from plsasim.matching.intents.files import read_examples
-
     start = time.monotonic()
     model = ps.IntentClassifier(
         abstain=abstain or 0.0,
@@ -67,8 +65,7 @@ def train(
         random_state=seed,
     )
     model.check_parameters()
-    texts, labels = read_examples(files, label_column, **reading.keywords())
-    remark(f"Read {len(texts):,} messages with {len(set(labels)):,} different labels.")
+    texts, labels = _read_examples(files, label_column, reading)
     model.fit(texts, labels).save(output)
     remark(
         f"Learned {len(model.classes_):,} intents from {len(texts):,} messages in "
@@ -89,10 +86,10 @@ def evaluate(
     reading: FileOptions,
 ) -> None:
     """Score a model on labelled messages: accuracy, and macro precision, recall, F1 and AUC."""
-    from plsasim.matching.intents.files import evaluate_examples, read_examples
+    from plsasim.matching.intents.files import evaluate_examples
 
     model = _load(model_file, abstain, reading.threads)
-    result = evaluate_examples(model, *read_examples(files, label_column, **reading.keywords()))
+    result = evaluate_examples(model, *_read_examples(files, label_column, reading))
     intents = result.pop("intents")
     if as_json:
         result |= {"intents": intents} if by_intent else {}
@@ -125,11 +122,21 @@ def predict(
     model = _load(model_file, abstain, reading.threads)
     texts, columns = reading.read_texts(files)
     answers = answer_columns(model, texts, top, explain)
-    write_results(output, columns, answers)
+    write_results(output, columns, answers, reading)
     if output:
         remark(f"Wrote {len(texts):,} rows to {output}.")
     if n_without := answers["intent"].count(model.abstain_label):
         remark(f"{n_without:,} of the {len(texts):,} messages got no intent.")
+
+
+def _read_examples(
+    files: list[str], label_column: str | None, reading: FileOptions
+) -> tuple[list[str], list[str]]:
+    from plsasim.matching.intents.files import read_examples
+
+    examples = read_examples(files, label_column, reading.options())
+    say_read(reading.summary, noun="message")
+    return examples
 
 
 def _load(path: Path, abstain: float | None, n_threads: int | None) -> "IntentClassifier":

@@ -47,7 +47,6 @@ def read_for(
     model: "TopicModel | TextEstimator",
     files: list[str],
     reading: FileOptions,
-    *,
-    keep_text: bool = False,
+    **keeping: bool,
 ) -> "Corpus":
-    return reading.read(files, text_analyzer(model), keep_text=keep_text)
+    return reading.read(files, text_analyzer(model), **keeping)

@@ -6,18 +6,19 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass, replace
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import plsasim as ps
-from plsasim.cli.printing import remark
+from plsasim.cli.printing import say_read
 
 if TYPE_CHECKING:
     from plsasim import Analyzer, Corpus, TopicModel
-    from plsasim.text.files import Columns
+    from plsasim.io.columns import Columns
+    from plsasim.io.formats import ReadOptions
 
 Files = Annotated[
     list[str],
@@ -72,7 +73,7 @@ class FileOptions:
     encoding: Annotated[str | None, Option(help="Such as cp1251.  [default: detected]")] = None
     sheet: Annotated[str | None, Option(help="The sheet of an xlsx file.")] = None
     format: Annotated[
-        str | None, Option(help="The input's format, such as csv.  [default: by extension]")
+        str | None, Option(help="The input's format, such as csv.  [default: detected]")
     ] = None
     threads: Threads = None
     memory: Annotated[
@@ -80,10 +81,14 @@ class FileOptions:
         Option(help="Such as 2GB; the rest goes to disk.  [default: half of the machine]"),
     ] = None
 
-    def keywords(self) -> dict[str, Any]:
-        """For `read_documents`, and whatever takes its options."""
-        names = "encoding", "sheet", "format", "memory"
-        return {"text_column": self.text_column or None, **{n: getattr(self, n) for n in names}}
+    def options(self) -> "ReadOptions":
+        """For one reading, whose `summary` is kept here."""
+        from plsasim.io.reading import read_options
+
+        given = self.text_column or None, self.encoding, self.sheet, self.format, self.memory
+        options = read_options(*given)
+        self.summary = options.summary
+        return options
 
     def read(
         self,
@@ -91,19 +96,37 @@ class FileOptions:
         analyzer: "Analyzer | None",
         *,
         keep_text: bool = False,
+        trace: bool = False,
         on_disk: bool = False,
     ) -> "Corpus":
-        """Analyse the files, or open a saved corpus."""
+        """Analyse the files, or open a saved corpus, and say what was read.
+
+        A command that writes a row for each document asks for a `trace`.
+        """
+        from plsasim.io.reading import read_documents
+
+        options = self.options()
         if saved := saved_file(files):
-            return self._open(saved, analyzer, keep_text)
-        return ps.Corpus.read(
-            files,
-            **self.keywords(),
-            keep_text=keep_text,
-            analyzer=analyzer,
-            n_threads=self.threads,
-            on_disk=on_disk,
-        )
+            corpus = self._open(saved, analyzer, keep_text)
+            options.summary.names.append(saved)
+        else:
+            documents = partial(read_documents, files, options, keep_text=keep_text, trace=trace)
+            corpus = self.analyse(documents, analyzer, on_disk=on_disk)
+        say_read(options.summary, corpus)
+        return corpus
+
+    def analyse(
+        self, documents: Callable[..., Any], analyzer: "Analyzer | None", *, on_disk: bool = False
+    ) -> "Corpus":
+        """The corpus of what `documents(columns=...)` gives."""
+        from plsasim.io.columns import Columns
+        from plsasim.text.budget import Budget
+
+        columns = Columns(Budget.of(self.memory, on_disk=on_disk).columns)
+        limits: dict[str, Any] = {"n_threads": self.threads, "memory": self.memory}
+        texts = documents(columns=columns)
+        corpus = ps.Corpus.from_texts(texts, analyzer=analyzer, on_disk=on_disk, **limits)
+        return replace(corpus, columns=columns)
 
     def _open(self, path: str, analyzer: "Analyzer | None", keep_text: bool) -> "Corpus":
         from plsasim._base.memory import resolve_memory
@@ -124,10 +147,12 @@ class FileOptions:
 
     def read_texts(self, files: list[str]) -> tuple[list[str], "Columns"]:
         """The raw texts, and all their columns."""
-        from plsasim.text.files import Columns, read_documents
+        from plsasim.io.columns import Columns
+        from plsasim.io.reading import read_documents
 
-        columns = Columns()
-        texts = list(read_documents(files, columns=columns, keep_text=True, **self.keywords()))
+        columns, options = Columns(), self.options()
+        texts = list(read_documents(files, options, columns=columns, keep_text=True, trace=True))
+        say_read(options.summary)
         return texts, columns
 
 
@@ -198,9 +223,7 @@ class WordOptions:
         needs_tags: bool = False,
         on_disk: bool = False,
     ) -> "Corpus":
-        corpus = reading.read(files, self.analyzer(needs_tags=needs_tags), on_disk=on_disk)
-        remark(f"Read {len(corpus):,} documents, {len(corpus.tokens):,} tokens.")
-        return corpus
+        return reading.read(files, self.analyzer(needs_tags=needs_tags), on_disk=on_disk)
 
 
 @dataclass
@@ -261,8 +284,8 @@ def word_list(text: str) -> list[str]:
     # Unlike Path's, this test does not raise for a list too long to be a file's name.
     if not (os.path.isfile(text) or _FILE_NAME.fullmatch(text)):  # noqa: PTH113
         return comma_list(text)
-    from plsasim.text.files.reading import read_list
-    from plsasim.text.files.sources import find_sources
+    from plsasim.io.reading import read_list
+    from plsasim.io.sources import find_sources
 
     content = "\n".join(map(read_list, find_sources(text)))
     lines = (line for line in content.split("\n") if not line.startswith("# "))

@@ -7,6 +7,7 @@ from pathlib import Path
 from plsasim.cli.seals import is_sealed, seal
 
 HEAD_BYTES = 4096
+TRACE_COLUMNS = ("text", "file", "line", "row", "record")  # for an input with none of its own
 
 
 class Kind:
@@ -95,7 +96,7 @@ class Table(Kind):
         return self._results
 
     def check_name(self, path: Path) -> None:
-        from plsasim.text.files.writing import check_table_path
+        from plsasim.io.writing import check_table_path
 
         check_table_path(path)
 
@@ -106,7 +107,8 @@ class Table(Kind):
             return None
         before, after = read_header(old) or [], read_header(new) or []
         n_copied = len(before) - self._count_results(before)
-        if lost := [name for name in before[:n_copied] if name not in after]:
+        kept = {*after, *TRACE_COLUMNS} if "file" in before else after
+        if lost := [name for name in before[:n_copied] if name not in kept]:
             return f"has the column {lost[0]!r}, which the new table lacks"
         # A result's name is taken in the input, so a file like the input would pass for an output.
         taken = [name for name in before[n_copied:] if f"input_{name}" in {*after} - {*before}]

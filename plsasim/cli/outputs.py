@@ -13,10 +13,11 @@ from typing import Annotated, Any, NoReturn
 from typer import Option
 
 from plsasim._base.atomic import before_replacing, check_destination
+from plsasim.cli.options import FileOptions
 from plsasim.cli.output_kinds import Kind
 from plsasim.cli.streams import results_go_to_files
 from plsasim.cli.turns import turn_to_change
-from plsasim.text.files.sources import Source, find_sources, once_each, screen
+from plsasim.io.sources import Source, find_sources, once_each, screen
 
 Command = Callable[..., None]
 Force = Annotated[
@@ -63,10 +64,12 @@ def guarded_files() -> Iterator[None]:
         yield
 
 
-def write_results(output: Path | None, columns: Mapping[str, Any], results: dict[str, Any]) -> None:
-    from plsasim.text.files.writing import with_results, write_table
+def write_results(
+    output: Path | None, columns: Mapping[str, Any], results: dict[str, Any], reading: FileOptions
+) -> None:
+    from plsasim.io.writing import with_results, write_table
 
-    write_table(output or sys.stdout, with_results(columns, results))
+    write_table(output or sys.stdout, with_results(columns, results), types=reading.summary.types)
 
 
 class _Output:

@@ -18,7 +18,7 @@ from plsasim.cli.options import (
 )
 from plsasim.cli.output_kinds import Saved, Table
 from plsasim.cli.outputs import write_results, writes
-from plsasim.cli.printing import print_json, print_scores, remark
+from plsasim.cli.printing import print_json, print_scores, remark, say_read
 from plsasim.topics.seed_files import read_seeds
 
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ def predict(
     table = _read_pairs(files, reading, labelled=False)
     chances = model.predict_proba(table.pairs)[:, model.classes_.tolist().index(model.positive_)]
     results = {"paraphrase": (chances >= model.threshold_).astype(int), "probability": chances}
-    write_results(output, table.columns, results)
+    write_results(output, table.columns, results, reading)
 
 
 @app.command()
@@ -157,7 +157,7 @@ def similarity(
         print(f"{model.similarity(*files):.4f}")
         return
     table = _read_pairs(files, reading, labelled=False)
-    write_results(output, table.columns, {"similarity": model.similarity(table.pairs)})
+    write_results(output, table.columns, {"similarity": model.similarity(table.pairs)}, reading)
 
 
 @app.command()
@@ -189,7 +189,9 @@ def duplicates(
         results[f"row_{suffix}"] = [row + 1 for row in rows]
         for name, values in columns.items():
             table[f"{name}_{suffix}"] = [values[row] for row in rows]
-    write_results(output, table, results | {"score": np.array([pair[2] for pair in found])})
+    write_results(
+        output, table, results | {"score": np.array([pair[2] for pair in found])}, reading
+    )
     remark(f"Of {len(texts):,} texts, {len(found):,} are duplicates, in {len(groups):,} groups.")
 
 
@@ -207,8 +209,8 @@ def index(
     reading: FileOptions,
 ) -> None:
     """Save known texts, and the model, for `match` to search."""
-    from plsasim.text.files.text_column import listed, named_column
-    from plsasim.text.files.values import as_text
+    from plsasim.io.text_column import listed, named_column
+    from plsasim.io.values import as_text
 
     model = _load(model_file, reading)
     texts, columns = reading.read_texts(files)
@@ -248,7 +250,7 @@ def match(
     if known.ids:
         results["match_id"] = [match and match.id for match in matches]
     results["score"] = np.array([best[0].score if best else 0.0 for best in found])
-    write_results(output, columns, results)
+    write_results(output, columns, results, reading)
     if n_without := matches.count(None):
         remark(f"{n_without:,} of the {len(texts):,} texts have no match.")
 
@@ -256,7 +258,9 @@ def match(
 def _read_pairs(files: list[str], reading: FileOptions, **labels: Any) -> "PairTable":
     from plsasim.matching.paraphrases.files import read_pairs
 
-    return read_pairs(files, **labels, **reading.keywords())
+    table = read_pairs(files, reading.options(), **labels)
+    say_read(reading.summary, noun="pair")
+    return table
 
 
 def _load(

@@ -11,7 +11,7 @@ import plsasim as ps
 from plsasim.cli.options import FileOptions, Files, TableOutput, TextOptions, with_option_groups
 from plsasim.cli.output_kinds import Table as TableKind
 from plsasim.cli.outputs import writes
-from plsasim.cli.printing import describe, remark
+from plsasim.cli.printing import remark
 
 if TYPE_CHECKING:
     from plsasim import Corpus, Phrase, Phraser
@@ -86,7 +86,7 @@ def phrases(
     text: TextOptions,
 ) -> None:
     """List the phrases of some documents, best first."""
-    from plsasim.text.files.writing import check_table_path, write_table
+    from plsasim.io.writing import check_table_path, write_table
 
     if as_csv and as_json:
         raise ValueError("choose one of --csv and --json")
@@ -96,8 +96,6 @@ def phrases(
     phraser = mining.phraser(reading.threads)
     corpus = reading.read(files, text.analyzer())
     table = _table(corpus, phraser, mining) if by is None else _grouped(corpus, phraser, mining, by)
-    if len(corpus):
-        remark(f"Read {describe(corpus)}.")
     if output or format:
         write_table(output or sys.stdout, table, format=format)
     elif table["phrase"]:
@@ -113,13 +111,15 @@ def _table(corpus: "Corpus", phraser: "Phraser", mining: MiningOptions) -> Table
 
 
 def _grouped(corpus: "Corpus", phraser: "Phraser", mining: MiningOptions, by: str) -> Table:
-    if by not in corpus.columns:
+    from plsasim.io.text_column import named_column
+
+    if (column := named_column(corpus.columns, [by])) is None:
         names = ", ".join(corpus.columns) or "none besides the text"
         raise ValueError(f"--by: there is no column {by!r}; the columns are {names}")
     if mining.all_measures:
         raise ValueError("--all-measures lists the whole collection: use --measure with --by")
     table: Table = {"group": [], **_columns(corpus, [], mining, None), "group_share": []}
-    for label, group in phraser.mine_groups(corpus, corpus.columns[by]).items():
+    for label, group in phraser.mine_groups(corpus, corpus.columns[column]).items():
         own = _columns(corpus, group.phrases, mining, None)
         size = len(own["phrase"])
         own |= {"group": [label] * size, "group_share": [_short(group.share)] * size}

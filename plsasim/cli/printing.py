@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from plsasim import Corpus, TopicModel
+    from plsasim.io.documents import Summary
+
+FEW_FILES = 10
 
 
 def remark(message: str) -> None:
@@ -43,12 +46,39 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         print("  ".join(line).rstrip())
 
 
-def describe(corpus: "Corpus") -> str:
-    """The corpus's size and languages."""
-    names = {"en": "English", "ru": "Russian", "und": "an undetermined language"}
-    shown = [(names.get(code, f"'{code}'"), n) for code, n in corpus.languages.items()]
-    languages = ", ".join(name if len(shown) == 1 else f"{name} ({n:,})" for name, n in shown)
-    return f"{len(corpus):,} documents, {len(corpus.tokens):,} tokens, in {languages}"
+def say_read(summary: "Summary", corpus: "Corpus | None" = None, noun: str = "document") -> None:
+    """One line on the input, from which a wrong column, encoding or format shows at once."""
+    from plsasim import Corpus
+    from plsasim.io.text_column import listed
+
+    n_read = summary.n_documents if corpus is None else len(corpus)
+    names, columns, units = summary.names, summary.text_columns, summary.units
+    files = names[0] if len(names) == 1 else f"{len(names):,} files"
+    if not n_read:
+        return remark(f"Read no {noun}s from {files}.")
+    encodings = [name for name in summary.encodings if not name.lower().startswith("utf-8")]
+    if corpus is None or (corpus.language == "und" and summary.sample):
+        languages = list(map(_language, Corpus.from_texts(summary.sample).languages))
+    else:
+        many = len(corpus.languages) > 1
+        languages = [_language(code) + f" ({n:,})" * many for code, n in corpus.languages.items()]
+    details = [
+        encodings and f"encoding {', '.join(encodings)}",
+        columns and f"column{'s' * (len(columns) > 1)} {listed(columns)}",
+        *(f"one a {unit}" for unit in units),
+        "file" in units and n_read < FEW_FILES and "--format text would read one a line",
+        summary.n_documents
+        and f"{n_read - summary.n_empty:,} with text, {summary.n_empty:,} empty",
+        languages and f"in {', '.join(languages[:5])}{'...' * (len(languages) > 5)}",
+    ]
+    found = f"{n_read:,} {noun}{'s' * (n_read > 1)} from {files}"
+    remark(f"Read {found}: {'; '.join(str(detail) for detail in details if detail)}.")
+
+
+def _language(code: str) -> str:
+    from plsasim.text.neutral.codes import NAMES
+
+    return NAMES.get(code, "").title() or ("an undetermined language" if code == "und" else code)
 
 
 def print_topics(model: "TopicModel", n_terms: int = 10) -> None:

@@ -24,7 +24,7 @@ def rating_sheet(
 ) -> None:
     """Write a blind, shuffled sheet of topics for people to name or reject."""
     from plsasim.evaluation.ratings import sheet_and_key
-    from plsasim.text.files.writing import write_table
+    from plsasim.io.writing import write_table
 
     models = {str(path): load_topics(path) for path in model_files}
     if len({path.expanduser().resolve() for path in model_files}) < len(models):

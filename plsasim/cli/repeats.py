@@ -4,11 +4,12 @@ A file is known by digests of its rows, not of its bytes, so its name, format, e
 compression do not matter, and one that has grown is known by how it begins.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,13 @@ import numpy as np
 from plsasim import Analyzer, Corpus, TopicModel
 from plsasim._base.parts import Parts
 from plsasim.cli.options import FileOptions, saved_file
-from plsasim.cli.printing import remark
-from plsasim.text.budget import Budget
-from plsasim.text.files import Columns
-from plsasim.text.files.columns import row_size
-from plsasim.text.files.reading import FILE_COLUMN, ReadOptions, read_rows
-from plsasim.text.files.sources import Source, find_sources
+from plsasim.cli.printing import remark, say_read
+from plsasim.io.columns import Columns
+from plsasim.io.documents import FILE_COLUMN, split_records
+from plsasim.io.formats import ReadOptions
+from plsasim.io.reading import documents_of, read_inputs
+from plsasim.io.records import size_of
+from plsasim.io.sources import Source, find_sources
 
 Row = tuple[str, dict[str, Any]]  # a document, and its other columns
 
@@ -47,12 +49,8 @@ class Ledger:
             corpus = reading.read(files, analyzer)
             is_repeat = self.note_saved(Path(saved))
         else:
-            columns = Columns(Budget.of(reading.memory).columns)
-            texts = self.documents(files, reading, columns)
-            options: dict[str, Any] = {"n_threads": reading.threads, "memory": reading.memory}
-            corpus = replace(
-                Corpus.from_texts(texts, analyzer=analyzer, **options), columns=columns
-            )
+            corpus = reading.analyse(partial(self.documents, files, reading), analyzer)
+            say_read(reading.summary, corpus)
             is_repeat = False
         if is_repeat or self._is_training_text(corpus):
             _say_skipped(len(corpus), files)
@@ -61,13 +59,13 @@ class Ledger:
 
     def documents(self, files: list[str], reading: FileOptions, columns: Columns) -> Iterator[str]:
         """`read_documents`, without the repeats."""
-        sources = _Sources(find_sources(files))
-        with closing(read_rows(sources, ReadOptions.checked(**reading.keywords()))) as rows:
-            for source, own in groupby(rows, lambda _: sources.current):
-                for text, row in self._unlearnt(source, own):
-                    columns._append(row)
-                    yield text
-        columns._flushed()
+        options = reading.options()
+        return documents_of(self._rows(find_sources(files), options), options, columns)
+
+    def _rows(self, sources: list[Source], options: ReadOptions) -> Generator[Row, None, None]:
+        with closing(read_inputs(sources, options)) as inputs:
+            for _, found in inputs:
+                yield from self._unlearnt(found.name, split_records(found, options.summary))
         if self._skipped:
             _say_skipped(sum(self._skipped.values()), list(self._skipped))
 
@@ -86,7 +84,7 @@ class Ledger:
         latest = np.array(digests[-MOST_DIGESTS:], np.uint64)
         self._model.trained_ = replace(self._model.trained_, file_digests=latest)
 
-    def _unlearnt(self, source: Source, rows: Iterator[Row]) -> Iterator[Row]:
+    def _unlearnt(self, name: str, rows: Iterator[Row]) -> Iterator[Row]:
         head, start = [], b""
         while len(start) < OPENING_BYTES and (row := next(rows, None)):
             head.append(row)
@@ -111,7 +109,7 @@ class Ledger:
         else:
             yield from digested()
         if n_learnt:
-            self._skipped[str(source)] = n_learnt
+            self._skipped[name] = n_learnt
         if not is_short:
             self._present[opening] = True
         if start:  # in one collection, two files of a single document are two documents
@@ -127,14 +125,6 @@ class Ledger:
         counts = np.asarray(self._model._counts(corpus)[0].sum(axis=0, dtype=float)).ravel()
         learnt = self._trained.curation.all_topics.term_counts
         return bool(counts.any() and np.allclose(counts, learnt))
-
-
-class _Sources(list[Source]):
-    """Shows which one its reader has come to."""
-
-    def __iter__(self) -> Iterator[Source]:
-        for self.current in super().__iter__():
-            yield self.current
 
 
 def _content(row: Row) -> bytes:
@@ -154,7 +144,7 @@ def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
     batch, size = [], 0
     for row in rows:
         batch.append(row)
-        if (size := size + 300 + len(row[0]) + row_size(row[1])) >= WAITING_BYTES:
+        if (size := size + 300 + len(row[0]) + size_of(row[1])) >= WAITING_BYTES:
             yield batch
             batch, size = [], 0
     yield batch

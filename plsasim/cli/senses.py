@@ -100,7 +100,7 @@ def disambiguate(
     """Give each occurrence of a word its sense, as CSV with one row an occurrence."""
     model = load_vector_model(model_file, ps.AdaGram, reading.threads)
     names = [", ".join(n.word for n in sense.neighbours) for sense in model.senses(word, 3)]
-    corpus = read_for(model, files, reading)
+    corpus = read_for(model, files, reading, trace=True)
     found = model.occurrences(word, corpus)
     excerpts = []
     for document, position in zip(found.documents, found.positions, strict=True):
@@ -114,7 +114,7 @@ def disambiguate(
         "probability": found.probabilities.max(axis=1),
         "context": excerpts,
     }
-    write_results(output, corpus.columns.select(found.documents.tolist()), results)
+    write_results(output, corpus.columns.select(found.documents.tolist()), results, reading)
     remark(f"{word!r} occurs {len(excerpts):,} times in {len(corpus):,} documents.")
 
 

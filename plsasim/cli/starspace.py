@@ -105,14 +105,14 @@ def predict(
 ) -> None:
     """Give each document its nearest labels, as CSV with one row a document, in input order."""
     model = load_vector_model(model_file, ps.StarSpace, reading.threads)
-    corpus = read_for(model, files, reading, keep_text=output is not None)
+    corpus = read_for(model, files, reading, keep_text=output is not None, trace=True)
     found = model.predict_top(corpus, top)
     results: dict[str, Any] = {}
     for place in range(min(top, len(model.classes_))):
         suffix = f"_{place + 1}" if place else ""
         results[f"label{suffix}"] = [row[place][0] if row else None for row in found]
         results[f"cosine{suffix}"] = [round(row[place][1], 4) if row else None for row in found]
-    write_results(output, corpus.columns, results)
+    write_results(output, corpus.columns, results, reading)
     if n_without := found.count([]):
         remark(f"{n_without:,} of the {len(found):,} documents got no label.")
 
@@ -131,13 +131,10 @@ def rank(
     reading: FileOptions,
 ) -> None:
     """Find the nearest candidates for each document, as CSV with one row a match."""
-    from plsasim.text.files import read_documents
-
     model = load_vector_model(model_file, ps.StarSpace, reading.threads)
-    queries = read_for(model, files, reading, keep_text=True)
-    texts = list(
-        read_documents(candidates, text_column=candidate_column, encoding=reading.encoding)
-    )
+    queries = read_for(model, files, reading, keep_text=True, trace=True)
+    column = [candidate_column] if candidate_column else None
+    texts, _ = FileOptions(column, reading.encoding).read_texts(candidates)
     if not texts:
         raise ValueError(f"there are no texts in {', '.join(candidates)}")
     matches: list[tuple[Any, ...]] = []
@@ -148,7 +145,7 @@ def rank(
         ] or [(query, None, None, None, None)]
     names = "document", "rank", "candidate", "cosine", "candidate_text"
     results = {name: [match[i] for match in matches] for i, name in enumerate(names)}
-    write_results(output, queries.columns.select([match[0] for match in matches]), results)
+    write_results(output, queries.columns.select([match[0] for match in matches]), results, reading)
 
 
 @app.command()
@@ -159,9 +156,9 @@ def embed(
 ) -> None:
     """Give each document its vector, as CSV with one row a document, in input order."""
     model = load_vector_model(model_file, ps.StarSpace, reading.threads)
-    corpus = read_for(model, files, reading)
+    corpus = read_for(model, files, reading, trace=True)
     results = dict(zip(model.get_feature_names_out(), model.embed(corpus).T, strict=True))
-    write_results(output, corpus.columns, results)
+    write_results(output, corpus.columns, results, reading)
 
 
 def _labels(cell: Any, separator: str) -> Any:

@@ -21,7 +21,7 @@ from plsasim.cli.options import (
 )
 from plsasim.cli.output_kinds import Saved
 from plsasim.cli.outputs import writes
-from plsasim.cli.printing import cosine_objects, describe, print_json, remark
+from plsasim.cli.printing import cosine_objects, print_json, remark
 from plsasim.topics.seed_files import read_seeds
 
 app = Typer(help="Train word vectors for each topic (TematicVec), and list neighbours by topic.")
@@ -79,7 +79,6 @@ def train(
         raise ValueError("--topic-model brings its own --language, --stop-words and --mail")
     else:
         corpus = read_for(topics, files, reading)
-    remark(f"Read {describe(corpus)}.")
     model.fit(corpus).save(output)
     for name, size in zip(model.topic_names_, model.topic_sizes_, strict=True):
         print(name, size, len(model.vectors_.get(name, ())), sep="\t")

@@ -20,7 +20,7 @@ from plsasim.cli.options import (
 )
 from plsasim.cli.output_kinds import REPORT, Saved
 from plsasim.cli.outputs import writes
-from plsasim.cli.printing import describe, print_json, print_topics, remark
+from plsasim.cli.printing import print_json, print_topics, remark
 from plsasim.cli.report import ReportOptions
 from plsasim.cli.steering import SteeringOptions
 
@@ -82,8 +82,6 @@ def fit(
         )
     else:
         corpus = ledger.read(files, reading, text.analyzer())
-        if len(corpus):
-            remark(f"Read {describe(corpus)}.")
         if save_corpus:
             corpus.save(save_corpus)
             ledger.note_saved(save_corpus)

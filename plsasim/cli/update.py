@@ -9,7 +9,7 @@ from plsasim.cli.models import load_topics, text_analyzer
 from plsasim.cli.options import FileOptions, Files, ModelFile, with_option_groups
 from plsasim.cli.output_kinds import Saved
 from plsasim.cli.outputs import writes
-from plsasim.cli.printing import describe, print_topics, remark
+from plsasim.cli.printing import print_topics, remark
 
 
 @writes(output=Saved("TopicModel"), changes="model_file")
@@ -40,7 +40,8 @@ def update(
     ledger, n_terms = Ledger(model), len(model.terms_)
     corpus = ledger.read(files, reading, text_analyzer(model, "call model.partial_fit"))
     labels = labels if len(corpus) else None
-    remark(f"Read {describe(corpus)}." if len(corpus) else "There are no new documents.")
+    if not len(corpus):
+        remark("There are no new documents.")
     column = None if labels is None else find_column(corpus.columns, labels)
     model.partial_fit(corpus, labels=column)
     ledger.record()

@@ -138,7 +138,7 @@ def neighbours(
 ) -> None:
     """Print the nearest words to each word: word, neighbour and cosine. Also called `query`."""
     if words == ["-"]:
-        from plsasim.text.files import read_documents
+        from plsasim.io.reading import read_documents
 
         words = list(filter(None, map(str.strip, read_documents("-", format="text"))))
     found = source.read(vector_file, threads).neighbours(words, top)
@@ -197,13 +197,13 @@ def embed(
 
     vectors = source.read(vector_file, reading.threads)
     analyzer = text_analyzer(vectors) if vectors.analyzer_ else without_tagging(None)
-    corpus = reading.read(files, analyzer)
+    corpus = reading.read(files, analyzer, trace=True)
     if weighting == "idf" and vectors.document_counts_ is None:
         remark(f"{vector_file} has no document frequencies, so these documents supply them.")
         vectors.learn_idf(corpus)
     rows = vectors.embed(corpus, weighting)
     numbers = dict(zip(vectors.get_feature_names_out(), rows.T, strict=True))
-    write_results(output, corpus.columns, numbers)
+    write_results(output, corpus.columns, numbers, reading)
     if n_empty := len(rows) - rows.any(axis=1).sum():
         remark(f"{n_empty:,} of {len(rows):,} documents have no known word, and got zeros.")
 

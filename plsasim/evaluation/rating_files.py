@@ -4,8 +4,9 @@ import re
 from collections.abc import Container, Sequence
 
 from plsasim._base.atomic import PathLike
-from plsasim.text.files import Columns, read_documents
-from plsasim.text.files.values import as_text
+from plsasim.io.columns import Columns
+from plsasim.io.reading import read_documents
+from plsasim.io.values import as_text
 
 KEY_COLUMNS = ("item", "model", "topic", "terms")
 NAME = "name (if the terms make a topic)"

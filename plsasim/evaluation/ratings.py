@@ -17,7 +17,7 @@ from plsasim._base.checks import check_integer
 from plsasim._base.seeds import RandomState, new_generator
 from plsasim.evaluation.rating_files import KEY_COLUMNS, SHEET_COLUMNS, read_key, read_sheet
 from plsasim.evaluation.term_lists import check_term_lists, is_model
-from plsasim.text.files.writing import check_table_path, write_table
+from plsasim.io.writing import check_table_path, write_table
 
 
 def write_rating_sheet(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from plsasim.text.budget import check_length
+from plsasim.io.limits import check_length
 from plsasim.text.inputs import texts_of
 
 LONGEST = 5_000_000  # characters; an intent classifier takes about 140 bytes for each

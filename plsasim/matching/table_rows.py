@@ -1,45 +1,33 @@
 """The rows of users' tables, for inputs with more in a row than one text."""
 
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from plsasim._base.atomic import PathLike
 from plsasim._base.labels import labelled
-from plsasim.text.files.reading import ReadOptions, open_records
-from plsasim.text.files.sources import Source
-from plsasim.text.files.text_column import NoTextColumnError, listed, named_column
+from plsasim.io.formats import ReadOptions
+from plsasim.io.reading import read_inputs
+from plsasim.io.records import Input, Row
+from plsasim.io.sources import find_sources
+from plsasim.io.text_column import listed, named_column
 
-Row = dict[str, Any]
+Records = list[tuple[int, Row]]
 
 
-def read_rows(
-    source: Source, options: ReadOptions, usual: Iterable[tuple[str, ...]], needed: str
-) -> tuple[str, list[tuple[str, Row]]]:
-    """The table's name for messages, and each row with its place.
-
-    A workbook's sheet is chosen by its text column or, failing that, by `usual` column names.
-    """
-    errors = []
-    for wanted in [options.wanted, *(usual if source.path and not options.wanted else ())]:
-        try:
-            with ExitStack() as stack:
-                name, records = open_records(source, replace(options, wanted=wanted), stack)
-                rows: list[Any] = [("", records)] if isinstance(records, str) else list(records)
-        except NoTextColumnError as error:
-            errors.append(error)
-            continue
-        if not all(isinstance(row, dict) for _, row in rows):
+def read_tables(
+    paths: Iterable[PathLike], options: ReadOptions, usual: Iterable[str], needed: str
+) -> Iterator[tuple[Input, Records]]:
+    """Each file that has rows. The `usual` names of columns help to find its header and sheet."""
+    for _, found in read_inputs(find_sources(paths), replace(options, marks=tuple(usual))):
+        records: list[Any] = list(found.records)
+        if not all(isinstance(row, dict) for _, row in records):
             raise ValueError(
-                f"{name} reads as plain text, but this needs a table with {needed}; "
+                f"{found.name} reads as plain text, but this needs a table with {needed}; "
                 "if it is one, name its format with --format"
             )
-        return name, rows
-    raise errors[0]
-
-
-def column_names(rows: Iterable[Row]) -> list[str]:
-    return list(dict.fromkeys(name for row in rows for name in row))
+        if records:
+            yield found, records
 
 
 def label_column_of(names: list[str], wanted: str | None, usual: Iterable[str], where: str) -> str:
@@ -58,7 +46,7 @@ def cell(row: Row, column: str, where: str) -> Any:
     return value
 
 
-def labelled_rows(records: list[tuple[str, Row]], column: str, name: str) -> list[tuple[str, Row]]:
+def labelled_rows(records: Records, column: str, found: Input) -> Records:
     """Without the rows that have no label, which are counted in a warning."""
-    labels = [cell(row, column, f"{name}, {place}") for place, row in records]
-    return [records[row] for row in labelled(labels, f"{name}: {column!r}")]
+    labels = [cell(row, column, found.place(number)) for number, row in records]
+    return [records[row] for row in labelled(labels, f"{found.name}: {column!r}")]

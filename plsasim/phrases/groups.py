@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import is_missing
+from plsasim.io.columns import Columns
 from plsasim.text.corpus import Corpus
-from plsasim.text.files import Columns
 from plsasim.text.inputs import labels_in
 
 _SHAPES = "a label for each document, a list of labels for each, or a documents x groups matrix"

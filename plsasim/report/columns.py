@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from plsasim.io.values import as_text
 from plsasim.report.documents import Documents
 from plsasim.report.masking import masked, stems
 from plsasim.report.names import aliases
 from plsasim.report.people import header_words, identifies_people, texts_in
 from plsasim.report.prevalence import LONGEST_LABEL, breakdowns
 from plsasim.text.corpus import Corpus
-from plsasim.text.files.values import as_text
 from plsasim.topics.knowledge import find_column
 
 IN_A_CAPTION = 6

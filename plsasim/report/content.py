@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from plsasim.evaluation.coherence import coherence_table
+from plsasim.io.values import rounded
 from plsasim.report import layout
 from plsasim.report.columns import ReportColumns
 from plsasim.report.documents import Documents
 from plsasim.report.excerpts import Excerpts
 from plsasim.report.private_terms import with_masked_terms
 from plsasim.report.terms import SHOWN, TopicTerms
-from plsasim.text.files.values import rounded
 from plsasim.topics.model import TopicModel
 from plsasim.topics.term_lists import MOST_TERMS_WITH_ONE_WORD
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from plsasim.io.values import as_text
 from plsasim.report.masking import find_details
 from plsasim.report.names import is_name
-from plsasim.text.files.values import as_text
 
 PERSONAL_VALUES = 0.4  # the share of distinct values that gives a column away
 LONG_NUMBERS = 0.9  # the same where all are numbers, for amounts are sometimes long too

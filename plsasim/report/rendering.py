@@ -12,11 +12,11 @@ from markupsafe import Markup
 
 from plsasim import __version__
 from plsasim._base.atomic import PathLike, check_destination, replacing
+from plsasim.io.values import encodable
 from plsasim.report.columns import ColumnChoice, ReportColumns
 from plsasim.report.content import report_content
 from plsasim.report.documents import Documents
 from plsasim.report.private_terms import with_masked_terms
-from plsasim.text.files.values import encodable
 from plsasim.topics.model import TopicModel
 
 SCRIPTS = "elements.js", "terms.js", "charts.js", "map.js", "topic.js", "overview.js", "main.js"

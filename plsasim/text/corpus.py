@@ -18,10 +18,10 @@ from plsasim._base.storage import State, Storable, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads, worth_threads
 from plsasim._kernels.counting import sum_rows, tally
 from plsasim._kernels.numbering import take, take_rows
+from plsasim.io.columns import Columns
 from plsasim.text.analyzer import Analyzer, choose_analyzer
 from plsasim.text.budget import Budget
 from plsasim.text.encoding import BATCH_TOKENS, encode
-from plsasim.text.files.columns import Columns
 from plsasim.text.given import encode_spacy, encode_tokens
 from plsasim.text.inputs import (
     each_document,
@@ -129,7 +129,7 @@ class Corpus(Storable):
 
         Ids and other columns go to `columns`; with `keep_text`, the text columns do too.
         """
-        from plsasim.text.files.reading import read_documents
+        from plsasim.io.reading import read_documents
 
         columns = Columns(Budget.of(memory, on_disk=on_disk).columns)
         texts = read_documents(
@@ -278,19 +278,22 @@ class Corpus(Storable):
         return np.bincount(self.lexicon.term_ids, weights, len(self.lexicon.terms)).astype(np.int64)
 
     def _state(self) -> State:
+        from plsasim.io.saved_columns import pack_columns
+
         names = "analyzer", "lexicon", "tokens", "offsets", "languages", "mergers"
-        columns = self.columns.to_array()
+        columns = pack_columns(self.columns)
         return {name: getattr(self, name) for name in names} | {"columns": columns}
 
     @classmethod
     def _restore(cls, state: State) -> "Corpus":
+        from plsasim.io.saved_columns import unpack_columns
+
         lexicon = stored(state, "lexicon", Lexicon)
         tokens = stored_array(state, "tokens", np.int32, below=len(lexicon))
         offsets = stored_array(state, "offsets", np.int64, below=len(tokens) + 1)
         expect(offsets[0] == 0 and offsets[-1] == len(tokens), "offsets")
         expect((np.diff(offsets) >= 0).all(), "offsets")
-        columns = Columns.from_bytes(stored_array(state, "columns", np.uint8))
-        expect(columns.n_rows in (0, len(offsets) - 1), "number of rows in the columns")
+        columns = unpack_columns(stored_array(state, "columns", np.uint8), len(offsets) - 1)
         return cls(
             stored(state, "analyzer", Analyzer),
             lexicon,

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._kernels.numbering import renumber
+from plsasim.io.limits import check_length
 from plsasim.text.analyzer import Analyzer
-from plsasim.text.budget import Budget, check_length
+from plsasim.text.budget import Budget
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
 from plsasim.text.pipeline import Pipeline
 from plsasim.text.segments import Segments

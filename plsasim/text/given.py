@@ -19,7 +19,7 @@ from plsasim.text.inputs import is_spacy_doc, token_lists
 from plsasim.text.language import CASE_FLAGS, GENITIVE, TAG_IDS, TAGS, Readings
 from plsasim.text.languages import find_language
 from plsasim.text.lexicon import LexiconBuilder
-from plsasim.text.neutral import resolve_code
+from plsasim.text.neutral.codes import UNDETERMINED, known_code
 from plsasim.text.ragged import Ragged
 from plsasim.text.segments import Segments
 
@@ -125,9 +125,12 @@ def encode_spacy(docs: Iterable[Any], analyzer: Analyzer) -> Encoded:
     for position, doc in enumerate(docs):
         if not is_spacy_doc(doc):
             raise TypeError(f"document {position} is a {type(doc).__name__}, not a spaCy Doc")
-        owner = resolve_code(doc.lang_ if doc.lang_ != "xx" else "und"), doc.has_annotation("POS")
+        from spacy.attrs import LEMMA, MORPH, ORTH, POS
+
+        whole = getattr(doc, "doc", doc)  # of a Span
+        owner = known_code(whole.lang_) or UNDETERMINED, whole.has_annotation("POS")
         known, found = numbers.setdefault(owner, {}), new.setdefault(owner, [])
-        keys = doc.to_array(["ORTH", "LEMMA", "POS", "MORPH"]).reshape(-1, 4).view("V32")
+        keys = doc.to_array([ORTH, LEMMA, POS, MORPH]).reshape(-1, 4).view("V32")
         keys = keys.ravel().tolist()
         for key, i in dict(zip(keys, range(len(keys)), strict=True)).items():
             if key not in known:

@@ -43,7 +43,7 @@ def is_dask(documents: Any) -> bool:
 
 
 def is_spacy_doc(document: Any) -> bool:
-    return hasattr(document, "has_annotation")
+    return hasattr(document, "vocab") and hasattr(document, "to_array")  # a Doc or a Span
 
 
 def texts_of(documents: Any) -> Iterator[str]:

@@ -8,8 +8,8 @@ from itertools import chain, compress, islice
 
 import numpy as np
 
+from plsasim.io.columns import Columns
 from plsasim.text.budget import Budget
-from plsasim.text.files import Columns
 from plsasim.text.grouping import HashGroups, first_of_kind
 from plsasim.text.mail import MARKER_CHARS, WORD
 

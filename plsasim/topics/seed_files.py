@@ -13,8 +13,8 @@ _WRAPPING = " \t\xa0\"'“”«»[]"  # what spreadsheets, YAML and habit put ar
 
 def read_seeds(paths: str | PathLike[str] | Iterable[str | PathLike[str]]) -> dict[str, list[str]]:
     """From a file, or from a folder, glob or list, where a file may be one topic's bare words."""
-    from plsasim.text.files.reading import read_list
-    from plsasim.text.files.sources import find_sources
+    from plsasim.io.reading import read_list
+    from plsasim.io.sources import find_sources
 
     seeds: dict[str, list[str]] = {}
     sources = find_sources(paths)

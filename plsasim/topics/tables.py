@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.scratch import Spool
+from plsasim.io.columns import Columns
+from plsasim.io.values import Table, as_text
+from plsasim.io.writing import with_results
 from plsasim.text.corpus import Corpus
-from plsasim.text.files.columns import Columns
-from plsasim.text.files.values import Table, as_text
-from plsasim.text.files.writing import with_results
 from plsasim.topics.assignment import NO_TOPIC, Assignment, Totals
 from plsasim.topics.model import TopicModel
 

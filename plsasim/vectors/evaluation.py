@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.atomic import PathLike
-from plsasim.text.files.reading import read_list
+from plsasim.io.reading import read_list
 from plsasim.text.language import fold
 from plsasim.vectors.formats.reading import one_file
 from plsasim.vectors.lookup import WordIndex

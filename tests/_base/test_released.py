@@ -1,6 +1,8 @@
 """Files that earlier releases wrote, named by type and format version. Never rewrite one."""
 
 import re
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -21,11 +23,21 @@ def test_every_saved_type_is_in_a_file_of_the_present_format():
     assert {kind.decode() for kind in re.findall(rb'"\$kind":"(\w+)"', content)} == set(_KINDS)
 
 
-def test_a_released_corpus_keeps_its_terms_columns_and_options():
-    corpus = ps.load(RELEASED / "corpus-1.plsasim")
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_released_corpus_keeps_its_terms_columns_and_options(version):
+    corpus = ps.load(RELEASED / f"corpus-{version}.plsasim")
     assert list(corpus) == [["bank", "rate"], ["курс", "рубль", "вырасти"]]
     assert corpus.columns["id"] == ["007", "008"]
     assert corpus.analyzer == ps.Analyzer(stop_words=["raise"], mail=True)
+
+
+def test_a_released_corpus_keeps_every_type_of_value_and_saves_them_again(tmp_path):
+    values = [1, "a\nя", None, 0.5, True, date(2024, 1, 2), datetime(2024, 1, 2, 3, 4), time(5, 6)]
+    values += [timedelta(7, 8), Decimal("1.50"), b"\xff", {"date": [1, {}]}, 10**30]
+    expected = {"value": values * 40 + [None], "late": [None] * 520 + ["x"]}
+    (corpus := ps.load(RELEASED / "corpus-columns-2.plsasim")).save(tmp_path / "again")
+    for columns in corpus.columns, ps.load(tmp_path / "again").columns:
+        assert repr(dict(columns)) == repr(expected)
 
 
 def test_a_released_model_keeps_its_topics_steering_and_edits():

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 import plsasim as ps
+from plsasim.io.reading import read_options
+from plsasim.io.writing import write_table
 from plsasim.matching.intents.files import read_examples
-from plsasim.text.files.writing import write_table
 from tests.matching.messages import LABELS, MESSAGES, NEW, TEXTS
 from tests.samples import themed_texts
 
@@ -146,13 +147,13 @@ def test_messages_without_text_are_counted_and_kept(intent):
 def test_the_text_is_found_beside_the_label_whatever_their_lengths(tmp_path, ending, label):
     texts, labels = ["hi", "bye", "hello"], [label.format(word) for word in "aba"]
     write_table(path := tmp_path / f"short.{ending}", {"phrase": texts, "intent": labels})
-    assert read_examples([path], None) == (texts, labels)
+    assert read_examples([path], None, read_options()) == (texts, labels)
 
 
 def test_labels_that_differ_only_in_case_are_one(tmp_path):
     write_table(path := tmp_path / "t.csv", {"text": TEXTS[:3], "intent": ["Card", "card", "card"]})
     with pytest.warns(UserWarning, match="read the label 'Card' as 'card'$"):
-        assert read_examples([path], None)[1] == ["card"] * 3
+        assert read_examples([path], None, read_options())[1] == ["card"] * 3
 
 
 def test_columns_can_be_named(intent):

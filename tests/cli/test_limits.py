@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import plsasim as ps
+from tests.io.test_limits import AROUND, MEMORY, huge, nested, on_linux, refusal
 from tests.matching.messages import LABELS, TEXTS
 from tests.samples import themed_texts
-from tests.text.files.test_limits import AROUND, MEMORY, huge, nested, on_linux, refusal
 
 COMMANDS = [
     "fit {} -o out",

@@ -11,7 +11,7 @@ import pytest
 
 import plsasim as ps
 from plsasim import cli
-from plsasim.text.files.writing import write_table
+from plsasim.io.writing import write_table
 from tests import manual_inputs
 from tests.cli.test_inference import FORMATS, posix, start
 from tests.estimators import CASES
@@ -286,7 +286,7 @@ def test_other_programs_vectors_are_kept(run, content):
 
 
 def test_a_file_that_appears_during_the_work_is_kept(run, monkeypatch):
-    monkeypatch.setattr(cli.topics, "remark", lambda _: Path("out").write_text("mine"))
+    monkeypatch.setattr(cli.printing, "remark", lambda _: Path("out").write_text("mine"))
     assert "--force" in run(f"{FIT} -o out", fails=True)
     assert Path("out").read_text() == "mine"
 

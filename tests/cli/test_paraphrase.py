@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 import plsasim as ps
+from plsasim.io.reading import read_options
+from plsasim.io.writing import write_table
 from plsasim.matching.paraphrases.files import read_pairs
-from plsasim.text.files.writing import write_table
 from tests.matching.questions import labelled_pairs
 
 PAIRS, LABELS = labelled_pairs(300)
@@ -88,12 +89,12 @@ def test_similarity_needs_no_model(plsasim):
 def test_every_format_gives_the_same_pairs(tmp_path, ending):
     table = {"qid": range(300), "Question 1": FIRST, "Question 2": SECOND, "is_duplicate": LABELS}
     write_table(path := tmp_path / f"pairs.{ending}", table)
-    assert read_pairs([path], labelled=True)[:2] == (PAIRS, LABELS)
+    assert read_pairs([path], read_options(), labelled=True)[:2] == (PAIRS, LABELS)
 
 
 def test_a_format_has_the_same_names_as_for_documents(tmp_path):
     write_table(path := tmp_path / "pairs", {"q1": FIRST, "q2": SECOND}, format="jsonl")
-    assert read_pairs([path], labelled=False, format="ndjson").pairs == PAIRS
+    assert read_pairs([path], read_options(format="ndjson"), labelled=False).pairs == PAIRS
 
 
 @pytest.mark.parametrize(
@@ -117,7 +118,7 @@ def test_a_format_has_the_same_names_as_for_documents(tmp_path):
 @pytest.mark.filterwarnings("ignore:1 of the 2 pairs")
 def test_usual_layouts(tmp_path, content, pairs):
     (path := tmp_path / "pairs.tsv").write_text(content, encoding="utf-8")
-    assert read_pairs([path], labelled=True)[:2] == (pairs, [1, 0])
+    assert read_pairs([path], read_options(), labelled=True)[:2] == (pairs, [1, 0])
 
 
 @pytest.mark.parametrize(

@@ -68,4 +68,4 @@ def test_no_phrases(run):
 )
 def test_mistakes_get_one_line(run, plsasim, arguments, message):
     assert message in run(*arguments.split(), fails=True)
-    assert len(plsasim.remarks.splitlines()) == 1
+    assert sum(not line.startswith("Read ") for line in plsasim.remarks.splitlines()) == 1

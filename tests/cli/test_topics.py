@@ -165,7 +165,8 @@ def test_a_mistake_gets_one_line_and_changes_nothing(plsasim, printed, command, 
 def test_standard_input_in_another_folder(printed):
     command = [sys.executable, "-m", "plsasim", "infer", "model", "-"]
     done = subprocess.run(command, input="crude oil\nthe envoy\n", capture_output=True, text=True)
-    assert (done.returncode, done.stderr, len(table(done.stdout))) == (0, "", 2)
+    assert (done.returncode, len(table(done.stdout))) == (0, 2)
+    assert done.stderr.startswith("Read 2 documents from standard input: one a line;")
 
 
 def test_demo(plsasim):

@@ -9,8 +9,8 @@ import openpyxl
 import pytest
 
 import plsasim as ps
-from plsasim.cli import repeats, update
-from plsasim.text.files.writing import write_table
+from plsasim.cli import printing, repeats
+from plsasim.io.writing import write_table
 from tests.cli.test_inference import start
 from tests.samples import themed_texts
 from tests.topics.online.test_update import SPORT, TEXTS, saved
@@ -202,6 +202,6 @@ def test_commands_that_change_one_model_take_turns(feed, tmp_path):
 
 def test_a_model_that_is_replaced_during_an_update_is_kept(plsasim, feed, monkeypatch):
     ps.TopicModel(2).fit(TEXTS).save("fresh")
-    monkeypatch.setattr(update, "describe", lambda _: Path("fresh").replace("model"))
+    monkeypatch.setattr(printing, "remark", lambda _: Path("fresh").replace("model"))
     assert "run it again" in plsasim("update", "model", "day.csv", "-o", "model", fails=True)
     assert ps.load("model").n_topics == 2

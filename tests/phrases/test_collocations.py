@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plsasim as ps
+from plsasim.io.reading import read_documents
 from plsasim.phrases import batches
-from plsasim.text.files import read_documents
 from tests.phrases import reference
 
 

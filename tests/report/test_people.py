@@ -183,7 +183,7 @@ def test_the_command_lists_the_columns(plsasim, tickets):
     plsasim("fit", *given, "-t", 3, "-o", "model", "--report", "fit.html")
     assert leaks(Path("fit.html").read_text(encoding="utf-8")) == []
     plsasim("report", "model", *given, "-o", "a.html", "--no-excerpts", "--column", "customer_name")
-    assert plsasim.remarks == (
+    assert plsasim.remarks.partition("\n")[2] == (
         "Wrote a.html. Columns in it: customer_name, channel. Not used: ticket_id, subject, note. "
         "Left out, as they may identify people: customer_email, x (--column adds one).\n"
     )

@@ -17,10 +17,11 @@ from plsasim._base import pages
 from plsasim._base.pages import mapped_file
 from plsasim._kernels.counting import sum_rows
 from plsasim._kernels.numbering import either_in, look_up, renumber, shared, take
+from plsasim.io import columns
+from plsasim.io.saved_columns import pack_columns
 from plsasim.text import budget, encoding, repeated_lines
 from plsasim.text import given as given_tokens
 from plsasim.text.budget import Budget
-from plsasim.text.files import columns
 from plsasim.text.grouping import HashGroups
 from plsasim.text.segments import PLACEHOLDER
 from tests.samples import RUSSIAN_THEMES, themed_texts
@@ -78,7 +79,7 @@ def test_a_corpus_on_disk_is_the_one_in_memory(tmp_path, small):
     held = ps.Corpus.read(path, keep_text=True, memory="100TB")
     spilt = ps.Corpus.read(path, keep_text=True, memory=MEMORY)
     for name, corpus in ("held", held), ("spilt", spilt):
-        arrays = corpus.tokens, corpus.offsets, corpus.columns.to_array()
+        arrays = corpus.tokens, corpus.offsets, pack_columns(corpus.columns)
         assert [mapped_file(array) is not None for array in arrays] == [name == "spilt"] * 3
         corpus.save(tmp_path / name)
     assert (tmp_path / "held").read_bytes() == (tmp_path / "spilt").read_bytes()

@@ -104,3 +104,17 @@ def test_spacy_docs():
     assert model.known_share([english]) == [1]
     assert list(ps.Corpus.from_texts([english])) == [corpus.terms(0)]
     assert list(ps.Corpus.from_tokens([english])) == [corpus.terms(0)]
+
+
+def test_spacy_spans_and_any_vocabulary():
+    spacy = pytest.importorskip("spacy")
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
+
+    doc = Doc(spacy.blank("en").vocab, WORDS, lemmas=[word.lower() for word in WORDS], pos=TAGS)
+    spans = [doc[:3], doc[3:], doc[:0]]
+    expected = list(ps.Corpus.from_spacy([span.as_doc() for span in spans]))
+    assert list(ps.Corpus.from_spacy(spans)) == list(ps.Corpus.from_texts(spans)) == expected
+    others = [Doc(Vocab(), ["crude", "oil"]), spacy.blank("lij")("Zena bella")]
+    corpus = ps.Corpus.from_spacy(others)
+    assert (list(corpus), corpus.language) == ([["crude", "oil"], ["zena", "bella"]], "und")

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plsasim.text.files import read_documents
+from plsasim.io.reading import read_documents
 from plsasim.text.mail import strip_replies
 from plsasim.text.repeated_lines import RepeatedLines
 

@@ -38,11 +38,17 @@ def test_any_strings_get_one_reading_each(words):
     [
         ("de", "de"), ("German", "de"), ("pt-BR", "pt"), ("EN", "en"), (" russian ", "ru"),
         ("ru_RU.UTF-8", "ru"), ("zh-Hans-CN", "zh"), ("nb", "no"), ("sw", "sw"), ("other", "und"),
-        ("neutral", "und"), ("und", "und"), ("Русский", "ru"),
+        ("neutral", "und"), ("und", "und"), ("Русский", "ru"), ("deu", "de"), ("ger", "de"),
+        ("eng", "en"), ("rus_Cyrl", "ru"),
     ],
 )  # fmt: skip
 def test_resolve_code(name, code):
     assert resolve_code(name) == code
+
+
+def test_another_code_of_three_letters_is_neutral():
+    with pytest.warns(UserWarning, match="no stop words or stems for the language 'grc'"):
+        assert resolve_code("grc") == "und"
 
 
 @pytest.mark.parametrize("name", ["", "xx", "klingon", "en-", "de-nonsense", "englsh"])

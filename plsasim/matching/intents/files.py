@@ -8,19 +8,13 @@ import numpy as np
 
 from plsasim._base.atomic import PathLike
 from plsasim._base.labels import answers_at, as_classes, label_text, spelled_alike
+from plsasim.io.documents import split_records
+from plsasim.io.formats import ReadOptions
+from plsasim.io.records import SAMPLE_ROWS
+from plsasim.io.text_column import column_names, count_words, fold, listed
+from plsasim.io.values import as_text
 from plsasim.matching.metrics import class_scores, macro_scores
-from plsasim.matching.table_rows import (
-    cell,
-    column_names,
-    label_column_of,
-    labelled_rows,
-    read_rows,
-)
-from plsasim.text.files.reading import ReadOptions
-from plsasim.text.files.records import SAMPLE_ROWS, split_records
-from plsasim.text.files.sources import find_sources
-from plsasim.text.files.text_column import count_words, fold, listed
-from plsasim.text.files.values import as_text
+from plsasim.matching.table_rows import cell, label_column_of, labelled_rows, read_tables
 
 if TYPE_CHECKING:
     from plsasim.matching.intents.model import IntentClassifier
@@ -34,28 +28,25 @@ LABEL_NAMES = (
 
 
 def read_examples(
-    paths: Iterable[PathLike], label_column: str | None, **reading: Any
+    paths: Iterable[PathLike], label_column: str | None, options: ReadOptions
 ) -> tuple[list[str], list[str]]:
-    """The messages and their labels. `reading` holds options of `read_documents`."""
-    options = ReadOptions.checked(**reading)
-    usual = [(name,) for name in ([label_column] if label_column else LABEL_NAMES)]
+    """The messages and their labels. Each file may name its columns differently."""
+    usual = [label_column] if label_column else LABEL_NAMES
     texts: list[str] = []
     labels: list[str] = []
-    for source in find_sources(paths):  # each may name its columns differently
-        name, records = read_rows(source, options, usual, "messages and their labels")
-        if not records:
-            continue
+    for table, records in read_tables(paths, options, usual, "messages and their labels"):
+        name = table.name
         names = column_names(row for _, row in records[:SAMPLE_ROWS])
         others = [column for column in names if fold(column) not in map(fold, options.wanted)]
         column = label_column_of(others, label_column, LABEL_NAMES, name)
-        records = labelled_rows(records, column, name)
+        records = table.records = labelled_rows(records, column, table)
         labelling = [column, *set(TOPIC_NAMES).intersection(others)]
         for _, row in records:
             label = cell(row, column, name)
             labels.append(label_text(label if isinstance(label, float) else as_text(label)))
             for key in labelling:
                 row.pop(key, None)  # or long labels could pass for the text
-        found = [text for text, _ in split_records(records, name, options.wanted, False)]
+        found = [text for text, _ in split_records(table, options.summary)]
         if any(found) and not options.wanted and not any(map(count_words, found)):
             raise ValueError(
                 f"{name}: no column holds words; give --text-column one of {listed(names)}"
@@ -63,7 +54,9 @@ def read_examples(
         texts += found
     if not texts:
         raise ValueError("there are no messages in the input")
-    if n_empty := sum(not text.strip() for text in texts):
+    for text in texts:
+        options.summary.add_text(text)
+    if n_empty := options.summary.n_empty:
         warnings.warn(f"{n_empty:,} of the {len(texts):,} messages have no text", stacklevel=2)
     return texts, list(map(str, spelled_alike(labels)))
 

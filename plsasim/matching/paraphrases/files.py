@@ -1,31 +1,26 @@
 """Users' tables of pairs: which columns hold the two texts, and which the label."""
 
+import unicodedata
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 from plsasim._base.atomic import PathLike
 from plsasim._base.labels import Label, label_key, label_text, spelled_alike
-from plsasim.matching.paraphrases.pairs import Pair
-from plsasim.matching.table_rows import (
-    Row,
-    cell,
-    column_names,
-    label_column_of,
-    labelled_rows,
-    read_rows,
-)
-from plsasim.text.files.reading import ReadOptions
-from plsasim.text.files.records import SAMPLE_ROWS
-from plsasim.text.files.sources import find_sources
-from plsasim.text.files.text_column import (
+from plsasim.io.formats import ReadOptions
+from plsasim.io.records import SAMPLE_ROWS, Input, Row
+from plsasim.io.text_column import (
     CLEAR_LEAD,
     choose_text_columns,
+    column_names,
     count_words,
     fold,
     listed,
 )
-from plsasim.text.files.values import as_text
+from plsasim.io.values import as_text
+from plsasim.matching.paraphrases.pairs import Pair
+from plsasim.matching.table_rows import cell, label_column_of, labelled_rows, read_tables
 
 TEXT_NAMES = [
     (f"{name}{first}", f"{name}{second}")
@@ -49,35 +44,39 @@ class PairTable(NamedTuple):
 
 
 def read_pairs(
-    paths: Iterable[PathLike], *, labelled: bool, label_column: str | None = None, **reading: Any
+    paths: Iterable[PathLike],
+    options: ReadOptions,
+    *,
+    labelled: bool,
+    label_column: str | None = None,
 ) -> PairTable:
-    """Each file may name its columns differently. A missing text is an empty one.
-
-    `reading` holds options of `read_documents`.
-    """
-    options = ReadOptions.checked(**reading)
+    """Each file may name its columns differently. A missing text is an empty one."""
     if options.wanted and len(set(map(fold, options.wanted))) != 2:
         raise ValueError(_REMEDY)
     table = PairTable([], [], [])
-    for source in find_sources(paths):
-        name, records = read_rows(source, options, TEXT_NAMES, "two columns of text")
-        if not records:
-            continue
+    for found, records in read_tables(paths, options, chain(*TEXT_NAMES), "two columns of text"):
         sample = [row for _, row in records[:SAMPLE_ROWS]]
-        texts = _text_columns(sample, options.wanted, name)
-        label = _label_column(sample, texts, label_column, name) if labelled else None
-        for place, row in records if label is None else labelled_rows(records, label, name):
-            where = f"{name}, {place}"
-            first, second = (as_text(cell(row, column, where)) for column in texts)
+        texts = _text_columns(sample, found)
+        options.summary.add_input(found, texts)
+        label = _label_column(sample, texts, label_column, found.name) if labelled else None
+        for number, row in records if label is None else labelled_rows(records, label, found):
+            where = found.place(number)
+            first, second = (_plain_text(cell(row, column, where)) for column in texts)
             table.pairs.append((first, second))
             table.rows.append(row)
+            options.summary.add_text(first if second else "")
             if label is not None:
                 table.labels.append(as_text(cell(row, label, where)))
     if labelled and not table.pairs:
         raise ValueError("there are no pairs in the input")
-    if n_empty := sum(not (a.strip() and b.strip()) for a, b in table.pairs):
+    if n_empty := options.summary.n_empty:
         warnings.warn(f"{n_empty:,} of the {len(table.pairs):,} pairs lack a text", stacklevel=2)
     return table._replace(labels=spelled_alike(list(map(plain_label, table.labels))))
+
+
+def _plain_text(value: Any) -> str:
+    """The same, however a program stored its accents and spaces."""
+    return unicodedata.normalize("NFC", as_text(value)).replace("\xa0", " ").strip()
 
 
 def plain_label(label: Label) -> Label:
@@ -87,11 +86,11 @@ def plain_label(label: Label) -> Label:
     return int(key) if is_number else _ANSWERS.get(key, label_text(label))
 
 
-def _text_columns(rows: list[Row], wanted: Sequence[str], where: str) -> list[str]:
-    names = column_names(rows)
+def _text_columns(rows: list[Row], found: Input) -> list[str]:
+    names, where = column_names(rows), found.name
     usual = (pair for pair in TEXT_NAMES if set(pair) <= set(map(fold, names)))
-    if wanted := wanted or next(usual, ()):
-        return choose_text_columns(rows, wanted, where)
+    if wanted := found.wanted or next(usual, ()):
+        return choose_text_columns(rows, wanted, where, found.questions)
     words = {name: sum(count_words(row.get(name)) for row in rows) for name in names}
     _, second, third = [*sorted(words.values(), reverse=True), 0, 0][:3]
     if second <= max(CLEAR_LEAD * third, len(rows)):

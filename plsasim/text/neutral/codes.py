@@ -1,6 +1,7 @@
 """From what users call a language to its ISO 639-1 code."""
 
 import re
+import warnings
 
 UNDETERMINED = "und"
 
@@ -31,8 +32,18 @@ NAMES = {
     "vi": "vietnamese", "zh": "chinese",
 }  # fmt: skip
 
+# ISO 639-2 and 639-3, for the languages above.
+_THREE_LETTERS = """
+af:afr ar:ara,arb az:aze be:bel bg:bul bn:ben bs:bos ca:cat cs:ces,cze cy:cym,wel da:dan de:deu,ger
+el:ell,gre en:eng eo:epo es:spa et:est eu:eus,baq fa:fas,per,pes fi:fin fr:fra,fre ga:gle gl:glg
+he:heb hi:hin hr:hrv hu:hun hy:hye,arm id:ind is:isl,ice it:ita ja:jpn ka:kat,geo kk:kaz ko:kor
+ky:kir la:lat lt:lit lv:lav mk:mkd,mac mn:mon mr:mar ms:msa,may ne:nep nl:nld,dut no:nor,nob,nno
+pl:pol pt:por ro:ron,rum ru:rus sk:slk,slo sl:slv sq:sqi,alb sr:srp sv:swe sw:swa ta:tam te:tel
+th:tha tl:tgl,fil tr:tur tt:tat uk:ukr ur:urd uz:uzb vi:vie zh:zho,chi,cmn
+"""
 _ALIASES = {name: code for code, name in NAMES.items()} | {
-    "eng": "en", "английский": "en", "rus": "ru", "русский": "ru", "deutsch": "de",
+    **{long: entry[:2] for entry in _THREE_LETTERS.split() for long in entry[3:].split(",")},
+    "английский": "en", "русский": "ru", "deutsch": "de",
     "français": "fr", "español": "es", "farsi": "fa", "filipino": "tl", "nb": "no", "nn": "no",
     "other": UNDETERMINED, "neutral": UNDETERMINED,
 }  # fmt: skip
@@ -41,17 +52,25 @@ _ALIASES = {name: code for code, name in NAMES.items()} | {
 _LOCALE = re.compile(r"([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_](?:[a-z]{2}|\d{3}))?(?:\.[\w-]+)?")
 
 
-def resolve_code(name: str) -> str:
+def known_code(name: str) -> str | None:
     """The code for a language's English name, code or locale; "und" for "other" or "neutral"."""
-    if not isinstance(name, str):
-        raise TypeError(f"language must be a string, such as 'en' or 'German', not {name!r}")
     key = name.strip().lower()
     if locale := _LOCALE.fullmatch(key):
         key = locale[1]
     code = _ALIASES.get(key, key)
-    if code not in CODES:
+    return code if code in CODES else None
+
+
+def resolve_code(name: str) -> str:
+    """`known_code`, of what a user gave. Any three letters may be a language's code."""
+    if not isinstance(name, str):
+        raise TypeError(f"language must be a string, such as 'en' or 'German', not {name!r}")
+    if code := known_code(name):
+        return code
+    if not ((locale := _LOCALE.fullmatch(name.strip().lower())) and len(locale[1]) == 3):
         raise ValueError(
-            f"unknown language {name!r}: give a two-letter code such as 'en', 'ru' or 'de', "
+            f"unknown language {name!r}: give a code such as 'en', 'ru' or 'deu', "
             "a name such as 'German', or 'other'"
         )
-    return code
+    warnings.warn(f"there are no stop words or stems for the language {name!r}", stacklevel=2)
+    return UNDETERMINED

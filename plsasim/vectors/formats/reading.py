@@ -10,8 +10,8 @@ import numpy as np
 from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_choice, check_integer
 from plsasim._base.progress import progress
-from plsasim.text.files.blocks import read_blocks
-from plsasim.text.files.sources import Source, find_sources
+from plsasim.io.blocks import read_blocks
+from plsasim.io.sources import Source, find_sources
 from plsasim.vectors.formats.fasttext import is_fasttext, read_fasttext
 from plsasim.vectors.formats.stream import Stream, Table
 from plsasim.vectors.formats.word2vec import read_word2vec

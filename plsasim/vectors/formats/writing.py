@@ -16,8 +16,8 @@ from plsasim._base.atomic import PathLike, replacing
 from plsasim._base.checks import check_choice, check_flag
 from plsasim._base.progress import progress
 from plsasim._kernels.vector_files import write_lines, write_records
-from plsasim.text.files.blocks import read_blocks
-from plsasim.text.files.sources import Source
+from plsasim.io.blocks import read_blocks
+from plsasim.io.sources import Source
 
 BATCH_FLOATS = 1 << 16
 # What ends a word for word2vec, GloVe, fastText or gensim.
@@ -43,8 +43,6 @@ def write_vectors(
     binary: bool | None = None,
     space: str = "_",
 ) -> None:
-    import orjson  # prints the shortest digits that give each float32 back
-
     check_choice("format", format, ("word2vec", "glove"))
     name = Path(Path(path).name.lower())
     if binary is None:
@@ -67,10 +65,20 @@ def write_vectors(
             if binary:
                 file.write(write_records(batch, rows))
             else:
-                text = write_lines(batch, orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY))
+                text = write_lines(batch, _as_json(rows))
                 file.write(text if start else _FRACTION.sub(rb"\g<1>" + _ZEROS, text, count=1))
             report(start)
         file.write(_BINARY_END if binary else b"")
+
+
+def _as_json(rows: NDArray[np.float32]) -> bytes:
+    import pyarrow as pa  # prints the shortest digits that give each float32 back
+    from pyarrow.compute import binary_join
+
+    numbers = pa.array(rows.ravel()).cast(pa.string())
+    starts = np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32)
+    lines = binary_join(pa.ListArray.from_arrays(starts, numbers), ",")
+    return f"[[{'],['.join(lines.to_pylist())}]]".encode()
 
 
 def is_exported(path: Path) -> bool:

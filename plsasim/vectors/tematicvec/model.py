@@ -15,11 +15,11 @@ from plsasim._base.seeds import RandomState
 from plsasim._base.storage import State, expect, saved_paths, stored, stored_array
 from plsasim._base.threads import resolve_threads
 from plsasim._base.workers import in_order
+from plsasim.io.text_column import listed
 from plsasim.phrases.groups import select_documents
 from plsasim.phrases.phraser import Phraser, mergers_from
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
-from plsasim.text.files.text_column import listed
 from plsasim.topics.knowledge import Seeds
 from plsasim.topics.model import TopicModel
 from plsasim.vectors.lookup import UnknownWordError

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim.io.columns import Columns
 from plsasim.text.corpus import Corpus
-from plsasim.text.files import Columns
 
 _SENTENCE_END = re.compile(r"[.!?…。！？\n]+")
 

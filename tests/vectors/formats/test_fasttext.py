@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import plsasim as ps
-from plsasim.text.files import blocks
+from plsasim.io import blocks
 from tests.samples import RUSSIAN_THEMES, THEMES, themed_texts
 
 TEXTS = themed_texts(THEMES | RUSSIAN_THEMES, 4)

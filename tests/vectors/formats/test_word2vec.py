@@ -14,7 +14,7 @@ from hypothesis.extra.numpy import arrays
 
 import plsasim as ps
 from plsasim._kernels.vector_files import read_lines
-from plsasim.text.files import blocks
+from plsasim.io import blocks
 from plsasim.vectors.formats import writing
 
 WORDS = ["the", "ёлка", "new\xa0york", "1", "#", "주제"]

@@ -9,8 +9,9 @@ import zipfile
 import pytest
 
 import plsasim as ps
-from plsasim.text.files import Columns, read_documents
-from plsasim.text.files.writing import write_table
+from plsasim.io.columns import Columns
+from plsasim.io.reading import read_documents
+from plsasim.io.writing import write_table
 
 MEMORY, LONGEST = "256MB", 2**23
 # What stands before and after one text of 2 GB.
@@ -48,7 +49,7 @@ def refusal(code, *arguments, **options):
 
 
 def read_refusal(path, **options):
-    code = "from plsasim.text.files import read_documents\n"
+    code = "from plsasim.io.reading import read_documents\n"
     return refusal(f"{code}list(read_documents({str(path)!r}, memory={MEMORY!r}))", **options)
 
 
@@ -64,7 +65,7 @@ def test_a_huge_document_is_refused(tmp_path, ending):
 @pytest.mark.parametrize("filler", [b"word ", b"a,", b"line\n"])
 def test_a_huge_cell_on_standard_input_is_refused(tmp_path, filler):
     with huge(tmp_path / "big", b'text,id\na b,1\nc d,2\n"', filler=filler).open("rb") as file:
-        code = "from plsasim.text.files import read_documents\n"
+        code = "from plsasim.io.reading import read_documents\n"
         code += f"list(read_documents('-', format='csv', memory={MEMORY!r}))"
         assert "standard input, line" in refusal(code, stdin=file)
 

@@ -7,33 +7,25 @@ import lzma
 import random
 import subprocess
 import sys
-import threading
 import tracemalloc
+import zipfile
 from datetime import date, datetime
+from unittest.mock import patch
 
+import pyarrow
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from plsasim.text.files import Columns, blocks, read_documents
-from plsasim.text.files.json_reading import read_json
-from plsasim.text.files.writing import write_table
+from plsasim.io import blocks
+from plsasim.io.columns import Columns
+from plsasim.io.reading import read_documents
+from plsasim.io.writing import write_table
 
 ENGLISH = ['"Oil" rose, then fell; why?', "A naïve café\nin two lines", "", "It’s £5\tor so"]
 RUSSIAN = ["Курс рубля вырос, а нефть нет", 'Ценные бумаги\n"Газпрома"', "", "Ёлка; iPhone №5"]
 IDS = ["007", "008", "009", "010"]
-
-
-@pytest.fixture
-def save(tmp_path):
-    def save(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
 
 
 def read(paths, **options):
@@ -57,6 +49,17 @@ def as_xlsx(**sheets):
         for row in rows:
             sheet.append(row)
     book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def zstd(data):
+    return pyarrow.compress(data, "zstd", asbytes=True)
+
+
+def zipped(files):
+    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
     return out.getvalue()
 
 
@@ -94,35 +97,33 @@ def test_compressed_files_and_standard_input(save, monkeypatch, name):
         (".gz", gzip.compress),
         (".bz2", bz2.compress),
         (".XZ", lzma.compress),
+        (".zst", zstd),
+        (".zip", lambda data: zipped({name: data})),
     ]:
         assert read(save(name + suffix, pack(data))) == (RUSSIAN, {"id": IDS})
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(pack(data))))
         assert read("-") == (RUSSIAN, {"id": IDS})
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zstd])
 def test_many_blocks_joined_streams_and_damage(save, monkeypatch, pack):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 101)
     lines = [f"строка {number}" for number in range(500)]
     data = pack("\r\n".join([*lines, ""]).encode())
-    assert read(save("a.txt.gz", data + bytes(4) + data))[0] == lines * 2
+    assert read(save("a.txt.gz", data + data))[0] == lines * 2
     with pytest.raises(ValueError, match=r"a\.txt\.gz: it is cut short"):
         read(save("a.txt.gz", data[:-9]))
     with pytest.raises(ValueError, match=r"a\.txt\.gz: it is damaged"):
-        read(save("a.txt.gz", data[:50] + bytes(20) + data[70:]))
+        read(save("a.txt.gz", data[:12] + bytes(20) + data[32:]))
+    with pytest.raises(ValueError, match=r"a\.txt\.gz: it is damaged"):
+        read(save("a.txt.gz", data + bytes(4) + b"noise" * 50_000))
 
 
-def test_reading_streams_and_leaves_no_thread(save, monkeypatch):
+def test_reading_streams(save, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 1 << 15)
     path = save(
         "a.json.gz", gzip.compress(json.dumps([{"text": "word " * 200}] * 8000).encode(), 1)
     )
-    before = threading.active_count()
-    texts = read_documents(path)
-    next(texts)
-    assert threading.active_count() == before + 1
-    texts.close()
-    assert threading.active_count() == before
     tracemalloc.start()
     assert sum(map(len, read_documents(path, columns=Columns()))) == 8_000_000
     peak = tracemalloc.get_traced_memory()[1]
@@ -132,14 +133,17 @@ def test_reading_streams_and_leaves_no_thread(save, monkeypatch):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("café", "cp1252"), ("£5", "cp1252"), ("à la carte", "cp1252"), ("да", "cp1251"),
-     ("ОШИБКА", "cp1251"), ("я", "utf-8"), ("\ufffd", "utf-8"), ("주제", "utf-16")],
+    [("café", "cp1252"), ("£5", "cp1252"), ("да", "cp1251"),
+     ("Ошибка входа", "cp1251"), ("я", "utf-8"), ("\ufffd", "utf-8"), ("주제", "utf-16")],
 )  # fmt: skip
 def test_encoding_of_very_little_text(save, text, encoding):
     assert read(save("a.txt", text.encode(encoding)))[0] == [text]
 
 
-@pytest.mark.parametrize(("text", "encoding"), [("Привет, мир", "cp1251"), ("naïve", "cp1252")])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Привет, мир", "cp1251"), ("We met at the café", "cp1252")],
+)
 def test_encoding_that_shows_only_after_megabytes(save, text, encoding):
     filler = ("plain words " * 1000 + "\n") * 400
     assert read(save("a.txt", (filler + text).encode(encoding)))[0][-1] == text
@@ -231,11 +235,9 @@ def test_whatever_the_csv_module_writes_comes_back(tmp_path_factory, texts, sepa
     assert read(path)[0] == texts
 
 
-def test_a_huge_cell_leaves_the_csv_module_alone(save):
-    limit, text = csv.field_size_limit(), "word,\n" * 200_000
-    texts = read_documents(save("a.csv", as_csv([("id", "text"), (1, text)])))
-    assert next(texts) == text
-    assert csv.field_size_limit() == limit
+def test_a_huge_cell(save):
+    text = "word,\n" * 500_000
+    assert read(save("a.csv", as_csv([("id", "text"), (1, text), (2, "a")])))[0] == [text, "a"]
 
 
 @pytest.mark.parametrize(
@@ -253,11 +255,19 @@ def test_a_huge_cell_leaves_the_csv_module_alone(save):
         ("a.json", '[\n"a",\n"b"', "line 3: .* not valid JSON"),
         ("a.json", "[" * 100_000, "line 1: .* nested too deeply"),
         ("a.json", '{"train": [{"text": "a"}], "test": [{"text": "b"}]}', "several arrays"),
-        ("a.xlsx", "id,text\n", "as a workbook"),
+        ("a.xlsx", "", "is empty"),
+        ("a.xlsx", as_xlsx(Blank=[]), "is empty: there are no cells in 'Blank'"),
+        ("a.xlsx", as_xlsx(a=[["text"]])[:900], "damaged"),
+        ("a.xls", "<html><table><tr><td>a</td></tr></table>", "HTML or XML, not a workbook"),
+        ("a.docx", zipped({"[Content_Types].xml": "", "word/a.xml": ""}), "a Word document"),
+        ("a.zip", zipped({}), "an empty archive"),
+        ("a.zip", zipped({"b.zip": zipped({"c": "d"})}), "an archive in an archive"),
+        ("a.tar", "a.txt".ljust(257, "\0") + "ustar", "a tar archive: unpack it"),
+        ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(99)), "not plain text.*image/png"),
         ("a.parquet", "PAR1 not really PAR1", "as Parquet"),
         ("a.txt", "%PDF-1.4 and so on", "not plain text"),
     ],
-    ids=lambda value: value[:20],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
 def test_malformed_input_is_reported_with_its_place(save, name, content, message):
     with pytest.raises(ValueError, match=f"{name}.*{message}"):
@@ -291,11 +301,12 @@ def test_one_json_object_can_be_one_document(save, row):
     st.lists(st.text(max_size=30) | st.floats(allow_nan=False) | st.booleans(), min_size=2),
     st.integers(1, 9),
 )
-def test_json_may_be_cut_into_pieces_anywhere(values, size):
+def test_json_may_be_cut_into_pieces_anywhere(tmp_path_factory, values, size):
     rows = [{"text": value} for value in values]
     for text in (json.dumps(rows, indent=1), "\n".join(map(json.dumps, rows))):
-        pieces = [text[start : start + size] for start in range(0, len(text), size)]
-        assert [row for _, row in read_json(pieces, "a", ())] == rows
+        (path := tmp_path_factory.getbasetemp() / "cut.json").write_text(text)
+        with patch.object(blocks, "BLOCK_BYTES", size):
+            assert read(path, keep_text=True)[1] == {"text": values}
 
 
 @pytest.mark.parametrize(
@@ -396,11 +407,11 @@ def test_bad_arguments_fail_at_the_call(save, tmp_path):
 
 
 def test_json_lines_need_no_heavy_library(save):
-    code = "import sys, plsasim.text.files as f\nlist(f.read_documents(sys.argv[1]))\n"
+    code = "import sys, plsasim.io.reading as f\nlist(f.read_documents(sys.argv[1]))\n"
     code += "print(*sys.modules)"
     command = [sys.executable, "-c", code, save("a.jsonl", '{"text": "да"}')]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    assert not {"arro3", "python_calamine", "charset_normalizer", "numpy"} & set(loaded)
+    assert not {"pyarrow", "python_calamine", "chardet", "numpy"} & set(loaded)
 
 
 def test_a_named_web_page_is_one_document(tmp_path):

@@ -1,8 +1,7 @@
 """Writing a table of results in the format that its file name asks for."""
 
-import codecs
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -10,8 +9,9 @@ import numpy as np
 
 from plsasim._base.atomic import PathLike, check_destination, replacing
 from plsasim._base.checks import check_choice
-from plsasim.text.files.text_writing import delimited_chunks, json_chunks
-from plsasim.text.files.values import Column, Parts, Table, as_text
+from plsasim.io.delimited import delimited_lines
+from plsasim.io.json_files import json_lines
+from plsasim.io.values import Column, Parts, Table, as_text
 
 STREAM_FORMATS = ("csv", "tsv", "jsonl", "json")
 FORMATS = (*STREAM_FORMATS, "parquet", "xlsx")
@@ -38,19 +38,12 @@ def with_results(columns: Mapping[str, Any], results: Mapping[str, Any]) -> dict
     return {**table, **results}
 
 
-def write_table(
-    destination: PathLike | TextIO,
-    columns: Mapping[str, Sequence[Any] | np.ndarray],
-    *,
-    format: str | None = None,
-    summary: Mapping[str, Sequence[Any] | np.ndarray] | None = None,
-) -> None:
+def write_table(destination: PathLike | TextIO, columns: Mapping[str, Any], **options: Any) -> None:
     """Write columns of equal length to a file, atomically, or to a text stream.
 
     Float arrays get six significant digits, except in Parquet; all other values are kept whole.
-    `summary` becomes the sheet "Topics" in xlsx, and has no place in the other formats.
     """
-    write_parts(destination, [_checked(columns)], format=format, summary=summary)
+    write_parts(destination, [_checked(columns)], **options)
 
 
 def write_parts(
@@ -58,40 +51,42 @@ def write_parts(
     parts: Parts,
     *,
     format: str | None = None,
-    summary: Mapping[str, Sequence[Any] | np.ndarray] | None = None,
+    summary: Mapping[str, Any] | None = None,
+    types: Mapping[str, Any] | None = None,
 ) -> None:
-    """`write_table` for a table of any size, which comes a few rows at a time."""
+    """`write_table` for a table of any size, which comes a few rows at a time.
+
+    `summary` becomes the sheet "Topics" in xlsx. `types` are those of a Parquet input's columns.
+    """
     if not isinstance(destination, str | os.PathLike):
         check_choice("format", format, (None, *STREAM_FORMATS))
-        destination.writelines(map(bytes.decode, _chunks(parts, format or "csv")))
+        destination.writelines(_lines(parts, format or "csv"))
         return
     format = check_table_path(destination, format=format)
     with replacing(destination) as path:
         if format == "xlsx":
-            from plsasim.text.files.xlsx_writing import write_xlsx
+            from plsasim.io.workbooks import write_workbook
 
-            write_xlsx(
-                path, {"Documents": parts} | ({"Topics": [_checked(summary)]} if summary else {})
-            )
+            topics: dict[str, Parts] = {"Topics": [_checked(summary)]} if summary else {}
+            write_workbook(path, {"Documents": parts, **topics})
         elif format == "parquet":
-            from plsasim.text.files.parquet_writing import write_parquet
+            from plsasim.io.parquet import write_parquet
 
-            write_parquet(path, parts)
+            write_parquet(path, parts, types or {})
         else:
             # Without a byte-order mark, Excel reads UTF-8 in the system's code page.
             marked = format in ("csv", "tsv") and not all(map(_is_ascii, parts))
-            with path.open("wb") as file:
-                file.write(codecs.BOM_UTF8 * marked)
-                file.writelines(_chunks(parts, format))
+            with path.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as file:
+                file.writelines(_lines(parts, format))
 
 
-def _chunks(parts: Parts, format: str) -> Iterator[bytes]:
+def _lines(parts: Parts, format: str) -> Iterator[str]:
     if format in ("csv", "tsv"):
-        return delimited_chunks(parts, "," if format == "csv" else "\t")
-    return json_chunks(parts, as_array=format == "json")
+        return delimited_lines(parts, "," if format == "csv" else "\t")
+    return json_lines(parts, as_array=format == "json")
 
 
-def _checked(columns: Mapping[str, Sequence[Any] | np.ndarray]) -> Table:
+def _checked(columns: Mapping[str, Any]) -> Table:
     table = {as_text(name): _column(name, values) for name, values in columns.items()}
     lengths = {len(values): name for name, values in table.items()}
     if len(lengths) != 1:
@@ -100,7 +95,7 @@ def _checked(columns: Mapping[str, Sequence[Any] | np.ndarray]) -> Table:
     return table
 
 
-def _column(name: str, values: Sequence[Any] | np.ndarray) -> Column:
+def _column(name: str, values: Any) -> Column:
     if isinstance(values, str | bytes) or getattr(values, "ndim", 1) != 1:
         raise TypeError(f"column {name!r} must be a list or a one-dimensional array")
     if isinstance(values, np.ndarray):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -10,18 +10,20 @@ OPTION = "text_column= (--text-column)"
 SURE_NAMES = {"text", "текст"}
 # fmt: off
 TEXT_NAMES = SURE_NAMES | {
-    "abstract", "article", "body", "comment", "comments", "complaint", "content", "contents",
-    "description", "doc", "document", "documents", "feedback", "fulltext", "message", "messages",
-    "narrative", "post", "query", "question", "review", "reviews", "sentence", "speech", "texts",
-    "transcript", "tweet", "utterance",
+    "ab", "abstract", "abstractnote", "article", "body", "comment", "comments", "complaint",
+    "content", "contents", "description", "doc", "document", "documents", "feedback", "fulltext",
+    "message", "messages", "narrative", "post", "query", "question", "review", "reviews",
+    "selftext", "sentence", "speech", "texts", "transcript", "tweet", "utterance",
     "аннотация", "вопрос", "документ", "жалоба", "запрос", "комментарии", "комментарий", "новость",
     "обращение", "описание", "отзыв", "отзывы", "письмо", "содержание", "содержимое", "сообщение",
     "сообщения", "статья", "тексты",
 }
 # fmt: on
 NAME_WEIGHT = 4  # a name such as "body" counts as much as cells this many times longer
+NAME_WORDS = 4  # a cell with more reads as a sentence
 CLEAR_LEAD = 2.5
 MIN_WORDS = 3  # in the average cell of a column that is chosen for its content alone
+MOST_CHOICES = 30
 WORD = re.compile(r"(?<!\S)[^\s\w]*[^\W\d_]")
 
 
@@ -49,6 +51,10 @@ def count_words(value: Any) -> int:
     return len(WORD.findall(value, 0, 1000)) if isinstance(value, str) else 0
 
 
+def is_question(name: str) -> bool:
+    return "?" in name or count_words(name) > NAME_WORDS
+
+
 def naming(name: str, wanted: Sequence[str] = ()) -> Naming:
     """If the user asked for columns, only those count."""
     if wanted:
@@ -64,35 +70,62 @@ def naming(name: str, wanted: Sequence[str] = ()) -> Naming:
 
 
 def choose_text_columns(
-    rows: Sequence[dict[str, Any]], wanted: Sequence[str], where: str
+    rows: Sequence[dict[str, Any]], wanted: Sequence[str], where: str, questions: Mapping[str, str]
 ) -> list[str]:
     """The names of the text columns as the table spells them, given its first rows."""
-    names = list(dict.fromkeys(name for row in rows for name in row))
+    names = column_names(rows)
     if wanted:
-        return [_find(name, names, where) for name in wanted]
+        return [_find(name, names, where, questions) for name in wanted]
     sure = [name for name in names if naming(name) == Naming.SURE]
     # Rows of JSON may spell the name in different ways.
     if len(set(map(fold, sure))) == 1 and all(len(row.keys() & sure) <= 1 for row in rows):
         return sure[:1]
     if len(names) == 1:
         return names
-    scores = {name: _score(name, [row.get(name) for row in rows]) for name in names}
+    words = {name: _free_words(name, [row.get(name) for row in rows]) for name in names}
+    free = [name for name in names if words[name]]
+    # Beside "Abstract" or "content", "Funding text" or "replyContent" gains nothing by its name.
+    usual = NAME_WEIGHT * max((words[n] for n in free if naming(n) >= Naming.USUAL), default=0)
+    gains = {n for n in free if naming(n) >= (Naming.PARTLY if words[n] > usual else Naming.USUAL)}
+    scores = {name: words[name] * (NAME_WEIGHT if name in gains else 1) for name in free}
     best, second = [*sorted(scores.values(), reverse=True), 0, 0][:2]
-    if best > CLEAR_LEAD * second:
-        return [name for name in names if scores[name] == best]
+    is_survey = sum(is_question(questions.get(name, name)) for name in free) > 1
+    if best > CLEAR_LEAD * second and not is_survey:
+        return [name for name in free if scores[name] == best]
+    kind, shown = ("open questions", free) if is_survey else ("columns", names)
     raise NoTextColumnError(
         f"{where}: cannot tell which column holds the text; name one or more with {OPTION}. "
-        f"The columns are {listed(names)}"
+        f"The {kind} are {listed(shown, questions)}"
     )
 
 
-def _find(wanted: str, names: list[str], where: str) -> str:
-    alike = [wanted] if wanted in names else [name for name in names if fold(name) == fold(wanted)]
+def _free_words(name: str, values: list[Any]) -> float:
+    """The words that a column has in all, or 0 if it holds short values or repeated choices."""
+    counts = [count_words(value) for value in values if value is not None]
+    ticks = [tick for v in values if isinstance(v, str) for tick in re.split("; ?|, ", v[:1000])]
+    if ticks and len(choices := set(ticks)) <= min(len(ticks) // 2, MOST_CHOICES):
+        return sum(map(count_words, choices)) / len(values) * bool(naming(name))
+    if naming(name):
+        return sum(counts) + (not counts)
+    return sum(counts) * (sum(counts) >= MIN_WORDS * len(counts))
+
+
+def _find(wanted: str, names: list[str], where: str, questions: Mapping[str, str]) -> str:
+    """By its name, or by how its question begins."""
+    key, asked = fold(wanted), {name: questions.get(name, name) for name in names}
+    alike = [wanted] if wanted in names else [name for name in names if fold(name) == key]
+    alike = alike or [name for name in names if fold(asked[name]) == key]
+    alike = alike or [n for n in names if is_question(asked[n]) and fold(asked[n]).startswith(key)]
     if len(alike) != 1:
         raise NoTextColumnError(
-            f"{where} has no column {wanted!r}; give {OPTION} one of {listed(names)}"
+            f"{where} has {'more than one' if alike else 'no'} column {wanted!r}; "
+            f"give {OPTION} one of {listed(alike or names, questions)}"
         )
     return alike[0]
+
+
+def column_names(rows: Iterable[dict[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row))
 
 
 def named_column(names: Iterable[str], candidates: Iterable[str]) -> str | None:
@@ -103,14 +136,11 @@ def named_column(names: Iterable[str], candidates: Iterable[str]) -> str | None:
     return next((name for name in found if name is not None), None)
 
 
-def _score(name: str, values: list[Any]) -> float:
-    counts = [count_words(value) for value in values if value is not None]
-    if naming(name):
-        return NAME_WEIGHT * (sum(counts) + (not counts)) / len(values)
-    return sum(counts) / len(values) if sum(counts) >= MIN_WORDS * len(counts) else 0
+def listed(names: Iterable[str], questions: Mapping[str, str] | None = None) -> str:
+    def short(name: str) -> str:
+        return repr(name if len(name) <= 160 else f"{name[:117]}...{name[-40:]}")
 
-
-def listed(names: Iterable[str]) -> str:
-    shown = [repr(name if len(name) <= 80 else f"{name[:37]}...{name[-40:]}") for name in names]
+    asked = {name: f" ({short(q)})" for name, q in (questions or {}).items() if is_question(q)}
+    shown = [short(name) + asked.get(name, "") for name in names]
     more = f" and {len(shown) - 50} more" if len(shown) > 50 else ""
     return ", ".join(shown[:50]) + more or "(none)"

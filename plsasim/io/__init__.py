@@ -1,0 +1,1 @@
+"""Reading the files that people keep text in, and writing tables of results."""

@@ -1,0 +1,54 @@
+"""Chat logs, where a message opens with its time and its sender."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from plsasim.io.records import Input, Record, split_lines
+
+_DATE = r"\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4}\.?,?(?: [^\W\d]{1,5}\.?,? ?|[ T])"
+_PART_OF_DAY = r"\s[^\W\d]{2,10}\.?(?: [^\W\d]{2,10})?(?= - |\])"  # "nachm.", "da noite"
+_TIME = rf"\d\d?[:.h]\d\d(?:[:.]\d\d)?(?:\s?(?i:[ap]\.?\s?m\.?)|{_PART_OF_DAY})?"
+OPENING = re.compile(
+    rf"[\u200e\u200f\ufeff]*(?P<bracket>\[)?(?P<time>{_DATE}{_TIME}|(?=\d\d?:){_TIME})"
+    r"(?(bracket)\] ?|(?: [-–] |:? |\t ?))"
+    r"(?:<(?P<nick>[^>\t]{1,60})> ?|(?P<sender>[^:\t]{1,80}?) ?:(?:\s|$))?"
+)
+# In place of a picture or a message. On an iPhone, U+200E opens whatever the app itself says.
+PLACEHOLDER = re.compile(
+    r"\A\u200e.*|\u200e?<[^<>\n]{1,100}>$|\u200e?\b(?:image|video|audio|sticker|GIF) omitted$"
+    r"|\A[^\n]{1,200}\.\w{2,4} \([^()\n]{1,30}\)$|\A(?:null|location: \S+|Missed \w+ call)\Z"
+    r"|\A(?:This message was deleted|You deleted this message|(?:Данное с|С)ообщение удалено"
+    r"|Вы удалили данное сообщение)\.?\Z",
+    re.MULTILINE,
+)
+SAMPLE_CHARS = 1 << 16
+
+
+def looks_like_chat(head: str) -> bool:
+    lines = filter(str.strip, head[:SAMPLE_CHARS].split("\n"))
+    if not any(found := [OPENING.match(line) for _, line in zip(range(5), lines, strict=False)]):
+        return False
+    found += map(OPENING.match, lines)
+    n_sent = sum(bool(each["nick"] or each["sender"]) for each in found if each)
+    return n_sent >= max(2, len(found) / 20)
+
+
+def read_chat(pieces: Iterable[str], source: Input) -> Iterator[Record]:
+    """A notice with no sender, such as "Ann joined", has no text."""
+    start, opening, lines = 1, None, list[str]()
+    for number, line in enumerate(split_lines(pieces), 1):
+        found = OPENING.match(line)
+        # Within a message, "10:30 Lunch: pizza" is not laid out as the log's own times are.
+        if found and not (opening and len(found["time"]) < len(opening["time"]) - 6):
+            yield from _message(start, opening, lines)
+            start, opening, lines = number, found, [line[found.end() :]]
+        else:
+            lines.append(line)
+    yield from _message(start, opening, lines)
+
+
+def _message(number: int, opening: re.Match[str] | None, lines: list[str]) -> Iterator[Record]:
+    if opening:  # what comes before the first is a title
+        sender = (opening["nick"] or opening["sender"] or "").strip("~ \u200e\u202a\u202c\u202f")
+        text = PLACEHOLDER.sub("", "\n".join(lines).strip()).strip() if sender else ""
+        yield number, {"time": opening["time"], "sender": sender or None, "text": text}
