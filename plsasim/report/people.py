@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from plsasim.io.values import as_text
 from plsasim.report.digits import FULL_PHONE
 from plsasim.report.masking import find_details
 from plsasim.report.names import count_names, is_name, is_ordinary
-from plsasim.text.files.values import as_text
 
 PERSONAL_VALUES = 0.4  # the share of distinct values that gives a column away
 LONG_NUMBERS = 0.9  # the same where all are numbers, for amounts are sometimes long too
