@@ -58,7 +58,9 @@ class Analyzer(Storable):
         `max_df="auto"` leaves out the words that a large collection spreads evenly over
         most of its documents.
     mail : bool
-        Remove quoted replies, signatures and lines that repeat across many documents.
+        Remove quoted replies and signatures.
+    keep_repeats : bool
+        Keep boilerplate as terms, and train topics on every copy of a much-pasted text.
     """
 
     language: str = "auto"
@@ -71,10 +73,12 @@ class Analyzer(Storable):
     min_df: int | float = 1
     max_df: int | float | str = "auto"
     mail: bool = False
+    keep_repeats: bool = False
 
     # Set in the copy that a Corpus keeps, so that later text is treated as its own was.
     given: str | None = field(default=None, repr=False)
     main_language: str | None = field(default=None, repr=False, compare=False)
+    boilerplate: NDArray[np.uint64] | None = field(default=None, repr=False, compare=False)
     repeated_lines: NDArray[np.uint64] | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -87,6 +91,7 @@ class Analyzer(Storable):
             "min_df": _frequency("min_df", self.min_df),
             "default_stop_words": check_flag("default_stop_words", self.default_stop_words),
             "mail": check_flag("mail", self.mail),
+            "keep_repeats": check_flag("keep_repeats", self.keep_repeats),
         }
         check_lemmatize = _tags if isinstance(self.lemmatize, Iterable) else check_flag
         tidied["lemmatize"] = check_lemmatize("lemmatize", self.lemmatize)
@@ -155,8 +160,11 @@ class Analyzer(Storable):
 
     @classmethod
     def _restore(cls, state: State) -> "Analyzer":
-        if state["repeated_lines"] is not None:
-            stored_array(state, "repeated_lines", np.uint64)
+        if not state["mail"] or state["repeated_lines"] is not None:  # an older file has none
+            state.setdefault("boilerplate", np.zeros(0, np.uint64))
+        for name in ("boilerplate", "repeated_lines"):
+            if state.get(name) is not None:
+                stored_array(state, name, np.uint64)
         return cls(**state)
 
 
