@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -20,6 +21,7 @@ from plsasim._kernels.counting import sum_rows, tally
 from plsasim._kernels.numbering import take, take_rows
 from plsasim.text.analyzer import Analyzer, choose_analyzer
 from plsasim.text.budget import Budget
+from plsasim.text.cleaning.boilerplate import NO_PASSAGES, set_aside, with_boilerplate
 from plsasim.text.encoding import BATCH_TOKENS, encode
 from plsasim.text.files.columns import Columns
 from plsasim.text.given import encode_spacy, encode_tokens
@@ -38,6 +40,8 @@ from plsasim.text.vocabulary import count_term_ids, count_terms, select_term_ids
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
+
+    from plsasim.text.cleaning.copies import Copies
 
 T = TypeVar("T")
 
@@ -76,6 +80,7 @@ class Corpus(Storable):
     columns: Columns = field(default_factory=Columns)
     mergers: tuple[Merger, ...] = ()  # those applied so far, in order
     memory: int | None = None
+    copies: "Copies | None" = None  # what training has taken out of it: see `without_copies`
 
     @classmethod
     def from_texts(
@@ -105,11 +110,12 @@ class Corpus(Storable):
         with progress("Reading documents") as report:
             documents = texts_of(texts)
             if analyzer.mail:
-                analyzer, documents = _clean_mail(analyzer, documents, budget)
+                documents = _clean_mail(analyzer, documents)
             if analyzer.given:
                 analyzer = replace(analyzer, given=None)
             encoded = encode(_reported(documents, report), analyzer, n_threads, budget)
-        return cls(*encoded, Columns(budget.columns), memory=memory)
+        corpus = cls(*encoded, Columns(budget.columns), memory=memory)
+        return _without_boilerplate(corpus, n_threads)
 
     @classmethod
     def read(
@@ -152,18 +158,22 @@ class Corpus(Storable):
         tags: Iterable[Iterable[str]] | None = None,
         *,
         language: str = "auto",
+        keep_repeats: bool = False,
         memory: Memory = None,
     ) -> "Corpus":
         """Take each token as a term, exactly as given: only `min_count` prunes.
 
         With `tags` (Universal Dependencies or Penn Treebank, one a token), phrases follow
         part-of-speech patterns. Without them, any two adjacent words may form one.
+        With `keep_repeats`, topics train on every copy of a much-repeated document.
         """
         memory = _given(memory)
         first, documents = peek(each_token_list(documents))
         if is_spacy_doc(first) and tags is None:
-            return replace(cls.from_spacy(documents), memory=memory)
-        analyzer = Analyzer(language, max_df=1.0)
+            return replace(cls.from_spacy(documents, keep_repeats=keep_repeats), memory=memory)
+        analyzer = Analyzer(
+            language, max_df=1.0, keep_repeats=keep_repeats, boilerplate=NO_PASSAGES
+        )
         return cls(*encode_tokens(documents, tags, analyzer, Budget.of(memory)), memory=memory)
 
     @classmethod
@@ -172,7 +182,7 @@ class Corpus(Storable):
     ) -> "Corpus":
         """Take lemmas, tags and cases from spaCy `Doc`s, and filter them as `Analyzer` says."""
         docs = each_document(docs, "docs", "a list of spaCy Docs")
-        return cls(*encode_spacy(docs, choose_analyzer(analyzer, options)))
+        return _without_boilerplate(cls(*encode_spacy(docs, choose_analyzer(analyzer, options))), 1)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -315,7 +325,9 @@ def as_corpus(
 ) -> Corpus:
     """A corpus from whatever an estimator was given: texts, token lists or spaCy Docs."""
     if isinstance(documents, Corpus):
-        return documents
+        if analyzer is None or analyzer.boilerplate is None:
+            return documents
+        return with_boilerplate(documents, analyzer.boilerplate, n_threads)
     first, rows = peek(each_document(documents, "X"))
     if getattr(documents, "shape", ())[1:] == (1,):  # each text would pass for one token
         raise TypeError("X is a table of one column: pass the column itself, X[:, 0]")
@@ -330,7 +342,8 @@ def as_corpus(
         if analyzer is None or given:
             return Corpus.from_tokens(documents, memory=memory)
         words = map(list, token_lists(documents))
-        return Corpus(*encode(words, analyzer, n_threads, Budget.of(memory)), memory=_given(memory))
+        encoded = encode(words, analyzer, n_threads, Budget.of(memory))
+        return _without_boilerplate(Corpus(*encoded, memory=_given(memory)), n_threads)
     if given:
         return Corpus.from_tokens(map(str.split, texts_of(documents)), memory=memory)
     return Corpus.from_texts(documents, analyzer=analyzer, n_threads=n_threads, memory=memory)
@@ -353,19 +366,24 @@ def _given(memory: Memory) -> int | None:
     return None if memory is None else resolve_memory(memory)
 
 
-def _clean_mail(
-    analyzer: Analyzer, texts: Iterator[str], budget: Budget
-) -> tuple[Analyzer, Iterator[str]]:
+def _clean_mail(analyzer: Analyzer, texts: Iterator[str]) -> Iterator[str]:
     from plsasim.text.mail import strip_replies
-    from plsasim.text.repeated_lines import RepeatedLines
+    from plsasim.text.repeated_lines import remove_lines
 
     texts = map(strip_replies, texts)
     if analyzer.repeated_lines is None:
-        repeated, texts = RepeatedLines.learn(texts, budget)
-        analyzer = replace(analyzer, repeated_lines=repeated.hashes)
-    else:
-        repeated = RepeatedLines(analyzer.repeated_lines)
-    return analyzer, map(repeated.remove, texts)
+        return texts
+    return map(partial(remove_lines, frozenset(analyzer.repeated_lines.tolist())), texts)
+
+
+def _without_boilerplate(corpus: Corpus, n_threads: int) -> Corpus:
+    """For a corpus that nobody else has yet. An analyzer learns from the first that it makes."""
+    if corpus.analyzer.boilerplate is None:
+        from plsasim.text.cleaning.learning import learn_boilerplate
+
+        analyzer = replace(corpus.analyzer, boilerplate=learn_boilerplate(corpus))
+        corpus = replace(corpus, analyzer=analyzer)
+    return set_aside(corpus, n_threads, in_place=True)
 
 
 def _reported(items: Iterable[T], report: Any) -> Iterator[T]:

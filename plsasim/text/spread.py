@@ -4,7 +4,7 @@ import sys
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -13,6 +13,8 @@ import numpy as np
 
 from plsasim._base.parts import Parts
 from plsasim.text.analyzer import Analyzer
+from plsasim.text.cleaning.boilerplate import NO_PASSAGES, with_boilerplate
+from plsasim.text.cleaning.learning import learn_from_parts
 from plsasim.text.corpus import Corpus, as_corpus
 from plsasim.text.inputs import batched_texts
 from plsasim.text.parts import CorpusParts, CountedLexicon
@@ -77,11 +79,17 @@ def one_by_one(documents: Any) -> Iterator[Any]:
 
 def spread_corpus(texts: Any, analyzer: Analyzer | None, memory: int) -> Corpus:
     """Analyse `WorkerParts` of texts where they are. Only lexicons and counts come back."""
+    is_new = analyzer is None or analyzer.boilerplate is None
     for number in range(len(texts)):  # all parts must share what the first teaches the analyzer
         if taught := next(texts.only(number).map(partial(_taught, analyzer))):
             analyzer = taught
             break
+    if is_new and analyzer:  # boilerplate is learnt from all the parts, once they are analysed
+        analyzer = replace(analyzer, boilerplate=NO_PASSAGES)
     parts = texts.derive(partial(_analysed, analyzer))
+    if is_new and analyzer and not (analyzer.keep_repeats or analyzer.is_verbatim):
+        analyzer = replace(analyzer, boilerplate=(keys := learn_from_parts(parts)))
+        parts = parts.derive(partial(with_boilerplate, keys=keys, n_threads=1))
     whole, languages, term_numbers, terms = CountedLexicon(), Counter[str](), [], []
     analyzer = analyzer or Analyzer()
     for lexicon, counts, own_languages in parts.map(_summary):
@@ -109,7 +117,7 @@ def _taught(analyzer: Analyzer | None, documents: Iterable[Any]) -> Analyzer | N
     for document in documents:
         head.append(document)
         size += len(document) if hasattr(document, "__len__") else 0
-        if size >= HEAD_CHARACTERS and not (analyzer and analyzer.mail):
+        if size >= HEAD_CHARACTERS:
             break
     return as_corpus(head, analyzer, 1).analyzer if size else None
 

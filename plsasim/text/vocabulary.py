@@ -35,8 +35,8 @@ def select_vocabulary(corpus: "Corpus", min_count: int, n_threads: int) -> list[
 
 def select_term_ids(corpus: "Corpus", min_count: int, n_threads: int) -> NDArray[np.int32]:
     analyzer, lexicon, totals = corpus.analyzer, corpus.lexicon, corpus.term_counts
-    passing = totals >= min_count
-    fewest = in_documents(analyzer.min_df, len(corpus))
+    passing, n_documents = all_term_counts(corpus) >= min_count, n_originals(corpus)
+    fewest = in_documents(analyzer.min_df, n_documents)
     if fewest > 1 or analyzer.max_df != 1.0 or isinstance(analyzer.max_df, int):
         split, documents, lengths = in_parts(corpus), np.zeros_like(totals), []
         found = split.parts.map(partial(_spread, n_threads))
@@ -45,8 +45,8 @@ def select_term_ids(corpus: "Corpus", min_count: int, n_threads: int) -> NDArray
             lengths.append(own_lengths)
         passing &= documents >= fewest
         if not isinstance(analyzer.max_df, str):
-            passing &= documents <= in_documents(analyzer.max_df, len(corpus))
-        elif len(corpus) >= FEWEST_DOCUMENTS:
+            passing &= documents <= in_documents(analyzer.max_df, n_documents)
+        elif n_documents >= FEWEST_DOCUMENTS:
             ubiquitous = _ubiquitous(totals, documents, np.concatenate(lengths))
             if len(ubiquitous) <= MOST_OF_VOCABULARY * passing.sum():
                 passing[ubiquitous] = False
@@ -59,11 +59,24 @@ def select_term_ids(corpus: "Corpus", min_count: int, n_threads: int) -> NDArray
 def too_common(corpus: "Corpus", chosen: Collection[str], min_count: int) -> list[str]:
     """The terms that `max_df` has kept out of `chosen`, going by their counts."""
     limit, terms = corpus.analyzer.max_df, corpus.lexicon.terms
-    most = in_documents(UBIQUITOUS_SHARE if isinstance(limit, str) else limit, len(corpus))
-    if most >= len(corpus) or (isinstance(limit, str) and len(corpus) < FEWEST_DOCUMENTS):
+    n_documents = n_originals(corpus)
+    most = in_documents(UBIQUITOUS_SHARE if isinstance(limit, str) else limit, n_documents)
+    if most >= n_documents or (isinstance(limit, str) and n_documents < FEWEST_DOCUMENTS):
         return []
     frequent = np.flatnonzero(corpus.term_counts > max(most, min_count - 1)).tolist()
     return sorted({terms[term] for term in frequent}.difference(chosen))
+
+
+def all_term_counts(corpus: "Corpus") -> NDArray[np.int64]:
+    """With those in its copies. They go towards `min_count`, so that the copies get a topic."""
+    if not corpus.copies:
+        return corpus.term_counts
+    copied = corpus.copies.corpus.term_counts  # it lacks any phrases that were merged since
+    return corpus.term_counts + np.pad(copied, (0, len(corpus.term_counts) - len(copied)))
+
+
+def n_originals(corpus: "Corpus") -> int:
+    return len(corpus) - (int(corpus.copies.rows.sum()) if corpus.copies else 0)
 
 
 def by_frequency(

@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike
 
 from plsasim._base.checks import check_strings
 from plsasim.text.analyzer import Analyzer
+from plsasim.text.cleaning.boilerplate import without_learning
+from plsasim.text.cleaning.copies import without_copies
+from plsasim.text.cleaning.notice import log_set_aside
 from plsasim.text.corpus import Corpus
 from plsasim.text.inputs import is_dask
 from plsasim.text.spread import Spooled, has_cluster, one_by_one
@@ -70,9 +73,8 @@ class Fit:
         names = None if terms is None else list(check_strings("terms", terms))
         settings = self._begin(self.settings)
         trained = train_on_counts(counts, names, settings, knowledge, self.checkpoints)
-        return replace(
-            trained, analyzer=None if terms is None else self.model.analyzer or Analyzer()
-        )
+        analyzer = without_learning(self.model.analyzer or Analyzer())
+        return replace(trained, analyzer=None if terms is None else analyzer)
 
     def _on_corpus(self, corpus: Corpus, settings: Settings) -> Trained:
         model, analyzer = self.model, corpus.analyzer
@@ -83,6 +85,7 @@ class Fit:
             )
         own = {name: corpus.columns[name] for name in corpus.columns if model.modalities}
         knowledge, settings = self._knowledge(len(corpus), own), self._begin(settings)
+        log_set_aside(corpus := without_copies(corpus), settings.n_threads)
         trained = train_on_corpus(corpus, settings, self.phrases, knowledge, self.checkpoints)
         return replace(trained, analyzer=analyzer)
 

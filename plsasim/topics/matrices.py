@@ -14,14 +14,15 @@ from scipy.sparse import coo_matrix, csr_matrix
 from plsasim._base.parts import Parts
 from plsasim._base.sums import sum_sparse
 from plsasim._kernels.numbering import take
+from plsasim.text.cleaning.copies import Copies
 from plsasim.text.corpus import Corpus, Merger, apply_mergers
 from plsasim.text.display import written_forms
 from plsasim.text.lexicon import Lexicon
 from plsasim.text.parts import CountedLexicon, in_parts
-from plsasim.text.vocabulary import by_frequency, count_term_ids, select_vocabulary
+from plsasim.text.vocabulary import by_frequency, count_term_ids, count_terms, select_vocabulary
 from plsasim.topics.endings import FEWEST_TERMS, Contexts, count_contexts, find_completions
 from plsasim.topics.network import word_network
-from plsasim.topics.problem import Settings
+from plsasim.topics.problem import Settings, column_sums
 
 
 class TermMatrix(NamedTuple):
@@ -34,9 +35,15 @@ class TermMatrix(NamedTuple):
     endings: Sequence[tuple[int, str]] = ()  # (column, the terms that `written` adds to it)
     network: csr_matrix | None = None  # for WNTM
     sought_names: bool = False  # whether there was enough text to look for `endings`
+    # Copies of pasted texts are empty rows of `parts`, but they are in `term_counts`.
+    is_copy: NDArray[np.bool_] | None = None
+    copies: Parts[csr_matrix] | None = None
 
     def cut(self, by_document: csr_matrix | None) -> list[Any]:
-        """Each part's rows of another matrix."""
+        """Each part's rows of another matrix, which are empty for copies too."""
+        if by_document is not None and self.is_copy is not None:
+            by_document = csr_matrix(by_document.multiply(~self.is_copy[:, None]))
+            by_document.eliminate_zeros()
         if by_document is None or len(self.part_sizes) == 1:
             return [by_document] * len(self.part_sizes)
         return [by_document[a:b] for a, b in pairwise(np.cumsum([0, *self.part_sizes]))]
@@ -103,7 +110,7 @@ def term_matrix(
     network = None
     if settings.algorithm == "wntm":
         network = sum_sparse(counted.map(partial(_network, len(terms)), part_columns))
-    return TermMatrix(
+    matrix = TermMatrix(
         counted.derive(partial(_counts, len(terms)), part_columns, memory=settings.counts_memory),
         sizes,
         terms,
@@ -114,6 +121,22 @@ def term_matrix(
         network,
         bigrams,
     )
+    return _with_copies(matrix, corpus.copies, settings) if corpus.copies else matrix
+
+
+def _with_copies(matrix: TermMatrix, copies: Copies, settings: Settings) -> TermMatrix:
+    columns = dict(zip(matrix.terms, range(len(matrix.terms)), strict=True))
+    count = partial(_count_copies, matrix.mergers, columns, settings.n_threads)
+    parts = in_parts(copies.corpus).parts.derive(count, memory=0)
+    totals = sum(parts.map(column_sums), matrix.term_counts)
+    return matrix._replace(term_counts=totals, is_copy=copies.rows, copies=parts)
+
+
+def _count_copies(
+    mergers: tuple[Merger, ...], columns: dict[str, int], n_threads: int, part: Corpus
+) -> csr_matrix:
+    counts = count_terms(apply_mergers(part, mergers, n_threads), columns, len(columns), n_threads)
+    return counts[np.diff(counts.indptr) > 0].astype(np.float32)
 
 
 class _Summary(NamedTuple):

@@ -30,8 +30,9 @@ def measure_topics(
     matrix: TermMatrix, phi: Counters, inference: Inference, n_topics: int, n_threads: int
 ) -> Measured:
     totals, uses = Totals.empty(n_topics), csr_matrix((n_topics, len(phi)))
-    for own in matrix.parts.map(partial(_measure, phi, inference, n_topics, n_threads)):
-        totals, uses = totals + own[0], uses + own[1]
+    for parts in filter(None, (matrix.parts, matrix.copies)):
+        for own in parts.map(partial(_measure, phi, inference, n_topics, n_threads)):
+            totals, uses = totals + own[0], uses + own[1]
     # Rounding takes away what the order of the sums, and so the memory budget, has left in them.
     tokens = np.maximum(totals.tokens[:-1].astype(np.float32).astype(float), SMALLEST_SIZE)
     return Measured(tokens / tokens.sum(), uses)

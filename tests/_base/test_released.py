@@ -3,10 +3,12 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import plsasim as ps
 from plsasim._base.storage import _KINDS, FORMAT_VERSION
+from tests.text.cleaning.texts import varied_texts, with_footer
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -49,6 +51,26 @@ def test_a_released_model_keeps_its_real_sizes_and_its_documents_without_a_topic
     assert model.topic_sizes_ == pytest.approx([0.389, 0.321, 0.130], abs=1e-3)
     texts = ["oil", "The central bank fears inflation.", "A peace treaty.", ""]
     assert model.predict(texts).tolist() == [0, 1, -1, -1]
+
+
+def test_a_released_model_still_removes_its_repeated_lines_and_nothing_more():
+    model, line = ps.load(RELEASED / "topicmodel-mail-2.plsasim"), "Acme accepts no liability."
+    texts = [f"Traders bought crude oil\n{line}", f"Traders bought crude oil. {line}"]
+    assert model.known_share(texts) == pytest.approx([1, 4 / 7])
+
+
+@pytest.mark.parametrize("name", ["topicmodel-2", "topicmodel-mail-2"])
+def test_a_released_model_learns_no_boilerplate_from_what_it_transforms(name):
+    model, texts = ps.load(RELEASED / f"{name}.plsasim"), with_footer(varied_texts())
+    alone = np.concatenate([model.known_share([text]) for text in texts[:5]])
+    for batch in texts, ps.Corpus.from_texts(texts):
+        assert model.known_share(batch)[:5] == pytest.approx(alone)
+
+
+def test_a_released_model_knows_its_boilerplate():
+    model = ps.load(RELEASED / "topicmodel-boilerplate-3.plsasim")
+    tails = "© 1999 ACME publishing: all rights reserved", "(она запрещена в России)", "[image]"
+    assert model.known_share([f"Crude oil {tail}" for tail in tails]).tolist() == [1, 1, 1]
 
 
 def test_a_released_phraser_keeps_its_phrases_and_merges_them():

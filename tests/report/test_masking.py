@@ -173,7 +173,7 @@ def signed(rows, signature):
 @pytest.mark.parametrize("with_excerpts", [True, False])
 def test_a_signature_leaves_no_term(report, rows, with_excerpts):
     texts = signed(rows, "Follow @zed_quill, pay DE89370400440532013000")
-    model = ps.TopicModel(3).fit(texts)
+    model = ps.TopicModel(3, analyzer=ps.Analyzer(keep_repeats=True)).fit(texts)
     assert "de89370400440532013000" in model.terms_
     data = report(model, texts, excerpts=with_excerpts)
     assert "[number]" in data["vocabulary"]["written"]

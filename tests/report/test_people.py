@@ -129,7 +129,7 @@ def leaks(page):
 
 @pytest.mark.parametrize("with_excerpts", [True, False])
 def test_nobody_is_in_a_report_of_tickets(report, tickets, with_excerpts):
-    corpus = ps.Corpus.read(tickets, "text")
+    corpus = ps.Corpus.read(tickets, "text", keep_repeats=True)
     model = ps.TopicModel(3).fit(corpus)
     assert leaks(" ".join(model.terms_))
     data = report(model, corpus, excerpts=with_excerpts)

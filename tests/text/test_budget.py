@@ -17,13 +17,15 @@ from plsasim._base import pages
 from plsasim._base.pages import mapped_file
 from plsasim._kernels.counting import sum_rows
 from plsasim._kernels.numbering import either_in, look_up, renumber, shared, take
-from plsasim.text import budget, encoding, repeated_lines
+from plsasim.text import budget, encoding, parts
 from plsasim.text import given as given_tokens
 from plsasim.text.budget import Budget
+from plsasim.text.cleaning import boilerplate, copies, sample
 from plsasim.text.files import columns
 from plsasim.text.grouping import HashGroups
 from plsasim.text.segments import PLACEHOLDER
 from tests.samples import RUSSIAN_THEMES, themed_texts
+from tests.text.cleaning.texts import pasted, varied_texts, with_footer
 from tests.text.test_joining import TEXTS, rows
 
 MEMORY = "256MB"
@@ -55,6 +57,23 @@ def small(monkeypatch):
         monkeypatch.setattr(given_tokens, "BATCH_FORMS", 5)
 
     return set_shares
+
+
+def test_boilerplate_and_copies_are_set_aside_alike_on_disk(small, monkeypatch):
+    texts = with_footer(varied_texts(200), every=2) + pasted(100)
+    monkeypatch.setattr(sample, "MOST_DOCUMENTS", 150)
+    expected = ps.TopicModel(3, n_threads=1).fit(texts)
+    small()
+    monkeypatch.setattr(parts, "BUDGET_A_TOKEN", 2**28 // 900)
+    for module in boilerplate, copies:
+        monkeypatch.setattr(module, "BATCH_TOKENS", 300)
+    corpus = ps.Corpus.from_texts(texts, memory=MEMORY, n_threads=3)
+    assert pages.mapped_file(corpus.tokens) is not None
+    model = ps.TopicModel(3).fit(corpus)
+    assert model.analyzer_.boilerplate.tolist() == expected.analyzer_.boilerplate.tolist() != []
+    assert model.terms_ == expected.terms_
+    np.testing.assert_array_equal(model.topics_.term_counts, expected.topics_.term_counts)
+    np.testing.assert_allclose(model.topic_sizes_, expected.topic_sizes_, atol=1e-4)
 
 
 def content(corpus):
@@ -157,14 +176,6 @@ def test_memory_does_not_follow_the_number_of_distinct_forms(small):
     small(n_analyses=2000)
     peak(1)
     assert peak(500) < 1.5 * peak(100) < 2 * Budget.of(MEMORY).vocabulary
-
-
-def test_repeated_lines_are_counted_on_disk_alike(monkeypatch):
-    texts = [f"Case {i % 90}\nOur footer\nTeam {i % 7}\nRare {i // 4}" for i in range(100)]
-    expected = repeated_lines.RepeatedLines.learn(texts)[0].hashes
-    monkeypatch.setattr(repeated_lines, "HELD_BYTES", 64)
-    lines, again = repeated_lines.RepeatedLines.learn(texts)
-    assert (len(expected), lines.hashes.tolist(), list(again)) == (8, expected.tolist(), texts)
 
 
 @given(

@@ -114,11 +114,11 @@ def test_document_frequency_limits():
 def test_only_evenly_spread_words_are_ubiquitous():
     texts = [f"{text} Report, report." for text in themed_texts(per_theme=50)]
     texts = [text + " Uranium," * 8 * (i % 5 < 3) for i, text in enumerate(texts)]
-    vocabulary = ps.Corpus.from_texts(texts).to_matrix()[1]
+    vocabulary = ps.Corpus.from_texts(texts, keep_repeats=True).to_matrix()[1]
     assert "report" not in vocabulary
     assert "uranium" in vocabulary
-    assert "report" in ps.Corpus.from_texts(texts, max_df=1.0).to_matrix()[1]
-    assert "report" in ps.Corpus.from_texts(texts[:50]).to_matrix()[1]
+    assert "report" in ps.Corpus.from_texts(texts, max_df=1.0, keep_repeats=True).to_matrix()[1]
+    assert "report" in ps.Corpus.from_texts(texts[:50], keep_repeats=True).to_matrix()[1]
 
 
 def test_mail_cleaning_is_learnt_and_saved(tmp_path):
@@ -126,7 +126,8 @@ def test_mail_cleaning_is_learnt_and_saved(tmp_path):
     texts = [
         f"{text} Case {i}.\n> quoted giraffe\n{footer}" for i, text in enumerate(themed_texts())
     ]
-    assert {"liability", "giraffe"} <= set(ps.TopicModel(3, phrases=None).fit(texts).terms_)
+    model = ps.TopicModel(3, phrases=None, analyzer=ps.Analyzer(keep_repeats=True)).fit(texts)
+    assert {"liability", "giraffe"} <= set(model.terms_)
     ps.TopicModel(3, analyzer=ps.Analyzer(mail=True)).fit(iter(texts)).save(tmp_path / "model")
     model = ps.load(tmp_path / "model")
     assert not {"liability", "giraffe"} & set(model.terms_)
@@ -209,7 +210,7 @@ def test_a_noun_stopped_as_topics_show_it_goes_in_every_form():
 
 def test_options_take_none_for_no_words_and_refuse_strings_for_flags():
     assert ps.Analyzer("Auto", None, None, lemmatize=np.True_) == ps.Analyzer()
-    for name in ("mail", "default_stop_words", "lemmatize"):
+    for name in ("mail", "keep_repeats", "default_stop_words", "lemmatize"):
         with pytest.raises(TypeError, match=name):
             ps.Analyzer(**{name: "no"})
 

@@ -1,16 +1,11 @@
-import os
-import subprocess
-import sys
 from itertools import islice
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from plsasim.text.files import read_documents
 from plsasim.text.mail import strip_replies
-from plsasim.text.repeated_lines import RepeatedLines
 
 OWN = "The printer is broken.\nIt shows error 5."
 TAILS = [
@@ -89,40 +84,3 @@ def test_newsgroup_posts_lose_their_quotes_and_keep_the_rest(data_file):
     assert after.count("\n>") < 0.01 * before.count("\n>")
     assert len(after) > 0.6 * len(before)
     assert all(cleaned)
-
-
-NOTICE = "This message is confidential and meant only for its addressee."
-TICKETS = [f"Hello,\nMy order number {number} has not come\n{NOTICE}" for number in range(20)]
-PASSWORD = "I forgot my password"
-
-
-def test_repeated_lines_go_and_the_texts_come_back():
-    texts = [*TICKETS, "", "half \ud83d\r\n"]
-    lines, again = RepeatedLines.learn(iter(texts))
-    assert list(again) == texts
-    assert lines.hashes.dtype == np.uint64
-    assert len(lines.hashes) == 2
-    loaded = RepeatedLines(lines.hashes)
-    assert loaded.remove(TICKETS[3]) == "My order number 3 has not come"
-    assert loaded.remove(f"Printer broken\n  {NOTICE.upper()}") == "Printer broken"
-
-
-@pytest.mark.parametrize("n_alone", [0, 20])
-def test_a_common_request_is_not_boilerplate(n_alone):
-    signed = [f"Hello,\n{PASSWORD}\nuser{number}\n{NOTICE}" for number in range(20)]
-    lines, _ = RepeatedLines.learn([*TICKETS, *signed, *[PASSWORD] * n_alone])
-    assert lines.remove(PASSWORD) == PASSWORD
-    assert lines.remove(signed[0]) == f"{PASSWORD}\nuser0"
-
-
-def test_copies_of_a_document_and_subjects_do_not_count():
-    thread = [f"Re: orders\nanswer {number}" for number in range(20)]
-    assert len(RepeatedLines.learn([TICKETS[0]] * 20 + thread)[0].hashes) == 0
-
-
-def test_hashes_are_the_same_in_another_process():
-    code = "from plsasim.text.repeated_lines import RepeatedLines\n"
-    code += f"print(RepeatedLines.learn({TICKETS})[0].hashes)"
-    env = os.environ | {"PYTHONHASHSEED": "1"}
-    out = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
-    assert out.stdout.strip() == str(RepeatedLines.learn(TICKETS)[0].hashes)

@@ -15,6 +15,7 @@ from plsasim.topics import pace
 from plsasim.topics.engine import Engine
 from plsasim.topics.problem import Problem
 from tests.samples import planted, themed_texts, worst_match
+from tests.text.cleaning.texts import pasted, varied_texts, with_footer
 from tests.topics.test_checkpoints import run
 
 distributed = pytest.importorskip("distributed")
@@ -54,6 +55,17 @@ def assert_alike(one, other):
     np.testing.assert_array_equal(one.topics_.term_counts, other.topics_.term_counts)
     np.testing.assert_allclose(one.components_, other.components_, atol=1e-3)
     np.testing.assert_allclose(one.topic_sizes_, other.topic_sizes_, atol=1e-3)
+
+
+def test_workers_set_aside_what_one_machine_does(client, caplog):
+    texts = with_footer(varied_texts(200), every=2) + pasted(150) + with_footer(["An oil tanker."])
+    with caplog.at_level("INFO", "plsasim"):
+        here, there = (ps.TopicModel(3, **SHORT).fit(X) for X in (texts, bag(texts)))
+    assert_alike(here, there)
+    assert here.analyzer_.boilerplate.tolist() == there.analyzer_.boilerplate.tolist() != []
+    first, second = (record.message for record in caplog.records if record.name == "plsasim")
+    assert first == second
+    assert "149 copies" in first
 
 
 def kill_a_worker(client):

@@ -124,7 +124,8 @@ def test_emptied_topics_are_named_and_finite(algorithm, topics):
 
 def test_background_topics_take_the_words_that_are_everywhere():
     texts = [f"{text} Report, memo, annex." for text in themed_texts()]
-    model = ps.TopicModel(4, n_background=1, regularizers=[ps.Decorrelate()]).fit(texts)
+    corpus = ps.Corpus.from_texts(texts, keep_repeats=True)
+    model = ps.TopicModel(4, n_background=1, regularizers=[ps.Decorrelate()]).fit(corpus)
     assert model.topic_names_[3] == "background 1"
     assert set(model.top_terms(3)[3]) == {"Report", "memo", "annex"}
     assert not any("memo" in terms for terms in model.top_terms(5)[:3])

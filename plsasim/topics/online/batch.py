@@ -10,6 +10,10 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_strings
 from plsasim._base.parts import Parts
 from plsasim.text.analyzer import Analyzer
+from plsasim.text.cleaning.boilerplate import without_learning
+from plsasim.text.cleaning.copies import without_copies
+from plsasim.text.cleaning.learning import with_more_boilerplate
+from plsasim.text.cleaning.notice import log_set_aside
 from plsasim.text.corpus import Corpus, as_corpus
 from plsasim.text.inputs import is_dask
 from plsasim.text.spread import one_by_one
@@ -77,14 +81,19 @@ class BatchReader(NamedTuple):
 
     def _of_corpus(self, corpus: Corpus) -> Batch:
         trained, phrases, seeds = self.trained, self.phrases, check_seeds(self.model.seeds)
+        n_threads = self.settings.n_threads
         if self.model.memory is not None:
             corpus = replace(corpus, memory=self.settings.memory)
+        if trained.analyzer:
+            corpus, analyzer = with_more_boilerplate(corpus, trained.analyzer, n_threads)
+            trained = replace(trained, analyzer=analyzer)
+        log_set_aside(corpus := without_copies(corpus), n_threads)
         term_of, mergers = parse_seeds(seeds, corpus)
         if self.is_first:
             if phrases.mode and phrases.phraser is not None and len(corpus):
                 from plsasim.phrases.phraser import mergers_from
 
-                mergers += mergers_from(phrases.phraser, corpus, self.settings.n_threads)
+                mergers += mergers_from(phrases.phraser, corpus, n_threads)
             given = {"mergers": corpus.mergers + mergers, "n_given_mergers": len(corpus.mergers)}
             trained = replace(trained, analyzer=corpus.analyzer, **given)  # type: ignore[arg-type]
         text = TextBatch(corpus, trained, self.stream.tally, self.settings, phrases)
@@ -115,9 +124,8 @@ class BatchReader(NamedTuple):
             names = list(check_strings("terms", terms))
             check_column_names(names, width)
             vocabulary, places = vocabulary.with_terms(names)
-            trained = replace(
-                trained, analyzer=trained.analyzer or self.model.analyzer or Analyzer()
-            )
+            analyzer = trained.analyzer or without_learning(self.model.analyzer or Analyzer())
+            trained = replace(trained, analyzer=analyzer)
         elif self.is_first:
             vocabulary, places = vocabulary.with_terms(list(map(str, range(width))))
         elif width == len(vocabulary.terms):

@@ -11,7 +11,14 @@ from plsasim.phrases.candidates import Candidates, contenders
 from plsasim.phrases.measures import PairCounts, score_pairs
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.text.corpus import Corpus, Merger, apply_mergers
-from plsasim.text.vocabulary import FEWEST_DOCUMENTS, in_documents, select_vocabulary, too_common
+from plsasim.text.vocabulary import (
+    FEWEST_DOCUMENTS,
+    all_term_counts,
+    in_documents,
+    n_originals,
+    select_vocabulary,
+    too_common,
+)
 from plsasim.topics.iterative import Pair, pairs_within, top_words
 from plsasim.topics.matrices import TermMatrix, term_matrix
 from plsasim.topics.posing import Similar
@@ -99,7 +106,7 @@ class TextBatch:
             self.trained.analyzer or corpus.analyzer,
             corpus.term_counts[self.term_ids],
         )
-        n_documents = self.trained.n_documents + len(corpus)
+        n_documents = self.trained.n_documents + n_originals(corpus)
         fewest, most = in_documents(analyzer.min_df, n_documents), float(n_documents)
         if not isinstance(analyzer.max_df, str):
             most = in_documents(analyzer.max_df, n_documents)
@@ -108,7 +115,8 @@ class TextBatch:
             documents = corpus.to_matrix(terms=self.words, n_threads=n_threads)[0].getnnz(axis=0)
         self.tally = self.tally.plus(self.keys, counts, documents, counts.sum())
         documents = self.tally.get("documents", self.keys)
-        joins = self.tally.get("counts", self.keys) >= self.phrases.min_count
+        in_copies = all_term_counts(corpus)[self.term_ids] - counts
+        joins = self.tally.get("counts", self.keys) + in_copies >= self.phrases.min_count
         joins &= (fewest <= documents) & (documents <= most) & ~self._among(common)
         protected = select_vocabulary(corpus, NEVER, n_threads) if analyzer.protected else ()
         return joins | self._among(self.topics.columns) | self._among({*seed_terms, *protected})
