@@ -34,9 +34,7 @@ Scheduler = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Language = Annotated[str, Option(help="auto, en, ru, or another code or name.")]
-Mail = Annotated[
-    bool, Option("--mail", help="Remove quoted replies, signatures and repeated lines.")
-]
+Mail = Annotated[bool, Option("--mail", help="Remove quoted replies and signatures.")]
 Threads = Annotated[int | None, Option(help="Threads to use.  [default: the usable cores]")]
 
 
@@ -161,6 +159,9 @@ class TextOptions:
     ] = "1"
     max_df: Annotated[str, Option(help="Drop words in more; 1.0 keeps them all.")] = "auto"
     mail: Mail = False
+    keep_repeats: Annotated[
+        bool, Option("--keep-repeats", help="Set no boilerplate or pasted copies aside.")
+    ] = False
 
     def analyzer(self) -> "Analyzer":
         lemmatize = {"all": True, "none": False}.get(self.lemmatize.lower())
@@ -174,6 +175,7 @@ class TextOptions:
             min_df=_frequency("--min-df", self.min_df),
             max_df="auto" if self.max_df == "auto" else _frequency("--max-df", self.max_df),
             mail=self.mail,
+            keep_repeats=self.keep_repeats,
         )
 
 

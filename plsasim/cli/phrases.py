@@ -11,7 +11,7 @@ import plsasim as ps
 from plsasim.cli.options import FileOptions, Files, TableOutput, TextOptions, with_option_groups
 from plsasim.cli.output_kinds import Table as TableKind
 from plsasim.cli.outputs import writes
-from plsasim.cli.printing import describe, remark
+from plsasim.cli.printing import describe, remark, saying_what_is_set_aside
 
 if TYPE_CHECKING:
     from plsasim import Corpus, Phrase, Phraser
@@ -86,6 +86,7 @@ def phrases(
     text: TextOptions,
 ) -> None:
     """List the phrases of some documents, best first."""
+    from plsasim.text.cleaning.notice import log_set_aside
     from plsasim.text.files.writing import check_table_path, write_table
 
     if as_csv and as_json:
@@ -98,6 +99,8 @@ def phrases(
     table = _table(corpus, phraser, mining) if by is None else _grouped(corpus, phraser, mining, by)
     if len(corpus):
         remark(f"Read {describe(corpus)}.")
+    with saying_what_is_set_aside():
+        log_set_aside(corpus, 1)
     if output or format:
         write_table(output or sys.stdout, table, format=format)
     elif table["phrase"]:

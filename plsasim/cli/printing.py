@@ -4,7 +4,8 @@ import json
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -13,6 +14,22 @@ if TYPE_CHECKING:
 
 def remark(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def saying_what_is_set_aside(remedy: str = "; --keep-repeats turns this off") -> Iterator[None]:
+    import logging
+
+    logger, handler = logging.getLogger("plsasim"), logging.StreamHandler()
+    handler.setFormatter(logging.Formatter(f"%(message)s{remedy}."))
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 def print_json(value: Any) -> None:

@@ -20,7 +20,13 @@ from plsasim.cli.options import (
 )
 from plsasim.cli.output_kinds import REPORT, Saved
 from plsasim.cli.outputs import writes
-from plsasim.cli.printing import describe, print_json, print_topics, remark
+from plsasim.cli.printing import (
+    describe,
+    print_json,
+    print_topics,
+    remark,
+    saying_what_is_set_aside,
+)
 from plsasim.cli.report import ReportOptions
 from plsasim.cli.steering import SteeringOptions
 
@@ -77,9 +83,10 @@ def fit(
         from plsasim.cli.cluster import fit_on_cluster
 
         model.set_params(analyzer=text.analyzer())
-        corpus = fit_on_cluster(
-            scheduler, model, files, reading, ledger, steering, checkpoints, bool(report)
-        )
+        with saying_what_is_set_aside():
+            corpus = fit_on_cluster(
+                scheduler, model, files, reading, ledger, steering, checkpoints, bool(report)
+            )
     else:
         corpus = ledger.read(files, reading, text.analyzer())
         if len(corpus):
@@ -89,7 +96,8 @@ def fit(
             ledger.note_saved(save_corpus)
         showing.check(corpus)
         labels = steering.labels_of(corpus.columns, len(corpus), topics)
-        model.fit(corpus, labels=labels, checkpoint=checkpoints)
+        with saying_what_is_set_aside():
+            model.fit(corpus, labels=labels, checkpoint=checkpoints)
     if output:
         ledger.record()
         model.save(output)

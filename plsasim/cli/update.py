@@ -9,7 +9,7 @@ from plsasim.cli.models import load_topics, text_analyzer
 from plsasim.cli.options import FileOptions, Files, ModelFile, with_option_groups
 from plsasim.cli.output_kinds import Saved
 from plsasim.cli.outputs import writes
-from plsasim.cli.printing import describe, print_topics, remark
+from plsasim.cli.printing import describe, print_topics, remark, saying_what_is_set_aside
 
 
 @writes(output=Saved("TopicModel"), changes="model_file")
@@ -42,7 +42,8 @@ def update(
     labels = labels if len(corpus) else None
     remark(f"Read {describe(corpus)}." if len(corpus) else "There are no new documents.")
     column = None if labels is None else find_column(corpus.columns, labels)
-    model.partial_fit(corpus, labels=column)
+    with saying_what_is_set_aside(remedy=""):
+        model.partial_fit(corpus, labels=column)
     ledger.record()
     model.save(output)
     print_topics(model)
