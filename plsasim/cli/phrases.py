@@ -11,7 +11,7 @@ import plsasim as ps
 from plsasim.cli.options import FileOptions, Files, TableOutput, TextOptions, with_option_groups
 from plsasim.cli.output_kinds import Table as TableKind
 from plsasim.cli.outputs import writes
-from plsasim.cli.printing import remark
+from plsasim.cli.printing import remark, saying_what_is_set_aside
 
 if TYPE_CHECKING:
     from plsasim import Corpus, Phrase, Phraser
@@ -87,6 +87,7 @@ def phrases(
 ) -> None:
     """List the phrases of some documents, best first."""
     from plsasim.io.writing import check_table_path, write_table
+    from plsasim.text.cleaning.notice import log_set_aside
 
     if as_csv and as_json:
         raise ValueError("choose one of --csv and --json")
@@ -96,6 +97,8 @@ def phrases(
     phraser = mining.phraser(reading.threads)
     corpus = reading.read(files, text.analyzer())
     table = _table(corpus, phraser, mining) if by is None else _grouped(corpus, phraser, mining, by)
+    with saying_what_is_set_aside():
+        log_set_aside(corpus, 1)
     if output or format:
         write_table(output or sys.stdout, table, format=format)
     elif table["phrase"]:

@@ -17,6 +17,7 @@ from plsasim.evaluation.charts import svg_chart, text_chart
 from plsasim.evaluation.coherence import coherence_table
 from plsasim.evaluation.redundancy import count_distinct_topics
 from plsasim.evaluation.variety import diversity
+from plsasim.text.cleaning.copies import without_copies
 from plsasim.text.corpus import as_corpus
 from plsasim.topics.capacity import ENOUGH_A_TOPIC
 from plsasim.topics.counts import check_counts, is_matrix
@@ -146,7 +147,7 @@ def _word_counts(X: Any, model: TopicModel) -> tuple[csr_matrix, list[str] | Non
     if is_matrix(X):
         return check_counts(X), None
     settings, phrases = model.check_parameters()
-    corpus = as_corpus(X, model.analyzer, settings.n_threads)
+    corpus = without_copies(as_corpus(X, model.analyzer, settings.n_threads))
     words = choose_words(corpus, phrases.min_count, settings.n_threads)
     return corpus.to_matrix(terms=words, n_threads=settings.n_threads)
 

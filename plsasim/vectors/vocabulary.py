@@ -15,6 +15,7 @@ from plsasim._kernels.numbering import take
 from plsasim._kernels.sampling import count_holders
 from plsasim._kernels.spellings import WordRows
 from plsasim._kernels.strings import have_alnum
+from plsasim.text.cleaning.boilerplate import SET_ASIDE
 from plsasim.text.corpus import Corpus
 from plsasim.text.language import fold
 from plsasim.text.vocabulary import by_frequency
@@ -94,6 +95,8 @@ def spell(corpus: Corpus, unit: str = "words") -> list[str | None]:
     else:
         words = fold(lexicon.forms) if unit == "words" else take(lexicon.terms, lexicon.term_ids)
         kept = have_alnum(words)
+        if corpus.analyzer.mail:
+            kept &= lexicon.flags & SET_ASIDE == 0
         if barred:
             kept &= ~np.fromiter(map(barred.__contains__, words), bool, len(words))
     return [word if keep else None for word, keep in zip(words, kept.tolist(), strict=True)]
