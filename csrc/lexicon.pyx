@@ -3,7 +3,7 @@
 Words are hashed from the last letter to the first, so one pass gives the hash of every ending.
 """
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 
 cdef extern from "Python.h":
@@ -209,6 +209,25 @@ def describe(
     cdef Py_ssize_t i
     for i in range(len(forms)):
         describe_form(as_text(forms[i]), seen_table, listed_table, &traits[i, 0])
+
+
+def places_of(const uint8_t[::1] marked, const int32_t[::1] tokens):
+    """The positions of the tokens whose form is marked."""
+    cdef Py_ssize_t i
+    return [i for i in range(tokens.shape[0]) if marked[tokens[i]]]
+
+
+cdef class WordList:
+    """The words of both tables, in any case."""
+
+    cdef const uint64_t[::1] seen, listed
+
+    def __init__(self, const uint64_t[::1] seen, const uint64_t[::1] listed):
+        self.seen, self.listed = seen, listed
+
+    def __contains__(self, str word not None):
+        cdef uint64_t wanted = key(hash_word(word, 0, len(word)), ANY_CASE)
+        return (find(as_table(self.listed), wanted) or find(as_table(self.seen), wanted)) != 0
 
 
 cdef inline str as_text(form):

@@ -146,6 +146,12 @@ cdef class Dictionary:
         find(&self.words, 0, word, 0, 32, &found)
         return self.parses(word, &found, False)
 
+    def __contains__(self, str word not None):
+        cdef Records found
+        found.count = 0
+        find(&self.words, 0, word, 0, 32, &found)
+        return found.count > 0
+
     def guess(self, str word not None):
         """Parses by the longest known ending, scored by how many words decline that way."""
         cdef Records found

@@ -19,12 +19,15 @@ cdef enum:
     LONGEST_FORM = 256  # longer tokens are never words, and are cut to keep the table small
     SHORTEST_BLOB = 32
     LONGEST_MAILBOX = 64
+    LONGEST_CLAUSE = 3  # as in "501(c)(iii)"
     NARROWEST_PAGE = 25  # the widths at which people wrap lines
     WIDEST_PAGE = 130
 
 TITLES = frozenset("Mr Mrs Ms Dr Prof St Jr Sr Mt Gen Sen Rep Gov Inc Corp Ltd vs".split())
 CLITICS = frozenset("s re ve ll d m".split())
 ELISIONS = frozenset("l d j m n s t c qu un all dell nell sull dall jusqu lorsqu".split())
+# These start a sentence more often than they end the name of a file or a host.
+OPENERS = frozenset("all and but for he how if my no not our she the was we why you".split())
 
 _UNUSUAL = re.compile("[^ -~À-ÿА-яЁё]")
 # Stress marks, invisible characters, and typographic variants of ASCII.
@@ -65,8 +68,19 @@ cdef void* resized(void* memory, size_t size) except NULL:
 
 
 cdef class Tokenizer:
+    """With `repairs`, "@name" and "401(k)" are tokens, and so is each of `whole` in any case.
+
+    `unbreak` gives the spelling of a form that has a hyphen before a lower-case letter.
+    """
+
     cdef readonly list forms
     cdef readonly dict numbers
+
+    cdef bint repairs, has_whole
+    cdef frozenset whole
+    cdef list whole_lengths
+    cdef str whole_starts
+    cdef object unbreak
 
     # A cache in front of `numbers`, so that a spelling seen before makes no Python object.
     cdef Slot* slots
@@ -81,7 +95,11 @@ cdef class Tokenizer:
     cdef Py_ssize_t length, capacity
     cdef int* out
 
-    def __cinit__(self):
+    def __cinit__(self, bint repairs=False, frozenset whole=frozenset(), unbreak=None):
+        self.repairs, self.whole, self.unbreak = repairs, whole, unbreak
+        self.has_whole = bool(whole)
+        self.whole_lengths = sorted(set(map(len, whole)), reverse=True)
+        self.whole_starts = "".join({entry[0] + entry[0].upper() for entry in whole})
         self.forms = []
         self.numbers = {}
         self.grow_slots()
@@ -116,7 +134,7 @@ cdef class Tokenizer:
                 while not self.classes[end] & SPACE:
                     common &= self.classes[end]
                     end += 1
-                if common or self.is_uuencoded(start, end):
+                if common or self.is_uuencoded(start, end) or self.introduces_quote(start, end):
                     self.emit(start, end)
                 else:
                     self.split_chunk(start, end)
@@ -158,6 +176,13 @@ cdef class Tokenizer:
         for i in range(start, limit):
             has_at |= self.text[i] == "@"
         while start < limit:
+            end = self.whole_end(start, limit) if self.has_whole else start
+            if end == start and has_at and self.repairs:
+                end = self.handle_end(start)
+            if end > start:
+                self.emit(start, end)
+                start = end
+                continue
             end = start + 1
             if not self.classes[start] & ALNUM:
                 while end < limit and (
@@ -182,9 +207,64 @@ cdef class Tokenizer:
                     end = self.url_end(end, limit)
                     self.emit(start, end)
                 else:
+                    if self.repairs and self.text[end] == "(":
+                        end = self.clause_end(start, end)
                     self.emit_word(start, end)
             start = end
         return 0
+
+    cdef Py_ssize_t whole_end(self, Py_ssize_t start, Py_ssize_t limit) except -1:
+        cdef Py_ssize_t length
+        if self.text[start] in self.whole_starts:
+            for length in self.whole_lengths:
+                if start + length <= limit and not self.goes_on(start + length) and (
+                    self.substring(start, start + length).lower().replace("ё", "е") in self.whole
+                ):
+                    return start + length
+        return start
+
+    cdef inline bint goes_on(self, Py_ssize_t end) noexcept:
+        return self.classes[end] & ALNUM or self.text[end] in "_-" and self.classes[end + 1] & ALNUM
+
+    cdef Py_ssize_t handle_end(self, Py_ssize_t start) noexcept:
+        """The end of "@ann_lee" or "@ann@host.social", or `start` if there is none."""
+        cdef Py_ssize_t end = start + 1
+        cdef uint8_t held = 0
+        if self.text[start] != "@" or start and self.classes[start - 1] & ALNUM:
+            return start
+        while self.classes[end] & (ALNUM | MARK) or self.text[end] == "_" or (
+            held and self.text[end] in ".-@" and self.classes[end + 1] & ALNUM
+            and not (self.text[end] == "." and self.classes[end + 1] & UPPER)
+        ):
+            held |= self.classes[end] & ALNUM
+            end += 1
+        return end if held & LETTER else start
+
+    cdef Py_ssize_t clause_end(self, Py_ssize_t start, Py_ssize_t end) noexcept:
+        """The end of "501(c)(3)", given that of a word that a bracket follows."""
+        cdef Py_ssize_t i
+        for i in range(start, end):
+            if not self.classes[i] & DIGIT:
+                return end
+        if not (self.classes[end + 1] & LETTER and self.text[end + 2] == ")"):
+            return end
+        while self.text[end] == "(":
+            i = end + 1
+            while self.classes[i] & ALNUM and i - end <= LONGEST_CLAUSE:
+                i += 1
+            if self.text[i] != ")" or i == end + 1:
+                break
+            end = i + 1
+        return end
+
+    cdef inline bint introduces_quote(self, Py_ssize_t start, Py_ssize_t end) except -1:
+        """Whether it is a newsreader's "writes:", which as one token is no term."""
+        cdef Py_ssize_t i = end
+        if not (self.repairs and self.text[end - 1] == ":" and self.classes[end] & NEWLINE):
+            return False
+        while i < self.length and self.classes[i] & SPACE:
+            i += 1
+        return self.text[i] in ">|:" and self.substring(start, end) in ("writes:", "wrote:")
 
     cdef bint is_uuencoded(self, Py_ssize_t start, Py_ssize_t end) noexcept:
         cdef Py_ssize_t i, symbols = 0
@@ -252,7 +332,7 @@ cdef class Tokenizer:
             return end + (self.text[end] == "#" and self.text[start] in "CFcf")
         return end
 
-    cdef bint joins(self, Py_ssize_t i) noexcept:
+    cdef bint joins(self, Py_ssize_t i) except -1:
         """Whether the punctuation mark at `i` is inside a word or a number."""
         cdef uint8_t before = self.classes[i - 1], after = self.classes[i + 1]
         cdef Py_UCS4 mark = self.text[i]
@@ -272,7 +352,11 @@ cdef class Tokenizer:
         # "U.S", "config.sys" and "news.example.org", but not two sentences run together.
         while self.classes[end] & ALNUM or self.text[end] == "-":
             end += 1
-        return end - i <= 4 or self.text[end] == "." and self.classes[end + 1] & LETTER
+        if self.text[end] == "." and self.classes[end + 1] & LETTER:
+            return True
+        return end - i <= 4 and not (
+            self.repairs and self.text[end] != "/" and self.substring(i + 1, end).lower() in OPENERS
+        )
 
     cdef bint is_abbreviation(self, Py_ssize_t start, Py_ssize_t end) except -1:
         if end - start == 1:
@@ -302,19 +386,28 @@ cdef class Tokenizer:
     cdef int emit(self, Py_ssize_t start, Py_ssize_t end) except -1:
         cdef int32_t i, length = <int32_t>min(end - start, <Py_ssize_t>LONGEST_FORM)
         cdef const Py_UCS4* spelling = self.text + start
-        cdef uint64_t index, code = 0xCBF29CE484222325ULL
+        cdef uint64_t index, code = 0
+        cdef uint32_t bits = 0
         cdef Slot* slot
         for i in range(length):
-            code = (code ^ <uint32_t>spelling[i]) * 0x9E3779B97F4A7C15ULL
+            code = code << 7 ^ <uint32_t>spelling[i]
+            bits |= <uint32_t>spelling[i]
+        # Most tokens are short and ASCII. They fit in their hash, which saves comparing spellings.
+        if bits < 128 and length <= 9:
+            code = code * 0x9E3779B97F4A7C15ULL << 1 | 1
+        else:
+            for i in range(length):
+                code = (code ^ <uint32_t>spelling[i]) * 0x9E3779B97F4A7C15ULL
+            code &= ~1ULL
         index = code >> 32
         while True:
             slot = &self.slots[index & (self.n_slots - 1)]
             if slot.length == 0:
                 self.out[0] = self.add(slot, code, start, length)
                 break
-            if slot.hash == code and slot.length == length and not memcmp(
+            if slot.hash == code and slot.length == length and (code & 1 or not memcmp(
                 self.spellings + slot.start, spelling, length * sizeof(Py_UCS4)
-            ):
+            )):
                 self.out[0] = slot.number
                 break
             index += 1
@@ -322,7 +415,13 @@ cdef class Tokenizer:
         return 0
 
     cdef int32_t add(self, Slot* slot, uint64_t code, Py_ssize_t start, int32_t length) except -1:
+        cdef Py_ssize_t i
         form = normalize_form(self.substring(start, start + length))
+        if self.unbreak is not None:
+            for i in range(start + 1, start + length - 1):
+                if self.text[i] in "-‐‑" and self.classes[i + 1] & (LETTER | UPPER) == LETTER:
+                    form = self.unbreak(form)
+                    break
         cdef int32_t number = self.numbers.setdefault(form, len(self.forms))
         if number == len(self.forms):
             self.forms.append(form)

@@ -7,6 +7,9 @@ DOMAINS = frozenset(
     "ai au biz by ca cc ch cn co com de edu eu fi fr gov info int io jp kz ly me mil net nl nz org "
     "ru se su tv ua uk рф".split()
 )
+_CODE = re.compile(
+    r"\d{3}\([a-zA-Z]\)(?:\(\w+\))*|\d{1,3}-(?:[A-Z]{1,2}|ФК?З)|(?i:401k|403b|501c3)"
+)
 
 
 cdef bint is_host(str form) except -1:
@@ -43,3 +46,8 @@ cpdef bint is_word(str form) except -1:
     if class_of(form[0]) & DIGIT:  # "3D" and "32-bit", but not "2nd", "10km" or "1980-х"
         return len(form) <= 3 and form.isupper() or letters > 2
     return not (dotted and is_host(form))
+
+
+cpdef bint is_code(str form) except -1:
+    """Whether a form names a law, a plan or a filing, as "401(k)", "10-K" and "44-ФЗ" do."""
+    return len(form) > 2 and "1" <= form[0] <= "9" and _CODE.fullmatch(form) is not None

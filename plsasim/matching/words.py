@@ -18,7 +18,7 @@ from plsasim._kernels import pair_features as kernel
 from plsasim._kernels.tokenizer import Tokenizer
 from plsasim.text.language import TAGS, fold
 from plsasim.text.languages import find_language
-from plsasim.text.markup import strip_markup
+from plsasim.text.markup import strip_markup, strip_tags
 
 TABLES = Path(__file__).with_name("words.safetensors")
 CACHED_FORMS = 200_000
@@ -76,9 +76,9 @@ class Tokens(NamedTuple):
     words: NDArray[np.void]
 
 
-def tokenize(texts: list[str]) -> Tokens:
+def tokenize(texts: list[str], *, are_repaired: bool = False) -> Tokens:
     tokenizer, numbers, offsets = Tokenizer(), array("i"), [0]
-    for text in map(_without_markup, texts):
+    for text in map(strip_tags if are_repaired else strip_markup, map(_spared, texts)):
         tokenizer.split(_HYPHEN.sub(" ", text) if "-" in text else text, numbers)
         offsets.append(len(numbers))
     forms = tokenizer.forms
@@ -86,11 +86,11 @@ def tokenize(texts: list[str]) -> Tokens:
     return Tokens(np.asarray(numbers, np.int32), np.array(offsets, np.int64), forms, words)
 
 
-def _without_markup(text: str) -> str:
+def _spared(text: str) -> str:
     """Where no tag is closed, the word in "<password>" or "vector<int>" is meant to be read."""
     if "<" in text and "</" not in text:
-        text = _PLACEHOLDER.sub(r"< \1 >", text)
-    return strip_markup(text)
+        return _PLACEHOLDER.sub(r"< \1 >", text)
+    return text
 
 
 def code_of(word: str) -> int:
@@ -122,7 +122,8 @@ def language_of(form: str) -> str:
 
 def lemmatize(folded: list[str], language: str) -> tuple[list[str], NDArray[np.uint8]]:
     """The lemma and tag of each lower-case form, so a word has one lemma wherever it stands."""
-    tagger, places = find_language(language).tagger(), np.arange(len(folded) + 1, dtype=np.int64)
+    tagger = find_language(language).plain_tagger()
+    places = np.arange(len(folded) + 1, dtype=np.int64)
     readings = tagger.read(folded, tagger.tag(folded, places[:-1].astype(np.int32), places, 1))
     return list(map(_plain, folded, fold(readings.lemmas))), readings.tags
 

@@ -27,7 +27,7 @@ def parse_phrases(texts: Sequence[str], corpus: Corpus) -> list[tuple[str, ...]]
         return []
     lexicon = corpus.lexicon
     exact = corpus.analyzer.is_verbatim
-    spelt = [text.split() if exact else split_words(text) for text in texts]
+    spelt = [text.split() if exact else split_words(text, corpus.analyzer) for text in texts]
     phrases = spelt if exact else list(map(fold, spelt))
     wanted = {word for phrase in phrases for word in phrase}
     forms = lexicon.forms if exact else fold(lexicon.forms)

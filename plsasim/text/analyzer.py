@@ -1,8 +1,10 @@
 """Every choice about how text becomes terms."""
 
+from array import array
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
+from itertools import compress
 from numbers import Integral
 from typing import Any
 
@@ -19,7 +21,9 @@ from plsasim._base.checks import (
 )
 from plsasim._base.storage import State, Storable, stored_array
 from plsasim._kernels.numbering import either_in
-from plsasim._kernels.tokenizer import is_word, normalize_form
+from plsasim._kernels.tokenizer import Tokenizer, is_code, is_word, normalize_form
+from plsasim.text.cleaning.dictionaries import unbreak
+from plsasim.text.cleaning.repairs import FIRST_RULES, RULES, check_rules, stored_rules
 from plsasim.text.language import TAG_IDS, TAGS, Readings, fold
 from plsasim.text.languages import find_language
 from plsasim.text.neutral import resolve_code
@@ -29,6 +33,7 @@ CONTENT_WORDS = ("NOUN", "PROPN", "ADJ", "VERB", "ADV")
 # What the caller supplied in place of raw text, if anything.
 GIVEN = (None, "tokens", "tagged tokens", "spaCy")
 _NAMES = ("Al", "IT", "May", "WHO", "ПО", "ПРО")  # spelt like stop words
+_CODES = {"401k": "401(k)", "403b": "403(b)", "501c3": "501(c)(3)"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,7 @@ class Analyzer(Storable):
         A noun goes in all its forms. An entry of several words bars that phrase.
     keep_terms : list of str
         Words to keep whatever their part of speech, the stop lists and the frequency limits say.
+        An entry may be a handle, a hashtag or a code: "@nasa", "#MeToo", "24/7".
     default_stop_words : bool
         Whether the built-in stop lists apply.
     pos : list of str
@@ -72,6 +78,9 @@ class Analyzer(Storable):
     max_df: int | float | str = "auto"
     mail: bool = False
 
+    # The edition of the built-in rules. A saved analyzer keeps its own, and so its terms.
+    rules: int = field(default=RULES, repr=False, compare=False, kw_only=True)
+
     # Set in the copy that a Corpus keeps, so that later text is treated as its own was.
     given: str | None = field(default=None, repr=False)
     main_language: str | None = field(default=None, repr=False, compare=False)
@@ -87,6 +96,7 @@ class Analyzer(Storable):
             "min_df": _frequency("min_df", self.min_df),
             "default_stop_words": check_flag("default_stop_words", self.default_stop_words),
             "mail": check_flag("mail", self.mail),
+            "rules": check_rules(self.rules),
         }
         check_lemmatize = _tags if isinstance(self.lemmatize, Iterable) else check_flag
         tidied["lemmatize"] = check_lemmatize("lemmatize", self.lemmatize)
@@ -116,11 +126,21 @@ class Analyzer(Storable):
 
         kept = np.frombuffer(bytearray(map(is_word, forms)), bool)
         kept &= self._kept_tags.take(readings.tags) if tagged else readings.tags == TAG_IDS["X"]
+        if self.repairs:
+            for i in compress(range(len(forms)), map(is_code, forms)):
+                lemmas[i], terms[i] = forms[i], _CODES.get(spellings[i], spellings[i])
+                if tagged:  # the taggers take it for a number
+                    readings.tags[i] = TAG_IDS["NOUN"]
+                kept[i] = not tagged or "NOUN" in self.pos
         if self.default_stop_words:
             for i in (kept & listed(find_language(language).stop_words)).nonzero()[0].tolist():
                 kept[i] = forms[i] in _NAMES and TAGS[readings.tags[i]] in ("NOUN", "PROPN")
         if self.stop_words or self.keep_terms:
             kept = kept & ~listed(_with_noun_lemmas(self.barred, language)) | listed(self.protected)
+        if self.repairs and self.keep_terms:
+            for i, spelling in enumerate(spellings):
+                if spelling[:1] == "@" and spelling[1:] in self.protected and not kept[i]:
+                    lemmas[i], terms[i], kept[i] = forms[i][1:], spelling[1:], True
         stemmer = self.stemmer
         if stemmer == "auto":
             is_stemmed = self.language != "auto" and not find_language(self.language).is_tagged
@@ -130,6 +150,16 @@ class Analyzer(Storable):
             for i in np.flatnonzero(kept).tolist():
                 terms[i] = stem(terms[i])
         return lemmas, terms, kept
+
+    def tokenizer(self) -> Tokenizer:
+        """A new one, which keeps whole the listed words that have marks in them, such as "24/7"."""
+        if not self.repairs:
+            return Tokenizer()
+        return Tokenizer(True, self._marked, unbreak)
+
+    @property
+    def repairs(self) -> bool:
+        return self.rules > FIRST_RULES
 
     @property
     def is_verbatim(self) -> bool:
@@ -150,6 +180,22 @@ class Analyzer(Storable):
         return frozenset(self.keep_terms)
 
     @cached_property
+    def named(self) -> frozenset[str]:
+        """The words that repairs must leave as they are, for the lists to find them."""
+        return self.barred | self.protected
+
+    @cached_property
+    def _marked(self) -> frozenset[str]:
+        def is_split(word: str) -> bool:
+            tokenizer.split(word, tokens := array("i"))
+            return len(tokens) > 1
+
+        tokenizer = Tokenizer(True)
+        marked = (word for word in self.named if not word.isalnum() and " " not in word)
+        # A stop word such as "don't" or "etc." already finds its parts.
+        return frozenset(w for w in marked if (w in self.protected or w[0] == "#") and is_split(w))
+
+    @cached_property
     def _kept_tags(self) -> NDArray[np.bool_]:
         return np.isin(TAGS, list(self.pos))
 
@@ -157,6 +203,7 @@ class Analyzer(Storable):
     def _restore(cls, state: State) -> "Analyzer":
         if state["repeated_lines"] is not None:
             stored_array(state, "repeated_lines", np.uint64)
+        state["rules"] = stored_rules(state)
         return cls(**state)
 
 
@@ -179,7 +226,8 @@ def _with_noun_lemmas(words: frozenset[str], language: str) -> frozenset[str]:
     """Topics show "results" and "болельщики", so that is how people ask to drop those terms."""
     if not words or not find_language(language).is_tagged:
         return words
-    forms, tagger = ["the" if language == "en" else ",", *words], find_language(language).tagger()
+    forms = ["the" if language == "en" else ",", *words]
+    tagger = find_language(language).plain_tagger()
     tokens = np.zeros(2 * len(words), np.int32)  # each word after the first form, as a document
     tokens[1::2] = range(1, len(forms))
     codes = tagger.tag(forms, tokens, np.arange(0, len(tokens) + 1, 2, dtype=np.int64), 1)

@@ -56,17 +56,18 @@ def encode(
 
 
 @lru_cache(maxsize=4)
-def _idle_pipelines(analyzer: Analyzer) -> list[Pipeline]:
+def _idle_pipelines(analyzer: Analyzer, rules: int) -> list[Pipeline]:
+    """Analyzers that differ only in their `rules` are equal."""
     return []
 
 
 def _encode_one(text: str, analyzer: Analyzer) -> Encoded:
     """The same as `_Encoder` gives. A pipeline serves one thread at a time, and needs no lock."""
-    idle = _idle_pipelines(analyzer)
+    idle = _idle_pipelines(analyzer, analyzer.rules)
     try:
         pipeline = idle.pop()
     except IndexError:
-        pipeline = Pipeline()
+        pipeline = Pipeline(analyzer)
     forms = array("i")
     pipeline.split(text, forms)
     tokens, offsets = np.frombuffer(forms, np.int32), np.array([0, len(forms)], np.int64)
@@ -81,7 +82,7 @@ def _encode_one(text: str, analyzer: Analyzer) -> Encoded:
 class _Encoder:
     def __init__(self, analyzer: Analyzer, n_threads: int, budget: Budget) -> None:
         self.analyzer, self.n_threads, self.room = analyzer, n_threads, budget.vocabulary
-        self.pipeline = Pipeline()
+        self.pipeline = Pipeline(analyzer)
         self.segments = Segments(budget, analyzer.protected)
         self.languages: Counter[str] = Counter()
         self.forms, self.offsets = array("i"), array("q", [0])  # of the batch at hand
@@ -101,7 +102,7 @@ class _Encoder:
         return Encoded(self.analyzer, *joined, dict(self.languages.most_common()))
 
     def _take_lexicon(self) -> LexiconBuilder:
-        lexicon, self.pipeline = self.pipeline.lexicon, Pipeline()
+        lexicon, self.pipeline = self.pipeline.lexicon, Pipeline(self.analyzer)
         return lexicon
 
     def _analyse_batch(self) -> None:

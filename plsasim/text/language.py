@@ -60,6 +60,11 @@ class Language:
     # For a language with cases: puts the words of a phrase into the nominative.
     nominative: Callable[[list[str]], list[str]] | None = None
     is_tagged: bool = True  # whether its tagger gives parts of speech, and not X for every word
+    first_tagger: type[Tagger] | None = None  # that of the first rules, if it has changed since
+
+    def plain_tagger(self) -> Tagger:
+        """For the first edition of the rules, and for words that have no case and no sentence."""
+        return (self.first_tagger or self.tagger)()
 
 
 def fold(words: list[str]) -> list[str]:

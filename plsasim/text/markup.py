@@ -12,6 +12,7 @@ _TAG = re.compile(
     r"|[!?](?!--)[^<>]{1,500})>"
 )
 _PLAIN_WORDS = re.compile(r"(?:\s[^\W\d_]{1,30}){4}\s")
+_UNSEEN_START = re.compile(r"<(?:!|wbr>|(?i:script|style))")
 _HIDDEN_START = re.compile(r"<(!--|(?:script|style)(?=[\s>]))", re.IGNORECASE)
 _HIDDEN_END = {
     "!--": re.compile("-->"),
@@ -32,10 +33,8 @@ _INLINE = {"a", "abbr", "b", "code", "em", "font", "i", "mark", "small", "span",
 
 
 def strip_markup(text: str) -> str:
-    if "\nM" in text:
-        text = _UUENCODED.sub("\n\n", text)
-    if "\x1b" in text:
-        text = _TERMINAL_COLOUR.sub("", text)
+    """All that the first edition of the rules does to a text."""
+    text = _without_colours(without_uuencoded(text))
     if "\n" in text:
         text = _WRAPPED_WORD.sub("", text)
     if "&" in text:  # first, because exports often hold HTML that is escaped once more
@@ -43,10 +42,28 @@ def strip_markup(text: str) -> str:
     if "\\" in text:
         text = _ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), text)
         text = _ESCAPED_BREAK.sub("\n\n", text)
+    return _without_html(text)
+
+
+def strip_tags(text: str) -> str:
+    """For a text that has been repaired."""
+    return _without_html(_without_colours(text))
+
+
+def without_uuencoded(text: str) -> str:
+    return _UUENCODED.sub("\n\n", text) if "\nM" in text else text
+
+
+def _without_colours(text: str) -> str:
+    return _TERMINAL_COLOUR.sub("", text) if "\x1b" in text else text
+
+
+def _without_html(text: str) -> str:
     if "<" in text:
-        text = text.replace("<![CDATA[", " ").replace("<wbr>", "")
+        if may_hide := _UNSEEN_START.search(text):  # few texts have any, and one search is quicker
+            text = text.replace("<![CDATA[", " ").replace("<wbr>", "")
         text = text.replace("In article <", "<")  # how newsreaders introduce a message's id
-        text = _TAG.sub(_gap, _without_hidden(text))
+        text = _TAG.sub(_gap, _without_hidden(text) if may_hide else text)
     if "{" in text and _FUNCTION.search(text):
         text = "\n\n".join(map(_without_script, text.split("\n\n")))
     return text

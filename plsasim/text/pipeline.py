@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_strings
 from plsasim._base.threads import worth_threads
 from plsasim._kernels.numbering import PairNumbers, number_strings
-from plsasim._kernels.tokenizer import Tokenizer, normalize_form
+from plsasim._kernels.tokenizer import normalize_form
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.budget import ANALYSIS_BYTES, CHARACTER_BYTES
+from plsasim.text.cleaning.draft import NO_TERM
+from plsasim.text.cleaning.repairs import repair_document
 from plsasim.text.detection import Detector
-from plsasim.text.language import Tagger
+from plsasim.text.language import TAG_IDS, Readings, Tagger
 from plsasim.text.languages import find_language
 from plsasim.text.lexicon import LexiconBuilder
-from plsasim.text.markup import strip_markup
+from plsasim.text.markup import strip_markup, strip_tags
 
 PIECE_CHARACTERS = 1_000_000  # bounds the scratch memory, and the wait after Ctrl-C
 
@@ -25,9 +27,10 @@ PIECE_CHARACTERS = 1_000_000  # bounds the scratch memory, and the wait after Ct
 class Pipeline:
     """Numbers forms, and then analyses. A document's analyses depend on no other document."""
 
-    def __init__(self) -> None:
+    def __init__(self, analyzer: Analyzer) -> None:
         self.lexicon = LexiconBuilder()
-        self._tokenizer = Tokenizer()
+        self._repairs, self._named = analyzer.repairs, analyzer.named
+        self._tokenizer = analyzer.tokenizer()
         self._detector = Detector()
         self._taggers: dict[str, Tagger] = {}
         self._analyses = PairNumbers()  # of (form, grammar * 256 + the tagger's code)
@@ -43,10 +46,15 @@ class Pipeline:
         if not isinstance(document, str):
             words = map(normalize_form, check_strings("a list of words", document))
             number_strings(words, tokenizer.numbers, tokenizer.forms, tokens)
-        elif len(document) <= PIECE_CHARACTERS:
-            tokenizer.split(strip_markup(document), tokens)
+            return
+        if self._repairs:
+            text = strip_tags(repair_document(document, self._named))
         else:
-            for piece in _pieces(strip_markup(document)):
+            text = strip_markup(document)
+        if len(text) <= PIECE_CHARACTERS:
+            tokenizer.split(text, tokens)
+        else:
+            for piece in _pieces(text):
                 tokenizer.split(piece, tokens)
 
     def detect(
@@ -72,7 +80,7 @@ class Pipeline:
         """For the forms of documents in one language, their analyses' numbers in `lexicon`."""
         language = find_language(code)
         if code not in self._taggers:
-            self._taggers[code] = language.tagger()
+            self._taggers[code] = language.tagger() if self._repairs else language.plain_tagger()
         tagger, forms = self._taggers[code], self._tokenizer.forms
         grammar = self.lexicon.grammar_id((code, language.patterns))
         n_threads = worth_threads(n_threads, len(tokens), least_each=5_000)
@@ -85,11 +93,20 @@ class Pipeline:
             new = self._analyses.pairs(n_known)
             new_forms = [forms[form] for form in new[:, 0].tolist()]
             readings = tagger.read(new_forms, new[:, 1].astype(np.uint8))  # the low byte
+            if self._repairs and NO_TERM in "".join(new_forms):
+                _read_as_symbols(new_forms, readings)
             lemmas, terms, kept = analyzer.terms_of(
                 new_forms, readings, code, tagged=language.is_tagged
             )
             self.lexicon.add(new_forms, readings._replace(lemmas=lemmas), terms, kept, grammar)
         return numbers
+
+
+def _read_as_symbols(forms: list[str], readings: Readings) -> None:
+    for i, form in enumerate(forms):
+        if len(form) > 1 and form.endswith(NO_TERM):
+            forms[i] = readings.lemmas[i] = form[:-1]
+            readings.tags[i] = TAG_IDS["SYM"]
 
 
 def _pieces(text: str) -> Iterator[str]:

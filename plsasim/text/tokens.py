@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from plsasim._base.checks import check_strings
-from plsasim._kernels.tokenizer import Tokenizer
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.encoding import encode
 from plsasim.text.language import GENITIVE, TAGS
@@ -38,8 +37,8 @@ def analyze(text_or_words: str | Iterable[str], language: str = "auto") -> list[
     return [token._replace(text=word) for token, word in zip(found, words, strict=True)]
 
 
-def split_words(text: str) -> list[str]:
+def split_words(text: str, analyzer: Analyzer) -> list[str]:
     """The written forms of a text's tokens."""
-    tokenizer, tokens = Tokenizer(), array("i")
+    tokenizer, tokens = analyzer.tokenizer(), array("i")
     tokenizer.split(" ".join(text.split()), tokens)
     return [tokenizer.forms[token] for token in tokens]

@@ -212,7 +212,8 @@ def test_warm_tables_are_bounded(monkeypatch):
     analyzer, random, sizes = ps.Analyzer("en", ["unshared"]), np.random.default_rng(0), []
     for _ in range(50):
         ps.Corpus.from_texts([junk(random, 20)], analyzer=analyzer)
-        sizes.append(sum(pipeline.size() for pipeline in encoding._idle_pipelines(analyzer)))
+        idle = encoding._idle_pipelines(analyzer, analyzer.rules)
+        sizes.append(sum(pipeline.size() for pipeline in idle))
     assert 50_000 < max(sizes) <= 100_000
 
 

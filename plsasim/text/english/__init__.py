@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from plsasim.text.english.names import NameTagger
 from plsasim.text.english.tagger import EnglishTagger, is_known
 from plsasim.text.language import Language
 
@@ -9,9 +10,10 @@ __all__ = ["LANGUAGE", "EnglishTagger", "is_known"]
 
 LANGUAGE = Language(
     code="en",
-    tagger=EnglishTagger,
+    tagger=NameTagger,
     # Model-labelled: function words, and verbs and adverbs that carry no topic in any field.
     stop_words=frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf-8").split()),
     patterns=("NOUN NOUN", "ADJ NOUN", "NOUN of NOUN"),
     snowball="english",
+    first_tagger=EnglishTagger,
 )

@@ -37,6 +37,7 @@ class Model:
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.seen = make_table(arrays["seen"])
         self.listed = make_table(arrays["listed"])
+        self.words = lexicon.WordList(self.seen, self.listed)
         self.rules = make_table(arrays["rules"])
         self.weights = aligned_zeros(arrays["weights"].shape, np.uint8)
         self.weights[:] = arrays["weights"]

@@ -1,0 +1,1 @@
+"""Undoing what programs, keyboards and scanners do to text."""
