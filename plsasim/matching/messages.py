@@ -3,6 +3,7 @@
 from typing import Any
 
 from plsasim.text.budget import check_length
+from plsasim.text.cleaning.repairs import FIRST_RULES, repair_message
 from plsasim.text.inputs import texts_of
 
 LONGEST = 5_000_000  # characters; an intent classifier takes about 140 bytes for each
@@ -14,6 +15,11 @@ def messages_of(documents: Any) -> list[str]:
         if len(text) > LONGEST:
             check_message(text, f"text {position}")
     return texts
+
+
+def repaired(texts: list[str], rules: int) -> list[str]:
+    """As a model with this edition of the rules reads them."""
+    return texts if rules == FIRST_RULES else list(map(repair_message, texts))
 
 
 def check_message(text: str, name: str) -> None:

@@ -29,7 +29,8 @@ from plsasim._base.threads import resolve_threads
 from plsasim.matching.intents.calibration import Calibration, held_out_folds
 from plsasim.matching.intents.network import Network, Settings, train_network
 from plsasim.matching.intents.ngrams import Grams, NgramVocabulary, batches
-from plsasim.matching.messages import messages_of
+from plsasim.matching.messages import messages_of, repaired
+from plsasim.text.cleaning.repairs import RULES, stored_rules
 
 GRAMS = Grams(max_words=2, window=4, min_chars=2, max_chars=5, punctuation=True, stem=4)
 SHARES = (0.23, 0.16, 0.16, 0.45)  # words, phrases, pairs, characters
@@ -113,7 +114,7 @@ class IntentClassifier(Classifier):
     def fit(self, X: Iterable[str], y: Iterable[Label]) -> "IntentClassifier":
         """Learn from messages and their intents: strings, numbers or booleans."""
         self.check_parameters()
-        texts = messages_of(X)
+        texts = repaired(messages_of(X), RULES)
         classes, labels = number_labels(check_labels(y, len(texts)))
         if len(classes) < 2:
             found = f"every label is {classes.tolist()[0]!r}" if texts else "there are no messages"
@@ -128,7 +129,7 @@ class IntentClassifier(Classifier):
         if not len(vocabulary):
             raise ValueError("no message has a word or a symbol: there is nothing to learn from")
         self._network, self._calibration = self._train(vocabulary, texts, labels)
-        self._vocabulary = vocabulary
+        self._vocabulary, self._rules = vocabulary, RULES
         # A symbol means something alone only if it was a message, such as a thumb for "yes".
         wordless = (text for text in distinct if not any(map(str.isalnum, text)))
         self._symbols = "".join(sorted(set("".join(wordless))))
@@ -254,6 +255,7 @@ class IntentClassifier(Classifier):
             label = classes.index(intent)
         if not scores.any():
             return []
+        (text,) = repaired([text], self._rules)
         row = self._vocabulary.rows([text])
         factor = self._calibration.factors(scores).item()
         added = factor * self._network.contributions(row, label)
@@ -279,7 +281,8 @@ class IntentClassifier(Classifier):
         """Apply a function to the messages' scores, a batch at a time to keep memory small."""
         self._check_fitted("classes_")
         n_threads = resolve_threads(self.n_threads)
-        parts = [function(self._scores(batch, n_threads)) for batch in batches(messages_of(X))]
+        texts = repaired(messages_of(X), self._rules)
+        parts = [function(self._scores(batch, n_threads)) for batch in batches(texts)]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def _scores(self, texts: list[str], n_threads: int) -> NDArray[np.float32]:
@@ -309,6 +312,7 @@ class IntentClassifier(Classifier):
             "class_counts": self.class_counts_,
             "vocabulary": self._vocabulary,
             "symbols": self._symbols,
+            "rules": self._rules,
             **self._network.state(),
             **self._calibration.state(),
         }
@@ -327,6 +331,7 @@ class IntentClassifier(Classifier):
             model._vocabulary.usual[:] = 0  # an older file does not tell how much was cut off
         model._symbols = state.get("symbols", "")
         expect(isinstance(model._symbols, str), "symbols")
+        model._rules = stored_rules(state)
         model._network = Network.restore(state, len(model._vocabulary), len(model.classes_))
         model._calibration = Calibration.restore(state)
         return model

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim.matching.messages import repaired
 from plsasim.matching.words import Tokens, tokenize
+from plsasim.text.cleaning.repairs import FIRST_RULES, RULES
 
 if TYPE_CHECKING:
     from plsasim.vectors.model import WordVectors
@@ -18,6 +20,7 @@ class Extras(NamedTuple):
     vectors: "WordVectors | None" = None
     encoder: Encoder | None = None
     encoder_dim: int | None = None  # in training
+    rules: int = RULES
 
 
 class Batch:
@@ -26,27 +29,28 @@ class Batch:
     def __init__(
         self, texts: list[str], extras: Extras, embeddings: NDArray[np.float32] | None = None
     ) -> None:
-        self.texts, self.extras = texts, extras
+        self.texts, self.extras = repaired(texts, extras.rules), extras
+        self._given = texts  # the user's encoder may look them up
         self._tokens: Tokens | None = None
         self._embeddings = embeddings
 
     def plain(self) -> "Batch":
         """The same texts without the user's vectors and encoder."""
-        batch = Batch(self.texts, Extras())
-        batch._tokens = self.tokens
+        batch = Batch([], Extras(rules=self.extras.rules))
+        batch.texts, batch._tokens = self.texts, self.tokens
         return batch
 
     @property
     def tokens(self) -> Tokens:
         if self._tokens is None:
-            self._tokens = tokenize(self.texts)
+            self._tokens = tokenize(self.texts, are_repaired=self.extras.rules > FIRST_RULES)
         return self._tokens
 
     @property
     def embeddings(self) -> NDArray[np.float32] | None:
         """The encoder's vectors at length 1, if there is an encoder."""
         if self._embeddings is None and self.extras.encoder is not None:
-            self._embeddings = _encode(self.texts, self.extras.encoder, self.extras.encoder_dim)
+            self._embeddings = _encode(self._given, self.extras.encoder, self.extras.encoder_dim)
         return self._embeddings
 
 

@@ -32,6 +32,7 @@ from plsasim.matching.paraphrases.pairs import (
 from plsasim.matching.paraphrases.scorer import Scorer, mark
 from plsasim.matching.paraphrases.similarity import SAME_FROM, Similarity
 from plsasim.matching.paraphrases.thresholds import fit_logistic, threshold_for
+from plsasim.text.cleaning.repairs import RULES, stored_rules
 
 if TYPE_CHECKING:
     from plsasim.vectors.model import WordVectors
@@ -93,6 +94,8 @@ class ParaphraseModel(Classifier):
     positive_: Label
     threshold_: float
 
+    _rules = RULES  # a loaded model has those that it was saved with
+
     def __init__(
         self,
         method: str = "stack",
@@ -153,7 +156,7 @@ class ParaphraseModel(Classifier):
         dim = None if y is None or batch.embeddings is None else batch.embeddings.shape[1]
         for name in ("_trained", "classes_", "positive_", "threshold_"):
             self.__dict__.pop(name, None)
-        self.__dict__.update(learnt, _extras=batch.extras._replace(encoder_dim=dim))
+        self.__dict__.update(learnt, _extras=batch.extras._replace(encoder_dim=dim), _rules=RULES)
         return self
 
     def _choose_positive(
@@ -297,7 +300,7 @@ class ParaphraseModel(Classifier):
         own, n_threads = vars(self), resolve_threads(self.n_threads)
         if "_extras" not in own:
             self.check_parameters()
-        extras = own.get("_extras") or Extras(self.vectors, self.encoder)
+        extras = own.get("_extras") or Extras(self.vectors, self.encoder, rules=self._rules)
         if "_trained" in own and not graded:
             return Scorer(own["_trained"].method, extras, own["_trained"].calibration, n_threads)
         if not hasattr(extras.vectors, "vectors_"):
@@ -355,7 +358,7 @@ class ParaphraseModel(Classifier):
             model.vectors, model.encoder = self._extras.vectors, self._extras.encoder
         if "_trained" in own:  # the method holds a trained TematicVec, so this need not
             model.seeds = clone(self.seeds)
-        state: State = {"parameters": model._stored_parameters()}
+        state: State = {"parameters": model._stored_parameters(), "rules": self._rules}
         if "_similarity" in own:
             state |= {"similarity": own["_similarity"], "encoder_dim": self._extras.encoder_dim}
         if "_trained" in own:
@@ -368,6 +371,7 @@ class ParaphraseModel(Classifier):
     def _restore(cls, state: State) -> "ParaphraseModel":
         model = cls._from_parameters(state["parameters"])
         model.seeds = saved_paths(model.seeds)
+        model._rules = stored_rules(state)
         if model.vectors is not None:
             _check_vectors(model.vectors, may_be_untrained=True)
         if "similarity" in state:
@@ -375,7 +379,7 @@ class ParaphraseModel(Classifier):
                 check_integer("encoder_dim", state["encoder_dim"], 1)
                 expect(model.encoder is not None, "encoder")
             model.__dict__["_similarity"] = stored(state, "similarity", Similarity)
-            model._extras = Extras(model.vectors, None, state["encoder_dim"])
+            model._extras = Extras(model.vectors, None, state["encoder_dim"], model._rules)
         if "method" in state:
             expect("similarity" in state, "parts")
             calibration = stored_array(state, "calibration", np.float64, (2,))
