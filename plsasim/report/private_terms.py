@@ -20,10 +20,16 @@ def with_masked_terms(
 ) -> TopicModel:
     """A twin of the model for showing. It cannot count terms, as several may be spelt alike."""
     trained = model.curation_.trained
-    masks = {c: masked(term) for c, term in enumerate(trained.written) if may_have_details(term)}
+    kept = model.analyzer_.protected if model.analyzer_ else ()
+    wanted = {word for word in kept if word[0] == "@"}
+    masks = {
+        column: masked(term)
+        for column, term in enumerate(trained.written)
+        if may_have_details(term) and wanted.isdisjoint(term.lower().split())
+    }
     if documents is not None and columns is not None:
         masks |= _names(trained.written, documents, columns)
-        if documents.corpus is not None:
+        if documents.corpus is not None and not documents.corpus.analyzer.repairs:
             handles = map(trained.columns.get, _handles(documents.corpus))
             masks |= {column: "[handle]" for column in handles if column is not None}
     masks = {column: mask for column, mask in masks.items() if mask != trained.written[column]}
@@ -39,7 +45,7 @@ def with_masked_terms(
 
 
 def _handles(corpus: Corpus) -> list[str]:
-    """The terms that follow "@" in most of their uses."""
+    """The terms that follow "@" in most of their uses. The first rules made terms of handles."""
     lexicon = corpus.lexicon
     if "@" not in lexicon.forms:
         return []

@@ -192,3 +192,14 @@ def test_given_tokens_are_masked_as_terms(report, rows):
     page = model.reset_topics()._repr_html_()
     assert "[e-mail]" in page
     assert not any(secret in page for secret in secrets)
+
+
+def test_a_handle_is_shown_as_a_term_only_if_it_was_asked_for(report, rows):
+    texts = signed(rows, "Follow @zed_quill")
+    for options, shown in (
+        ({"keep_terms": ["@zed_quill"]}, "@zed_quill"),
+        ({"rules": 1}, "[handle]"),
+    ):
+        model = ps.TopicModel(3, phrases=None, analyzer=ps.Analyzer(**options)).fit(texts)
+        written = report(model, texts, excerpts=False)["vocabulary"]["written"]
+        assert shown in written and "zed_quill" not in written
