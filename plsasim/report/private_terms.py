@@ -18,7 +18,13 @@ def with_masked_terms(
     masks = {c: masked(term) for c, term in enumerate(trained.written) if may_have_details(term)}
     if documents is not None and documents.corpus is not None and columns is not None:
         masks |= TermUses(documents.corpus, columns).masks(trained)
-    masks = {column: mask for column, mask in masks.items() if mask != trained.written[column]}
+    kept = model.analyzer_.protected if model.analyzer_ else ()
+    wanted = {word for word in kept if word[0] == "@"}
+    masks = {
+        column: mask
+        for column, mask in masks.items()
+        if mask != (term := trained.written[column]) and wanted.isdisjoint(term.lower().split())
+    }
     names = _topic_names(model, columns)
     if not masks and names == model.custom_names_:
         return model
