@@ -12,7 +12,7 @@ import numpy as np
 from harness import CORPORA, THREADS, corpus_files, hardware, markdown_table
 
 import plsasim as ps
-from plsasim.topics.sampling import Sample, draw_documents
+from plsasim.topics.results.sampling import Sample, draw_documents
 
 # Topics, documents, tokens in each, the documents' prior.
 RANDOM = [

@@ -98,7 +98,7 @@ def on_cluster(data: Path) -> None:
     from distributed import Client, LocalCluster
 
     import plsasim as ps
-    from plsasim.topics.engine import Engine
+    from plsasim.topics.training.engine import Engine
 
     texts = read_texts(data)
     random.Random(0).shuffle(texts)

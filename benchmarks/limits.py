@@ -19,9 +19,9 @@ from harness import best_time, corpus_files, hardware, markdown_table, update_se
 from topic_scores import split_counts
 
 import plsasim as ps
-from plsasim.topics.active import documents_slots, terms_slots
-from plsasim.topics.pace import FEW_SLOTS
-from plsasim.topics.rows import Rows, new_counters, padded
+from plsasim.topics.kernel.rows import Rows, new_counters, padded
+from plsasim.topics.kernel.slots import documents_slots, terms_slots
+from plsasim.topics.training.engine import TERM_SLOTS
 
 HEADERS = Path(__file__).resolve().parents[1] / "csrc"
 PROBES = """
@@ -78,8 +78,8 @@ def halves(probes: Any, counts: Any, n_topics: int, multiplying: float) -> list[
     alpha, scales = np.full(n_topics, 0.1), np.ones(n_topics)
     priors = {"own_prior": 0.1, "other_prior": 0.1}
     totals = terms[:, :n_topics].sum(axis=0, dtype=float)
-    of_terms = terms_slots(terms, 0.1, totals, FEW_SLOTS, 1)
-    of_documents = documents_slots(documents, alpha, scales, FEW_SLOTS, 1)
+    of_terms = terms_slots(terms, 0.1, totals, TERM_SLOTS, 1)
+    of_documents = documents_slots(documents, alpha, scales, TERM_SLOTS, 1)
     lines = []
     for name, update, rows, own, others, in_brief in (
         ("Documents", "plain", by_document, documents, terms, of_terms),

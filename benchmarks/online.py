@@ -16,11 +16,11 @@ from typing import Any
 from harness import RESULTS, THREADS, corpus_files, hardware, merged_table, update_section
 from scipy.sparse import csr_matrix
 from topic_scores import Split, score_topics, split_counts
-from topics import N_TOPICS, NAMES
 
 import plsasim as ps
-from plsasim.topics.inference import complete_documents
+from plsasim.topics.results.perplexity import complete_documents
 
+N_TOPICS, NAMES = 100, ("20 Newsgroups", "ACL abstracts", "UN debates")
 BATCH_SIZES = (200, 500, 2000)
 GENSIM_PASSES = 5
 CHECKS_A_PASS = 16
@@ -43,7 +43,7 @@ def one_pass(split: Split, size: int, goal: float) -> dict[str, Any]:
     step, reached = max(len(batches) // CHECKS_A_PASS, 1), None
     for i, (_, model) in enumerate(each_call(batches)):
         if reached is None and (i + 1) % step == 0:
-            found = complete_documents(split.test, model.topics_.phi, N_TOPICS, THREADS)
+            found = complete_documents(split.test, model._fitted.topics.phi, N_TOPICS, THREADS)
             reached = i if found.perplexity <= goal else None
     runs = [[seconds for seconds, _ in each_call(batches)] for _ in range(REPEATS)]
     times = min(runs, key=max)

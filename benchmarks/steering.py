@@ -20,9 +20,9 @@ from harness import (
     run,
     update_section,
 )
+from peer_fits import peer_python
 from scipy.sparse import save_npz
 from sklearn.metrics import normalized_mutual_info_score, recall_score
-from topics import peer_python
 
 import plsasim as ps
 

@@ -1,6 +1,6 @@
 """Trains one peer on saved counts, and saves its topics as training goes on.
 
-python topic_peers.py PEER TOPICS THREADS SEED PASSES SECONDS
+python topic_peers.py PEER TOPICS THREADS SEED SECONDS PASSES...
 
 It runs in the peers' environment, in a folder with train.npz, and prints one JSON line for each
 saved matrix. Only training is timed: not loading the counts into the peer's format, and not
@@ -11,7 +11,6 @@ import json
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -42,6 +41,23 @@ def tomotopy(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Peer
     return lambda n: model.train(n, workers=threads), topics
 
 
+def topica(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Peer:
+    """It cannot go on from a fit, so it is given one number of passes."""
+    import topica
+
+    names = np.arange(counts.shape[1]).astype(str).astype(object)
+    documents = [names[np.repeat(row.indices, row.data)].tolist() for row in counts if row.nnz]
+    corpus = topica.Corpus.from_documents(documents)
+    model = topica.LDA(n_topics, seed=seed + 1, num_threads=threads)
+
+    def topics() -> np.ndarray:
+        phi = np.zeros((n_topics, counts.shape[1]))
+        phi[:, list(map(int, model.vocabulary))] = model.topic_word
+        return phi
+
+    return lambda n: model.fit(corpus, iters=n, keep_theta_draws=False, progress=False), topics
+
+
 def artm_batches(counts: csr_matrix) -> object:
     import artm
 
@@ -60,9 +76,7 @@ def artm_topics(model: object, n_terms: int) -> np.ndarray:
     return phi
 
 
-def bigartm10(
-    counts: csr_matrix, n_topics: int, threads: int, seed: int, document_passes: int = 10
-) -> Peer:
+def bigartm10(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Peer:
     import artm
 
     batches = artm_batches(counts)
@@ -70,9 +84,6 @@ def bigartm10(
         num_topics=n_topics,
         dictionary=batches.dictionary,
         num_processors=threads,
-        num_document_passes=document_passes,
-        cache_theta=document_passes == 1,
-        reuse_theta=document_passes == 1,
         seed=seed,
         regularizers=[
             artm.SmoothSparsePhiRegularizer(name="beta", tau=0.02),
@@ -112,21 +123,19 @@ def gensim(counts: csr_matrix, n_topics: int, threads: int, seed: int) -> Peer:
 PEERS = {
     "tomotopy": tomotopy,
     "bigartm10": bigartm10,
-    # One document pass with theta carried over is its cheapest pass, and the one like ours.
-    "bigartm10 cheapest": partial(bigartm10, document_passes=1),
+    "topica": topica,
     "scikit-learn": scikit_learn,
     "gensim": gensim,
 }
-STOPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
 def main() -> None:
     peer = sys.argv[1]
-    n_topics, threads, seed, most_passes, budget = map(int, sys.argv[2:])
+    n_topics, threads, seed, budget, *stops = map(int, sys.argv[2:])
     train, topics = PEERS[peer](load_npz("train.npz"), n_topics, threads, seed)
     done, seconds = 0, 0.0
-    for stop in STOPS:
-        if stop > most_passes or seconds >= budget:
+    for stop in stops:
+        if seconds >= budget:
             break
         if done:
             stop = min(stop, done + 1 + int((budget - seconds) * done / seconds))
@@ -135,7 +144,7 @@ def main() -> None:
         done, seconds = stop, seconds + time.perf_counter() - start
         np.save(file := f"{peer}-{done}.npy", topics())
         point = {
-            "version": version(peer.split()[0]),
+            "version": version(peer),
             "passes": done,
             "seconds": seconds,
             "file": file,

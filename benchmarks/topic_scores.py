@@ -7,8 +7,9 @@ from harness import THREADS
 from scipy.sparse import csr_matrix
 
 import plsasim as ps
-from plsasim.topics.inference import SHARED_PRIOR, complete_documents, fold_in, normalized
-from plsasim.topics.rows import new_counters
+from plsasim.topics.kernel.rows import new_counters
+from plsasim.topics.results.inference import fold_in, normalized
+from plsasim.topics.results.perplexity import SHARED_PRIOR, complete_documents
 
 
 class Split(NamedTuple):

@@ -1,152 +1,209 @@
-"""Topic models beside tomotopy, BigARTM, scikit-learn and gensim, on the same counts and threads.
+"""Topic models beside tomotopy, topica, MALLET and others, on the same counts and threads.
 
-python benchmarks/topics.py DATA [--corpus NAME]... [--keep-peers]
+python benchmarks/topics.py DATA [PART]... [--peer-python P] [--bertopic-python P] [--mallet FOLDER]
 
-The peers are installed into an environment of their own on the first run. Figures are kept in
-build/benchmarks, so corpora can be run one at a time; their rows in docs/speed.md are rewritten,
-and docs/speed.svg once all are there. It needs matplotlib, and about 20 minutes.
+It rewrites the tables in docs/benchmarks/topics.md. The peers take about two hours; delete
+build/benchmarks/topics to run them again. A row that a run leaves out stays as it is.
 """
 
 import argparse
-import json
+import os
 import sys
 import tempfile
 import time
-import venv
+from functools import cache, partial
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from harness import HERE, RESULTS, THREADS, best_time, corpus_files, hardware, run
+import numpy as np
+from harness import (
+    CORPORA,
+    RESULTS,
+    THREADS,
+    corpus_files,
+    hardware,
+    merged_table,
+    run,
+    update_section,
+)
+from peer_fits import Fit, bertopic_fits, mallet_seconds, peer_fits, peer_python
+from scipy.sparse import csr_matrix, save_npz
+from sklearn.metrics import normalized_mutual_info_score
+from topic_scores import Split, score_topics, split_counts, top_columns, top_topics
 
-NAMES = ("20 Newsgroups", "ACL abstracts", "UN debates")
-N_TOPICS = 100
-SWEEPS = 500
-# The other peers stop after this many seconds: by then they are far behind, not converged.
-SECONDS = {
-    "tomotopy": 10**6,
-    "bigartm10": 30,
-    "bigartm10 cheapest": 15,
-    "scikit-learn": 30,
-    "gensim": 30,
+import plsasim as ps
+
+PAGE = "benchmarks/topics.md"
+SIZES, SEEDS = (20, 100), range(3)
+OTHERS = {"bigartm10": "BigARTM", "scikit-learn": "scikit-learn", "gensim": "gensim"}
+CHOICES = {
+    "PLSA, SIM": {"algorithm": "plsa"},
+    "LDA, plain phrases": {"phrases": "plain"},
+    "LDA, ITER": {"phrases": "iter"},
+    "**LDA, SIM**": {},
 }
+TIMED_WITH_AVX2 = """
+import sys, timeit, plsasim, scipy.sparse
+counts, model = scipy.sparse.load_npz(sys.argv[1]), plsasim.TopicModel(int(sys.argv[2]))
+model.set_params(effort=sys.argv[3], phrases=None, n_threads=int(sys.argv[4]))
+print(min(timeit.repeat(lambda: model.fit(counts), number=1, repeat=3)))
+"""
 
 
-def peer_python(given: Path | None) -> Path:
-    if given:
-        return given
-    folder = HERE.parent / ".venv-peers"
-    if not folder.exists():
-        venv.create(folder, with_pip=True)
-    run([folder / "bin/python", "-m", "pip", "install", "-r", HERE / "peer-requirements.txt"])
-    return folder / "bin/python"
-
-
-def time_command(files: list[Path]) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        options = ["--topics", N_TOPICS, "--threads", THREADS, "--output", Path(folder, "model")]
-        done = run([sys.executable, "-m", "plsasim", "fit", *files, *options])
-    return {"seconds": done.seconds, "megabytes": done.peak_megabytes}
-
-
-def run_peers(python: Path, split: Any) -> dict[str, list[dict[str, Any]]]:
-    import numpy as np
-    from scipy.sparse import save_npz
-    from topic_scores import score_topics
-
-    curves = {}
-    with tempfile.TemporaryDirectory() as folder:
-        save_npz(Path(folder, "train.npz"), split.train, compressed=False)
-        for peer, seconds in SECONDS.items():
-            settings = [peer, N_TOPICS, THREADS, 0, SWEEPS, seconds]
-            done = run([python, "-W", "ignore", HERE / "topic_peers.py", *settings], cwd=folder)
-            curves[peer] = [
-                point | score_topics(np.load(Path(folder, point["file"])), split)
-                for point in map(json.loads, done.output.splitlines())
-            ]
-    return curves
-
-
-def run_ours(split: Any) -> dict[str, Any]:
-    from topic_scores import score_topics
-
-    import plsasim as ps
-
-    def fit(**options: Any) -> dict[str, Any]:
-        model = ps.TopicModel(N_TOPICS, phrases=None, n_threads=THREADS, verbose=False, **options)
+def our_fits(counts: csr_matrix, n_topics: int, **options: Any) -> list[Fit]:
+    fits = []
+    for seed in SEEDS:
+        model = ps.TopicModel(n_topics, phrases=None, n_threads=THREADS, random_state=seed)
         start = time.perf_counter()
-        model.fit(split.train)
+        model.set_params(verbose=False, **options).fit(counts)
         seconds = time.perf_counter() - start
-        return {"passes": model.n_iter_, "seconds": seconds} | score_topics(
-            model.components_, split
-        )
+        fits.append(Fit(model.components_, seconds, model.n_iter_))
+    return fits
 
-    def plsa_seconds(n: int) -> float:
-        model = ps.TopicModel(N_TOPICS, algorithm="plsa", max_iter=n, tol=0, n_threads=THREADS)
-        return best_time(lambda: model.set_params(verbose=False).fit(split.train), repeats=3)
 
-    curve = [fit(max_iter=n, tol=0) for n in (2, 4, 7, 10, 15, 20, 30, 50)]
-    return {
-        "curve": curve,
-        "default": fit(),
-        "plsa_iteration": (plsa_seconds(45) - plsa_seconds(5)) / 40,
+def summary(fits: list[Fit], split: Split) -> dict[str, float]:
+    scores = [score_topics(fit.topics, split) for fit in fits]
+    lists = [top_columns(fit.topics, 10).astype(str).tolist() for fit in fits]
+    agreements = [ps.agreement(*pair).mean() for pair in combinations(lists, 2)]
+    return {name: np.mean([score[name] for score in scores]) for name in scores[0]} | {
+        "stability": np.mean(agreements or [np.nan]),
+        "seconds": min(fit.seconds for fit in fits),
     }
 
 
-def sim_gain(corpus: Any) -> dict[str, dict[str, float]]:
-    """In-corpus coherence of the raw top ten terms, for PLSA and PLSA-SIM."""
-    import plsasim as ps
+def cells(name: str, form: str, *summaries: dict[str, float]) -> str:
+    return " / ".join(f"{each[name]:{form}}" for each in summaries).replace("nan", "none")
 
-    scores = {}
-    for name, phrases in {"PLSA": None, "PLSA-SIM": "sim"}.items():
-        model = ps.TopicModel(N_TOPICS, algorithm="plsa", phrases=phrases, verbose=False).fit(
-            corpus
-        )
-        scores[name] = {
-            measure: float(ps.coherence(model, corpus, measure, distinct=False).mean())
-            for measure in ("tc_pmi", "tc_pmi_nsim")
-        }
-    return scores
+
+def write(name: str, header: list[str], rows: list[list[Any]], n_keys: int = 2) -> None:
+    update_section(PAGE, name, merged_table(PAGE, name, header, rows, n_keys))
+
+
+class Comparison:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments, self.python = arguments, cache(partial(peer_python, arguments.peer_python))
+        self.prepared = cache(self._prepare)
+
+    def _prepare(self, name: str) -> tuple[ps.Corpus, Split, Path]:
+        corpus = ps.Corpus.read(corpus_files(self.arguments.data, name), keep_text=True)
+        split, home = split_counts(corpus), RESULTS / "topics" / name
+        home.mkdir(parents=True, exist_ok=True)
+        save_npz(home / "train.npz", split.train, compressed=False)
+        return corpus[split.train_rows], split, home
+
+    def tomotopy(self, home: Path, n_topics: int, sweeps: int) -> list[Fit]:
+        runs = (peer_fits(self.python(), home, "tomotopy", n_topics, s, 500, 1000) for s in SEEDS)
+        return [fit for fits in runs for fit in fits if fit.passes == sweeps]
+
+    def with_avx2(self, home: Path, n_topics: int, effort: str) -> float:
+        """In a process of its own, as the instruction set is chosen on import."""
+        command = [sys.executable, "-c", TIMED_WITH_AVX2, home / "train.npz", n_topics, effort]
+        return float(run([*command, THREADS], env=os.environ | {"PLSASIM_SIMD": "avx2"}).output)
+
+    def default(self) -> None:
+        speeds, qualities = [], []
+        for name, n in ((name, n) for name in CORPORA for n in SIZES):
+            _, split, home = self.prepared(name)
+            tomotopy = summary(self.tomotopy(home, n, 1000), split)
+            topica = summary(peer_fits(self.python(), home, "topica", n, 0, 500), split)
+            own, plain = (summary(our_fits(split.train, n, contrast=c), split) for c in (None, 0))
+            times = own["seconds"], self.with_avx2(home, n, "balanced")
+            ratios = (
+                f"{peer:.0f} s: **{peer / times[0]:.0f}x** ({peer / times[1]:.0f}x)"
+                for peer in (tomotopy["seconds"], topica["seconds"])
+            )
+            speeds.append([name, n, "{:.2f} s ({:.2f})".format(*times), *ratios])
+            forms = {"perplexity": ".0f", "npmi": ".3f", "diversity": ".2f"}
+            scores = [cells(*form, own, tomotopy, topica) for form in forms.items()]
+            stability = cells("stability", ".2f", own, tomotopy)
+            qualities.append([name, n, *scores, stability, f"{plain['npmi']:.3f}"])
+        write("speed", ["", "Topics", "plsasim", "tomotopy, 1000 sweeps", "topica, 500"], speeds)
+        header = ["Perplexity", "NPMI", "Diversity", "Stability", "NPMI, no contrast"]
+        write("quality", ["", "Topics", *header], qualities)
+        update_section(PAGE, "hardware", f"Hardware: {hardware()}.")
+
+    def efforts(self) -> None:
+        fast_rows, thorough_rows = [], []
+        for name, n in ((name, n) for name in CORPORA for n in SIZES):
+            _, split, home = self.prepared(name)
+            peer = summary(self.tomotopy(home, n, 500), split)
+            goal, best, mallet = peer["perplexity"], peer["seconds"], "not run"
+            if folder := self.arguments.mallet:
+                seconds = mallet_seconds(folder, home, split, n, goal, best)
+                best, mallet = min(best, seconds), f"{seconds:.0f} s".replace("inf s", "slower")
+            fast, thorough = (
+                summary(our_fits(split.train, n, effort=e), split) for e in ("fast", "thorough")
+            )
+            own = fast["seconds"], self.with_avx2(home, n, "fast")
+            times = f"{peer['seconds']:.0f} s", mallet, f"{own[0]:.2f} s"
+            sooner = f"**{best / own[0]:.0f}x** ({best / own[1]:.0f}x)"
+            fast_rows.append([name, n, cells("perplexity", ".0f", fast, peer), *times, sooner])
+            forms = {"seconds": ".1f", "perplexity": ".0f", "npmi": ".3f", "stability": ".2f"}
+            thorough_rows.append([name, n, *(cells(*form, thorough) for form in forms.items())])
+        header = ["Perplexity, ours / goal", "tomotopy", "MALLET", "plsasim", "Sooner"]
+        write("fast", ["", "Topics", *header], fast_rows)
+        header = ["Seconds", "Perplexity", "NPMI", "Stability"]
+        write("thorough", ["", "Topics", *header], thorough_rows)
+
+    def newsgroups(self) -> None:
+        (corpus, split, home), rows = self.prepared("20 Newsgroups"), []
+        for n in SIZES:
+            fits = {"plsasim": our_fits(split.train, n), "tomotopy": self.tomotopy(home, n, 1000)}
+            for peer, label in OTHERS.items():
+                fits[label] = peer_fits(self.python(), home, peer, n, 0, 1, 1000, seconds=30)[-1:]
+            if python := self.arguments.bertopic_python:
+                fits["BERTopic"] = bertopic_fits(python, home, corpus.columns["text"], n)
+            for model, own in fits.items():
+                scores, nmis = summary(own, split), []
+                for fit in own:
+                    tops = top_topics(fit.topics, split.train) if fit.tops is None else fit.tops
+                    nmis.append(normalized_mutual_info_score(corpus.columns["label"], tops))
+                perplexity = f"{scores['perplexity']:.0f}" * (model != "BERTopic")
+                rest = f"{scores['npmi']:.3f}", f"{scores['diversity']:.2f}", f"{np.mean(nmis):.3f}"
+                rows.append([n, model, f"{scores['seconds']:.1f}", perplexity, *rest])
+        header = ["Topics", "Model", "Seconds", "Perplexity", "NPMI", "Diversity", "NMI"]
+        write("newsgroups", header, rows)
+
+    def phrases(self) -> None:
+        """Trained on most of the training documents, and scored on the rest of them."""
+        rows = []
+        for name in (name for name in CORPORA if name != "UN debates"):  # its labels are countries
+            corpus = self.prepared(name)[0]
+            train, rest = corpus[: len(corpus) * 7 // 9], corpus[len(corpus) * 7 // 9 :]
+            for choice, options in CHOICES.items():
+                model = ps.TopicModel(20, verbose=False, **options).fit(train)
+                share = np.mean([" " in term for terms in model.top_terms() for term in terms])
+                nmi = normalized_mutual_info_score(rest.columns["label"], model.predict(rest))
+                coherence = ps.coherence(model, train, "tc_pmi_nsim").mean()
+                perplexity = f"{model.perplexity(rest):.0f}" * (model.phrases != "iter")
+                scores = f"{share:.0%}", f"{coherence:.1f}", f"{ps.diversity(model):.2f}"
+                rows.append([name, choice, *scores, f"{nmi:.3f}", perplexity])
+        header = ["Phrases in the lists", "TC-PMI-nSIM", "Diversity", "NMI", "Perplexity"]
+        write("phrases", ["", "Model", *header], rows)
+
+    def command(self) -> None:
+        rows = []
+        for name in CORPORA:
+            with tempfile.TemporaryDirectory() as folder:
+                files = corpus_files(self.arguments.data, name)
+                options = ["--topics", 100, "--threads", THREADS, "--output", Path(folder, "model")]
+                done = run([sys.executable, "-m", "plsasim", "fit", *files, *options])
+            rows.append([name, f"{done.seconds:.1f} s", f"{done.peak_megabytes:.0f} MB"])
+        write("command", ["", "`plsasim fit`", "Peak memory"], rows, 1)
 
 
 def main() -> None:
+    parts = ["command", "default", "efforts", "newsgroups", "phrases"]  # the first while small
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the corpora")
-    parser.add_argument("--corpus", action="append", choices=NAMES)
+    parser.add_argument("parts", nargs="*", help=f"some of {', '.join(parts)}; by default all")
     parser.add_argument("--peer-python", type=Path, help="an interpreter that has the peers")
-    parser.add_argument("--keep-peers", action="store_true", help="reuse the peers' last figures")
-    arguments = parser.parse_args()
-    files = {name: corpus_files(arguments.data, name) for name in arguments.corpus or NAMES}
-    python = peer_python(arguments.peer_python)
-    # Before the heavy imports, which would count towards the commands' memory.
-    commands = {name: time_command(paths) for name, paths in files.items()}
-
-    from topic_results import plot, write_results
-    from topic_scores import split_counts
-
-    import plsasim as ps
-
-    RESULTS.mkdir(parents=True, exist_ok=True)
-    saved = {name: RESULTS / f"topics {name}.json" for name in NAMES}
-    for name, paths in files.items():
-        corpus = ps.Corpus.read(paths)
-        split = split_counts(corpus)
-        if arguments.keep_peers and saved[name].exists():
-            peers = json.loads(saved[name].read_bytes())["peers"]
-        else:
-            peers = run_peers(python, split)
-        result = {
-            "hardware": hardware(),
-            "size": [*split.train.shape, split.train.nnz, int(split.train.sum())],
-            "command": commands[name],
-            "peers": peers,
-            "ours": run_ours(split),
-            "sim": sim_gain(corpus),
-        }
-        saved[name].write_text(json.dumps(result), encoding="utf-8")
-    results = {n: json.loads(p.read_bytes()) for n, p in saved.items() if p.exists()}
-    write_results(results)
-    if len(results) == len(NAMES):
-        plot(results)
+    parser.add_argument("--bertopic-python", type=Path, help="an interpreter that has bertopic")
+    parser.add_argument("--mallet", type=Path, help="the folder that has MALLET's dist folder")
+    comparison = Comparison(arguments := parser.parse_args())
+    for part in arguments.parts or parts:
+        getattr(comparison, part)()
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ cdef inline float dot(const float* a, const float* b, Py_ssize_t n_vectors) noex
     return vsum(vadd(vadd(totals[0], totals[1]), vadd(totals[2], totals[3])))
 
 
-cdef inline void gather_from_slots(
+cdef inline double gather_from_slots(
     const Job* job, int64_t row, const float* scaled, float base, float* gathered
 ) noexcept nogil:
     """Add up the slots' share of c p. `base` is the sum of x r profile."""
@@ -50,6 +50,7 @@ cdef inline void gather_from_slots(
     cdef float[SLOTS_BATCH] bases, sums, factors
     cdef float[SLOTS_BATCH * MOST_SLOTS] values
     cdef float factor
+    cdef double score = 0
     cdef bint next_has_momentum = row + 1 < job.n_rows and has_momentum(job, row + 1)
     while cell < end:
         size, columns = min(end - cell, <int64_t>SLOTS_BATCH), job.indices + cell
@@ -74,7 +75,11 @@ cdef inline void gather_from_slots(
             for t in range(0, n_slots, 16):  # an inner loop of known length is unrolled
                 for j in range(16):
                     gathered[tag_of(slots + t + j)] += factor * values[k * n_slots + t + j]
+        if job.score:
+            for k in range(size):
+                score += job.counts[cell + k] * logf(sums[k] + <float>1e-30)
         cell += size
+    return score
 
 
 cdef inline Py_ssize_t prefetch_own(

@@ -52,6 +52,7 @@ cdef struct Job:
     uint8_t* emptied  # or NULL
     float* out
     Py_ssize_t n_rows
+    Py_ssize_t n_topics
     Py_ssize_t n_vectors  # that a row's topics fill
     Py_ssize_t stride
     Py_ssize_t others_stride
@@ -120,13 +121,13 @@ def update(
     With `earlier`, new rows go on by `momentum` times their way from it, and it gets their values
     before that step, less the prior. With `row_sums` and `levels`, `others` are slots (see
     active.pxi), and rows that sum to under RARE_COUNT have no momentum.
-    Each block's sum of new rows goes to `block_totals`, and with `score`, its sum of
-    c ln(p's normaliser) to `block_scores`. `scratch` has SCRATCH_ROWS rows a thread.
+    Each block's sum of new rows goes to `block_totals`, and with `score`, its log-likelihood
+    before the last step to `block_scores`. `scratch` has SCRATCH_ROWS rows a thread.
     """
     cdef Job job = Job(
         &indptr[0], &indices[0], &counts[0], &own[0, 0], &others[0, 0],
         &scales[0], &own_prior[0], &other_prior[0], NULL, 0, NULL, NULL, &out[0, 0],
-        own.shape[0], (n_topics + LANES - 1) // LANES, own.shape[1], others.shape[1],
+        own.shape[0], n_topics, (n_topics + LANES - 1) // LANES, own.shape[1], others.shape[1],
         min(max(BATCH_FLOATS // (own.shape[1] * GROUP) * GROUP, <int>GROUP), <int>BATCH),
         NULL, NULL, NULL, NULL,
         held_out, other_held_out, momentum, relaxation, n_steps, score, finish,
@@ -152,11 +153,41 @@ def update(
         )
 
 
+def multiply(
+    const int64_t[::1] indptr,
+    const int32_t[::1] indices,
+    const float[::1] counts,
+    const int64_t[::1] blocks,
+    const float[:, ::1] others,
+    float[:, ::1] out,
+    int n_threads,
+):
+    """Add the sparse rows times `others` to `out`. The arrays are laid out as for `update`."""
+    cdef Job job
+    cdef Py_ssize_t block, row
+    job.indptr, job.indices, job.counts = &indptr[0], &indices[0], &counts[0]
+    job.others, job.stride, job.n_vectors = &others[0, 0], others.shape[1], others.shape[1] // LANES
+    for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="dynamic"):
+        for row in range(blocks[block], blocks[block + 1]):
+            multiply_row(&job, row, &out[row, 0])
+
+
+cdef inline void multiply_row(const Job* job, int64_t row, float* out) noexcept nogil:
+    cdef int64_t cell = job.indptr[row], end = job.indptr[row + 1]
+    cdef Py_ssize_t k
+    cdef float[GROUP] factors
+    while cell < end:
+        for k in range(GROUP):
+            factors[k] = job.counts[cell + k] * (cell + k < end)
+        add_rows(job, job.others, job.indices + cell, factors, job.indices + cell + 2 * GROUP, out)
+        cell += GROUP
+
+
 cdef double update_block(
     const Job* job, int64_t first, int64_t end, float* totals, float* memory
 ) noexcept nogil:
     cdef unsigned float_mode = flush_denormals()
-    cdef double score = 0
+    cdef double score = 0, row_score = 0
     cdef int64_t row
     cdef Py_ssize_t t, n = job.stride
     cdef const float* own
@@ -173,8 +204,9 @@ cdef double update_block(
             continue
         own, out = job.own + row * job.stride, job.out + row * job.stride
         for _ in range(job.n_steps):
-            score += update_row(job, row, own, out, &scratch)
+            row_score = update_row(job, row, own, out, &scratch)
             own = out
+        score += row_score
         for t in range(job.n_vectors):
             vstore(sums, t, vadd(vload(sums, t), vload(out, t)))
     for t in range(job.stride):
@@ -199,9 +231,11 @@ cdef inline double update_row(
             vstore(gathered, t, vload(job.carried + row * job.stride, t))
     if job.row_sums != NULL:
         base = dot(scaled, job.other_prior, n_vectors)
-        gather_from_slots(job, row, scaled, base, gathered)
+        score = gather_from_slots(job, row, scaled, base, gathered)
     else:
         score = gather(job, row, scratch)
+    if job.score:
+        score -= log_of_total(job, row, own)
     if not job.finish:
         for t in range(n_vectors):
             vstore(out, t, vload(gathered, t))
@@ -215,6 +249,17 @@ cdef inline double update_row(
         add_offsets(job, row, gathered)
     relax(job, row, own, gathered, out)
     return score
+
+
+cdef inline double log_of_total(const Job* job, int64_t row, const float* own) noexcept nogil:
+    """What a row's score has in excess, as its counters do not sum to 1."""
+    cdef Py_ssize_t i
+    cdef float n_tokens = 0, total = 1e-30
+    for i in range(job.indptr[row], job.indptr[row + 1]):
+        n_tokens += job.counts[i]
+    for i in range(job.n_topics):
+        total += own[i]
+    return n_tokens * logf(total)
 
 
 cdef inline double gather(const Job* job, int64_t row, const Scratch* scratch) noexcept nogil:

@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["plsasim"]):
     import plsasim as ps
     from plsasim._base.storage import _KINDS, FORMAT_VERSION
 
-    for module in _KINDS.values():
+    for module in (path.rpartition(".")[0] for path in _KINDS.values()):
         __import__(module)
 
 from fuzz.mutation import BAIT, mutate, pack, unpack

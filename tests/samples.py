@@ -4,9 +4,6 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_matrix
 
-from plsasim._base.parts import Parts
-from plsasim.topics.problem import Documents, Problem
-
 THEMES = {
     "oil": [
         "The price of crude oil rose after OPEC cut its output.",
@@ -60,7 +57,3 @@ def worst_match(topics, found):
     """The Bhattacharyya overlap of the worst pair in the best matching."""
     overlap = np.sqrt(topics) @ np.sqrt(found).T
     return overlap[linear_sum_assignment(-overlap)].min()
-
-
-def problem_of(counts, modalities=()):
-    return Problem(Parts([Documents(counts, modalities=modalities)]))

@@ -143,7 +143,7 @@ def test_loading_and_answering_import_no_training_code_or_heavy_library(tmp_path
         model.save(tmp_path / name)
         method = "transform" if hasattr(model, "transform") else "predict"
         code += f"ps.load({name!r}).{method}({CASES[name].data.new!a})\n"
-    heavy = {"sklearn", "scipy", "joblib", "nltk", "plsasim.topics.engine"}
+    heavy = {"sklearn", "scipy", "joblib", "nltk", "plsasim.topics.training.engine"}
     code += f"print(sys.modules.keys() & {heavy})"
     found = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, timeout=120)
     assert found.strip() == b"set()"

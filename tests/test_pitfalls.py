@@ -27,7 +27,7 @@ def test_an_interrupt_ends_an_endless_fit_and_leaves_the_earlier_one():
 
 def test_a_count_beyond_32_bits_stays_exact_in_a_topic_model():
     model = ps.TopicModel(1, algorithm="plsa").fit(csr_matrix([[2**31, 1], [5, 2**32]]))
-    assert model.topics_.term_counts.tolist() == [2**31 + 5, 2**32 + 1]
+    assert model._fitted.topics.term_counts.tolist() == [2**31 + 5, 2**32 + 1]
     assert model.components_[0] == pytest.approx([1 / 3, 2 / 3])
 
 

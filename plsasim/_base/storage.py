@@ -24,48 +24,50 @@ from plsasim._base.pages import slices
 FORMAT_VERSION = 3
 _SIGNATURE = b'{"__metadata__":{"plsasim"'  # after the header's length
 
-# The only classes that a file can name.
+# The only classes that a file can name. Their names in files never change.
 _KINDS = {
-    "AdaGram": "plsasim.vectors.adagram.model",
-    "Analyzer": "plsasim.text.analyzer",
-    "Checkpoint": "plsasim.topics.checkpoints",
-    "Corpus": "plsasim.text.corpus",
-    "Cosine": "plsasim.matching.paraphrases.cosine",
-    "CueNetworks": "plsasim.matching.paraphrases.cues",
-    "CueWeights": "plsasim.matching.paraphrases.cues",
-    "Curation": "plsasim.topics.curation",
-    "Decorrelate": "plsasim.topics.regularizers",
-    "Features": "plsasim.vectors.starspace.features",
-    "Inference": "plsasim.topics.inference",
-    "IntentClassifier": "plsasim.matching.intents.model",
-    "Lexicon": "plsasim.text.lexicon",
-    "ModelRule": "plsasim.vectors.tematicvec.rules",
-    "NearestPairs": "plsasim.phrases.significance",
-    "NgramVocabulary": "plsasim.matching.intents.ngrams",
-    "PairVocabulary": "plsasim.matching.paraphrases.pair_features",
-    "ParaphraseIndex": "plsasim.matching.paraphrases.index",
-    "ParaphraseModel": "plsasim.matching.paraphrases.model",
-    "Phraser": "plsasim.phrases.phraser",
-    "PhraseSet": "plsasim.phrases.phrase_set",
-    "SeedRule": "plsasim.vectors.tematicvec.rules",
-    "Segmenter": "plsasim.phrases.topmine",
-    "Senses": "plsasim.vectors.adagram.senses",
-    "Similarity": "plsasim.matching.paraphrases.similarity",
-    "Smooth": "plsasim.topics.regularizers",
-    "Sparse": "plsasim.topics.regularizers",
-    "Stack": "plsasim.matching.paraphrases.stack",
-    "StarSpace": "plsasim.vectors.starspace.model",
-    "Stream": "plsasim.topics.stream",
-    "Subwords": "plsasim.vectors.subwords",
-    "Tally": "plsasim.topics.tally",
-    "TematicVec": "plsasim.vectors.tematicvec.model",
-    "TopicCosines": "plsasim.matching.paraphrases.tematicvec",
-    "Trained": "plsasim.topics.trained",
-    "TopicModel": "plsasim.topics.model",
-    "Topics": "plsasim.topics.fitted",
-    "Trees": "plsasim.matching.paraphrases.boosting",
-    "WordVectors": "plsasim.vectors.model",
+    "AdaGram": "plsasim.vectors.adagram.model.AdaGram",
+    "Analyzer": "plsasim.text.analyzer.Analyzer",
+    "Checkpoint": "plsasim.topics.training.checkpoints.Checkpoint",
+    "Corpus": "plsasim.text.corpus.Corpus",
+    "Cosine": "plsasim.matching.paraphrases.cosine.Cosine",
+    "CueNetworks": "plsasim.matching.paraphrases.cues.CueNetworks",
+    "CueWeights": "plsasim.matching.paraphrases.cues.CueWeights",
+    "Curation": "plsasim.topics.results.curation.Curation",
+    "Decorrelate": "plsasim.topics.regularizers.Decorrelate",
+    "Features": "plsasim.vectors.starspace.features.Features",
+    "Inference": "plsasim.topics.results.inference.Inference",
+    "IntentClassifier": "plsasim.matching.intents.model.IntentClassifier",
+    "Lexicon": "plsasim.text.lexicon.Lexicon",
+    "ModelRule": "plsasim.vectors.tematicvec.rules.ModelRule",
+    "NearestPairs": "plsasim.phrases.significance.NearestPairs",
+    "NgramVocabulary": "plsasim.matching.intents.ngrams.NgramVocabulary",
+    "PairVocabulary": "plsasim.matching.paraphrases.pair_features.PairVocabulary",
+    "ParaphraseIndex": "plsasim.matching.paraphrases.index.ParaphraseIndex",
+    "ParaphraseModel": "plsasim.matching.paraphrases.model.ParaphraseModel",
+    "Plan": "plsasim.topics.results.plan.Plan",
+    "Phraser": "plsasim.phrases.phraser.Phraser",
+    "PhraseSet": "plsasim.phrases.phrase_set.PhraseSet",
+    "SeedRule": "plsasim.vectors.tematicvec.rules.SeedRule",
+    "Segmenter": "plsasim.phrases.topmine.Segmenter",
+    "Senses": "plsasim.vectors.adagram.senses.Senses",
+    "Similarity": "plsasim.matching.paraphrases.similarity.Similarity",
+    "Smooth": "plsasim.topics.regularizers.Smooth",
+    "Sparse": "plsasim.topics.regularizers.Sparse",
+    "Stack": "plsasim.matching.paraphrases.stack.Stack",
+    "StarSpace": "plsasim.vectors.starspace.model.StarSpace",
+    "Stream": "plsasim.topics.results.online_state.OnlineState",
+    "Subwords": "plsasim.vectors.subwords.Subwords",
+    "Tally": "plsasim.topics.results.waiting.WaitingCounts",
+    "TematicVec": "plsasim.vectors.tematicvec.model.TematicVec",
+    "TopicCosines": "plsasim.matching.paraphrases.tematicvec.TopicCosines",
+    "Trained": "plsasim.topics.results.state.ModelState",
+    "TopicModel": "plsasim.topics.model.TopicModel",
+    "Topics": "plsasim.topics.results.topics.Topics",
+    "Trees": "plsasim.matching.paraphrases.boosting.Trees",
+    "WordVectors": "plsasim.vectors.model.WordVectors",
 }
+_KIND_OF = {path: kind for kind, path in _KINDS.items()}
 # What code raises on meeting a value of a kind that it was not written for.
 _DAMAGE = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError
 
@@ -108,7 +110,8 @@ class Storable:
             if isinstance(value, np.generic):
                 return value.item()
             if isinstance(value, Storable):
-                kind = next(c.__name__ for c in type(value).__mro__ if c.__name__ in _KINDS)
+                paths = (f"{c.__module__}.{c.__name__}" for c in type(value).__mro__)
+                kind = next(_KIND_OF[path] for path in paths if path in _KIND_OF)
                 return {"$kind": kind, "state": value._state()}
             raise TypeError(f"cannot save {value!r}: a file holds only plain data")
 
@@ -292,7 +295,8 @@ def _decode(arrays: dict[str, NDArray[Any]]) -> Storable:
         if "$array" in value:
             return arrays.pop(value["$array"])  # once, or a small file could ask for much work
         if "$kind" in value:
-            kind = getattr(import_module(_KINDS[value["$kind"]]), value["$kind"])
+            module, _, name = _KINDS[value["$kind"]].rpartition(".")
+            kind = getattr(import_module(module), name)
             expect(isinstance(value["state"], dict), "state")
             return kind._restore(value["state"])
         return value

@@ -13,7 +13,7 @@ from plsasim.cli.steering import SteeringOptions
 from plsasim.io.columns import Columns
 from plsasim.text.budget import Budget
 from plsasim.text.spread import Spooled
-from plsasim.topics.checkpoints import Checkpoints
+from plsasim.topics.training.checkpoints import Checkpoints
 
 
 def fit_on_cluster(

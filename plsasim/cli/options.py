@@ -231,6 +231,7 @@ class WordOptions:
 @dataclass
 class ModelOptions:
     algorithm: Annotated[str, Option(help="lda, plsa, or wntm for very short texts.")] = "lda"
+    effort: Annotated[str, Option(help="fast, balanced or thorough.")] = "balanced"
     phrases: Annotated[str, Option(help="sim, plain, iter or none.")] = "sim"
     measure: Annotated[str, Option(help="How bigrams are ranked: tf, mi, dice...")] = "tf"
     n_phrases: Annotated[int, Option(help="How many bigrams become terms.")] = 1000
@@ -254,6 +255,7 @@ class ModelOptions:
         model = ps.TopicModel(
             n_topics,
             algorithm=self.algorithm.lower(),
+            effort=self.effort.lower(),
             phrases=or_none(self.phrases),
             measure=self.measure,
             n_phrases=self.n_phrases,

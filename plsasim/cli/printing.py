@@ -106,8 +106,8 @@ def print_topics(model: "TopicModel", n_terms: int = 10) -> None:
         start = f"{topic:>3} {size:>6.1%}  "
         # The no-break space keeps a phrase on one line.
         text = ", ".join(term.replace(" ", "\xa0") for term in terms)
-        if topic in model.custom_names_:
-            text = f"{model.custom_names_[topic]}: {text}"
+        if topic in model._fitted.curation.names:
+            text = f"{model._fitted.curation.names[topic]}: {text}"
         lines = textwrap.wrap(text, max(width - len(start), 20), break_on_hyphens=False)
         print(start + f"\n{' ' * len(start)}".join(lines).replace("\xa0", " "))
     if (rest := 1 - model.topic_sizes_.sum()) > 1e-6:

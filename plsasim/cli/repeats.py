@@ -38,7 +38,7 @@ class Ledger:
     """The files that a model has learnt from, and those that this command reads for it."""
 
     def __init__(self, model: TopicModel) -> None:
-        self._model, self._trained = model, vars(model).get("trained_")
+        self._model, self._trained = model, vars(model).get("_model_state")
         self._earlier = dict.fromkeys(self._trained.file_digests.tolist() if self._trained else ())
         self._present: dict[int, bool] = {}  # whether a later copy is a repeat
         self._skipped: dict[str, int] = {}
@@ -82,7 +82,7 @@ class Ledger:
         """Put the digests in the model, once it is trained."""
         digests = [*(each for each in self._earlier if each not in self._present), *self._present]
         latest = np.array(digests[-MOST_DIGESTS:], np.uint64)
-        self._model.trained_ = replace(self._model.trained_, file_digests=latest)
+        self._model._model_state = replace(self._model._fitted, file_digests=latest)
 
     def _unlearnt(self, name: str, rows: Iterator[Row]) -> Iterator[Row]:
         head, start = [], b""
@@ -122,7 +122,9 @@ class Ledger:
         """A model from Python or from an older release has no digests, but its counts can tell."""
         if not (self._trained and 0 < len(corpus) == self._trained.n_documents):
             return False
-        counts = np.asarray(self._model._counts(corpus)[0].sum(axis=0, dtype=float)).ravel()
+        counts = np.asarray(
+            self._model._applier().count(corpus).counts.sum(axis=0, dtype=float)
+        ).ravel()
         learnt = self._trained.curation.all_topics.term_counts
         return bool(counts.any() and np.allclose(counts, learnt))
 

@@ -65,7 +65,7 @@ def train(
 ) -> None:
     """Train on a table of texts with their labels, matches or groups, and save the model."""
     from plsasim._base.labels import labelled
-    from plsasim.topics.knowledge import find_column
+    from plsasim.topics.inputs.labels import find_column
 
     start = time.monotonic()
     model = ps.StarSpace(**vars(training), unit=words.unit, random_state=seed)

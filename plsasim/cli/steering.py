@@ -43,7 +43,7 @@ class SteeringOptions:
         }
 
     def labels_of(self, columns: Any, n_documents: int, n_topics: int) -> Any:
-        from plsasim.topics.knowledge import find_column, read_labels
+        from plsasim.topics.inputs.labels import find_column, read_labels
 
         if self.labels is None:
             return None

@@ -56,7 +56,7 @@ def fit(
 ) -> None:
     """Find the topics of some documents, print them, and save the model."""
     from plsasim.cli.repeats import Ledger
-    from plsasim.topics.checkpoints import Checkpoints
+    from plsasim.topics.training.checkpoints import Checkpoints
 
     start = time.monotonic()
     if showing.column and not report:

@@ -31,7 +31,7 @@ def update(
     A file that the model has already learnt from is skipped.
     """
     from plsasim.cli.repeats import Ledger
-    from plsasim.topics.knowledge import find_column
+    from plsasim.topics.inputs.labels import find_column
 
     model = load_topics(model_file).set_params(n_threads=reading.threads, memory=reading.memory)
     if half_life is not None:
@@ -48,7 +48,9 @@ def update(
     ledger.record()
     model.save(output)
     print_topics(model)
-    new = sorted(range(n_terms, len(model.terms_)), key=lambda c: -model.topics_.term_counts[c])
+    new = sorted(
+        range(n_terms, len(model.terms_)), key=lambda c: -model._fitted.topics.term_counts[c]
+    )
     examples = ", ".join(model.written_terms_[column] for column in new[:8])
     remark(f"New terms: {len(new):,}{f', such as {examples}' if new else ''}. Saved to {output}.")
 

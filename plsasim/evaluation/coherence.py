@@ -22,7 +22,7 @@ from plsasim.evaluation.term_lists import (
     term_lists,
 )
 from plsasim.text.corpus import Corpus, as_corpus
-from plsasim.topics.counts import check_counts, is_matrix
+from plsasim.topics.results.counts import check_counts, is_matrix
 
 TOP = 10
 _NO_TERM: Words = ()  # fills up a topic that has only one

@@ -10,8 +10,9 @@ from scipy.sparse import csr_matrix
 from plsasim._base.threads import resolve_threads
 from plsasim.evaluation.term_lists import is_model
 from plsasim.text.corpus import as_corpus
-from plsasim.topics.inference import complete_documents, normalized
-from plsasim.topics.rows import new_counters
+from plsasim.topics.kernel.rows import new_counters
+from plsasim.topics.results.inference import normalized
+from plsasim.topics.results.perplexity import complete_documents
 
 if TYPE_CHECKING:
     from plsasim.topics.model import TopicModel
@@ -34,7 +35,7 @@ def word_perplexity(
     n_threads = resolve_threads(n_threads)
     if not (isinstance(models, Sequence) and models and all(map(is_model, models))):
         raise TypeError("models must be a list of TopicModels")
-    all_topics = [model.curation_.all_topics for model in models]  # hidden ones predict too
+    all_topics = [model._fitted.curation.all_topics for model in models]  # hidden ones predict too
     if len(set(map(_spelling_rules, models))) > 1 or models[0].analyzer_ is None:
         raise ValueError(
             "no perplexity compares these models, as they do not turn text into the same words: "

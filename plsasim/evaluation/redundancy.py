@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from plsasim.topics.fitted import Topics
-from plsasim.topics.halves import split_halves
-from plsasim.topics.inference import SHARED_PRIOR, SMALLEST_PROBABILITY, fold_in
+from plsasim.topics.results.inference import fold_in
+from plsasim.topics.results.perplexity import SHARED_PRIOR, SMALLEST_PROBABILITY, split_halves
+from plsasim.topics.results.topics import Topics
 
 # A merge is harmless if it loses less than this part of what the average topic gains.
 HARMLESS = 0.05

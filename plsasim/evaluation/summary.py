@@ -12,8 +12,8 @@ from plsasim.evaluation.coherence import TOP, Coherence, coherence_table
 from plsasim.evaluation.term_lists import is_model
 from plsasim.evaluation.variety import diversity, stability
 from plsasim.text.corpus import as_corpus
-from plsasim.topics.counts import is_matrix
-from plsasim.topics.inference import Completion, complete_documents
+from plsasim.topics.results.counts import is_matrix
+from plsasim.topics.results.perplexity import Completion
 
 if TYPE_CHECKING:
     from plsasim.topics.model import TopicModel
@@ -65,16 +65,16 @@ def evaluate(
     """
     if not is_model(model):
         raise TypeError("evaluate needs a TopicModel; give lists of terms to coherence")
-    topics, n_threads = model.curation_.all_topics, resolve_threads(model.n_threads)
+    topics, n_threads = model._fitted.curation.all_topics, resolve_threads(model.n_threads)
     check_integer("n_seeds", n_seeds, 0)
     if not is_matrix(X):
         X = as_corpus(X, model.analyzer_, n_threads)
-    counts = model._counts(X)[0]
+    counts = model._applier().count(X).counts
     term_counts = np.bincount(counts.indices, counts.data, counts.shape[1])
     return Evaluation(
         model.topic_ids_,
         model.topic_names_,
-        complete_documents(counts, topics.phi, topics.n_topics, n_threads),
+        model._applier().complete(counts),
         bool(np.allclose(term_counts, topics.term_counts)),
         coherence_table(model, X if reference is None else reference, top=top, n_threads=n_threads),
         diversity(model),

@@ -19,10 +19,11 @@ from plsasim.evaluation.redundancy import count_distinct_topics
 from plsasim.evaluation.variety import diversity
 from plsasim.text.cleaning.copies import without_copies
 from plsasim.text.corpus import as_corpus
-from plsasim.topics.capacity import ENOUGH_A_TOPIC
-from plsasim.topics.counts import check_counts, is_matrix
-from plsasim.topics.matrices import choose_words
-from plsasim.topics.model import MAX_TOPICS, TopicModel
+from plsasim.topics.inputs.capacity import ENOUGH_A_TOPIC
+from plsasim.topics.inputs.term_matrix import choose_words
+from plsasim.topics.model import TopicModel
+from plsasim.topics.results.counts import check_counts, is_matrix
+from plsasim.topics.settings import MAX_TOPICS, Settings
 
 CANDIDATES = (2, 5, 10, 15, 20, 30, 50, 75, 100)
 FEWEST_DOCUMENTS = 8
@@ -78,7 +79,7 @@ def choose_n_topics(
     sizes = check_candidates(CANDIDATES if candidates is None else candidates)
     model = clone(model).set_params(seeds=None, modalities=None, regularizers=(), n_background=0)
     model.set_params(phrases=None, phraser=None, measure="tf")
-    settings, _ = model.check_parameters()
+    settings = Settings.of(model)
     model.set_params(random_state=settings.seed, n_threads=settings.n_threads, verbose=False)
     counts, terms = _word_counts(X, model)
     training, held_out = _split(counts, settings.seed)
@@ -146,9 +147,9 @@ def check_candidates(candidates: Iterable[int]) -> list[int]:
 def _word_counts(X: Any, model: TopicModel) -> tuple[csr_matrix, list[str] | None]:
     if is_matrix(X):
         return check_counts(X), None
-    settings, phrases = model.check_parameters()
+    settings = Settings.of(model)
     corpus = without_copies(as_corpus(X, model.analyzer, settings.n_threads))
-    words = choose_words(corpus, phrases.min_count, settings.n_threads)
+    words = choose_words(corpus, settings.phrases.min_count, settings.n_threads)
     return corpus.to_matrix(terms=words, n_threads=settings.n_threads)
 
 
@@ -177,5 +178,5 @@ def _score(model: TopicModel, counts: csr_matrix, held_out: csr_matrix, n_thread
         npmi,
         variety,
         max(npmi, 0) * variety,
-        count_distinct_topics(model.topics_, held_out, n_threads),
+        count_distinct_topics(model._fitted.topics, held_out, n_threads),
     )

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer
+from plsasim._base.seeds import draw_seed
 from plsasim._base.threads import resolve_threads
 from plsasim.evaluation.term_lists import is_model, term_lists
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
-from plsasim.topics.counts import is_matrix
+from plsasim.topics.results.counts import is_matrix
 
 if TYPE_CHECKING:
     from plsasim.topics.model import TopicModel
@@ -58,7 +59,7 @@ def stability(
 
     Pass the training text to see what the seed alone changes. The other data are as in `fit`.
     """
-    from plsasim.topics.knowledge import check_ignored
+    from plsasim.topics.settings import check_ignored
 
     if not is_model(model):
         raise TypeError("stability refits a TopicModel; compare lists of terms with agreement")
@@ -72,13 +73,13 @@ def _refits(
     model: "TopicModel", X: Any, labels: Any, columns: Mapping[str, Any] | None, n_seeds: int
 ) -> Iterable["TopicModel"]:
     terms, n_threads = model.terms_, resolve_threads(model.n_threads)
-    if model.trained_.labelled and labels is None:
+    if model._fitted.labelled and labels is None:
         raise ValueError("training used labels, so pass them again as labels=...")
     if not is_matrix(X):
-        given = model.mergers_[: model.trained_.n_given_mergers]
+        given = model._fitted.mergers[: model._fitted.n_given_mergers]
         X = as_corpus(X, model.analyzer_, n_threads)
         X = X if X.mergers else apply_mergers(X, given, n_threads)
-    seed = model.check_parameters()[0].seed
+    seed = draw_seed(model.random_state)
     for step in range(1, n_seeds + 1):
         # Not a clone, which would forget what a fitted Phraser has learnt.
         other = copy.copy(model).set_params(random_state=(seed + step) % 2**63)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from plsasim._kernels.bigrams import PairCounter
 from plsasim.phrases.candidates import contenders
-from plsasim.phrases.mining import Mined, Settings, as_phrase_set, choose
+from plsasim.phrases.mining import Mined, MiningSettings, as_phrase_set, choose
 from plsasim.phrases.ngrams import Ngrams, Occurrences
 from plsasim.phrases.patterns import RUSSIAN_NOUN_RUNS, Patterns
 from plsasim.text.corpus import Corpus
@@ -21,7 +21,7 @@ _CAN_END = np.isin(TAGS, ("NOUN", "PROPN", "X"))
 _IS_CONTEXT = np.isin(TAGS, ("NOUN", "PROPN", "ADJ", "VERB", "X"))
 
 
-def mine_c_value(corpus: Corpus, settings: Settings) -> Mined:
+def mine_c_value(corpus: Corpus, settings: MiningSettings) -> Mined:
     """The best terms by "c_value" or "nc_value"."""
     patterns, n_threads = settings.patterns or PATTERNS, settings.n_threads
     ngrams = Ngrams(corpus, patterns, settings.min_count, settings.max_words, n_threads)

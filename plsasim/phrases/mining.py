@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from plsasim._base.idf import idf
 from plsasim._kernels.counting import count_rows, tally
 from plsasim.phrases.candidates import Candidates
 from plsasim.phrases.measures import Measure, score_pairs
@@ -21,7 +22,7 @@ DEFAULT_TOP = 1000
 
 
 @dataclass(frozen=True)
-class Settings:
+class MiningSettings:
     method: Measure
     phrases: tuple[str, ...] | None
     threshold: float | None
@@ -56,7 +57,7 @@ def choose(
     phrases: Sequence[tuple[str, ...]],
     counts: ArrayLike,
     scores: ArrayLike,
-    settings: Settings,
+    settings: MiningSettings,
     top: int | None = None,
 ) -> list[Scored]:
     """The `top` phrases that are not barred, weighted if asked, best first."""
@@ -80,7 +81,7 @@ def with_texts(texts: Sequence[str], chosen: Sequence[Scored]) -> list[Phrase]:
     return [Phrase(text, *phrase) for text, phrase in zip(texts, chosen, strict=True)]
 
 
-def mine_bigrams(corpus: Corpus, settings: Settings) -> Mined:
+def mine_bigrams(corpus: Corpus, settings: MiningSettings) -> Mined:
     """The pairs that an association measure ranks highest."""
     n_threads, top = settings.n_threads, settings.ranked_top()
     candidates = Candidates(corpus, settings.min_count, settings.patterns, n_threads)
@@ -93,7 +94,7 @@ def mine_bigrams(corpus: Corpus, settings: Settings) -> Mined:
     return as_phrase_set(corpus, chosen, settings.patterns, n_threads)
 
 
-def take_list(corpus: Corpus, settings: Settings) -> Mined:
+def take_list(corpus: Corpus, settings: MiningSettings) -> Mined:
     """The user's own phrases, whatever their parts of speech and however rare they are."""
     texts: dict[tuple[str, ...], str] = {}
     given = settings.phrases or ()
@@ -110,8 +111,8 @@ def _mean_idf(corpus: Corpus, phrases: Sequence[tuple[str, ...]], n_threads: int
     lexicon, n_terms = corpus.lexicon, len(corpus.lexicon.terms)
     _, present, _ = count_rows(corpus.tokens, corpus.offsets, lexicon.term_ids, n_terms, n_threads)
     # The extra cell is for a word that the corpus lacks, which counts as in one document.
-    idf = np.log(max(len(corpus), 1) / np.maximum(tally(present, n_terms + 1), 1))
+    weights = idf(tally(present, n_terms + 1), len(corpus))
     words = [lexicon.term_numbers.get(word, n_terms) for word in chain.from_iterable(phrases)]
     lengths = np.fromiter(map(len, phrases), np.intp, len(phrases))
     owners = np.repeat(np.arange(len(phrases)), lengths)
-    return np.bincount(owners, idf[words], len(phrases)) / lengths
+    return np.bincount(owners, weights[words], len(phrases)) / lengths

@@ -14,7 +14,7 @@ from plsasim._base.threads import resolve_threads
 from plsasim.phrases.c_value import mine_c_value
 from plsasim.phrases.groups import group_members, select_documents
 from plsasim.phrases.measures import MEASURES, Measure, check_measure
-from plsasim.phrases.mining import Settings, mine_bigrams, take_list
+from plsasim.phrases.mining import MiningSettings, mine_bigrams, take_list
 from plsasim.phrases.patterns import check_patterns
 from plsasim.phrases.phrase import Phrase
 from plsasim.phrases.significance import MAX_WINDOW, NEGATIONS, mine_significance
@@ -148,14 +148,14 @@ class Phraser(Estimator):
         """Does nothing: a Corpus is not a table, but later steps of a Pipeline may give one."""
         return self
 
-    def check_parameters(self) -> Settings:
+    def check_parameters(self) -> MiningSettings:
         """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
         choose_analyzer(self.analyzer, {})
         method = _check_method(self.method)
         window = check_integer("window", self.window, 1, MAX_WINDOW)
         if window > 1 and method != "significance":
             raise ValueError(f"window={window} needs method='significance'")
-        return Settings(
+        return MiningSettings(
             method,
             None if self.phrases is None else _check_list("phrases", self.phrases),
             None if self.threshold is None else check_number("threshold", self.threshold),

@@ -13,7 +13,7 @@ from plsasim._base.storage import State
 from plsasim._kernels.joining import PairJoiner
 from plsasim.phrases.candidates import Candidates
 from plsasim.phrases.measures import score_pairs
-from plsasim.phrases.mining import Mined, Scored, Settings, choose, with_texts
+from plsasim.phrases.mining import Mined, MiningSettings, Scored, choose, with_texts
 from plsasim.phrases.patterns import ANY_KEPT_WORDS, Patterns, check_patterns, window_roles
 from plsasim.phrases.spans import Finder, SpanMerger, Spans, number_units, unit_numbers
 from plsasim.text.corpus import Corpus
@@ -75,7 +75,7 @@ class NearestPairs(SpanMerger):
         )
 
 
-def mine_significance(corpus: Corpus, settings: Settings) -> Mined:
+def mine_significance(corpus: Corpus, settings: MiningSettings) -> Mined:
     n_threads, patterns = settings.n_threads, settings.patterns or ANY_KEPT_WORDS
     mergers: list[NearestPairs] = []
     found: list[Scored] = []
@@ -114,7 +114,7 @@ def mine_significance(corpus: Corpus, settings: Settings) -> Mined:
 
 
 def _significant(
-    corpus: Corpus, settings: Settings
+    corpus: Corpus, settings: MiningSettings
 ) -> tuple[list[Pair], NDArray[np.int64], NDArray[np.float64]]:
     patterns, n_threads = settings.patterns or ANY_KEPT_WORDS, settings.n_threads
     threshold = DEFAULT_THRESHOLD if settings.threshold is None else settings.threshold
@@ -127,7 +127,7 @@ def _significant(
 
 
 def _negated(
-    corpus: Corpus, settings: Settings
+    corpus: Corpus, settings: MiningSettings
 ) -> tuple[list[Pair], NDArray[np.int64], NDArray[np.float64]]:
     """The frequent pairs of a negation and a kept word, whatever their scores."""
     lexicon, tokens, n_terms = corpus.lexicon, corpus.tokens, len(corpus.lexicon.terms)

@@ -13,7 +13,7 @@ from plsasim._base.storage import State, expect, stored_strings
 from plsasim._kernels.joining import PairJoiner
 from plsasim._kernels.numbering import PairNumbers
 from plsasim._kernels.runs import find_runs
-from plsasim.phrases.mining import Mined, Settings, choose, with_texts
+from plsasim.phrases.mining import Mined, MiningSettings, choose, with_texts
 from plsasim.phrases.ngrams import Ngrams
 from plsasim.phrases.patterns import RUSSIAN_NOUN_RUNS, Patterns, check_patterns, pattern_roles
 from plsasim.phrases.spans import (
@@ -102,7 +102,7 @@ class Segmenter(SpanMerger):
         return cls(rules, phrases, check_patterns(state["patterns"]))
 
 
-def mine_topmine(corpus: Corpus, settings: Settings) -> Mined:
+def mine_topmine(corpus: Corpus, settings: MiningSettings) -> Mined:
     """A phrase's count and score are how often it is left as a unit of its own."""
     patterns, n_threads = settings.patterns or PATTERNS, settings.n_threads
     threshold = DEFAULT_THRESHOLD if settings.threshold is None else settings.threshold

@@ -10,13 +10,13 @@ import numpy as np
 
 from plsasim._base.labels import label_key
 from plsasim.io.values import as_text
+from plsasim.privacy.masking import NAME, find_details, stems, with_masks
+from plsasim.privacy.names import aliases, is_name
+from plsasim.privacy.people import header_words, identifies_people, texts_in, without_serials
 from plsasim.report.documents import Documents
-from plsasim.report.masking import NAME, find_details, stems, with_masks
-from plsasim.report.names import aliases, is_name
-from plsasim.report.people import header_words, identifies_people, texts_in, without_serials
 from plsasim.report.prevalence import LONGEST_LABEL, breakdowns
 from plsasim.text.corpus import Corpus
-from plsasim.topics.knowledge import find_column
+from plsasim.topics.inputs.labels import find_column
 
 IN_A_CAPTION = 6
 _SAMPLE = 25

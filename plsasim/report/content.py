@@ -13,7 +13,7 @@ from plsasim.report.excerpts import Excerpts
 from plsasim.report.private_terms import with_masked_terms
 from plsasim.report.terms import SHOWN, TopicTerms
 from plsasim.topics.model import TopicModel
-from plsasim.topics.term_lists import MOST_TERMS_WITH_ONE_WORD
+from plsasim.topics.results.term_lists import MOST_TERMS_WITH_ONE_WORD
 
 SMALLEST_DRAWN = 1e-9  # the share of a topic that the documents lack
 

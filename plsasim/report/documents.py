@@ -11,9 +11,9 @@ from plsasim._base.pages import give_back
 from plsasim._base.scratch import Spool
 from plsasim._base.threads import resolve_threads
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
-from plsasim.topics.assignment import Totals
-from plsasim.topics.counts import is_matrix
 from plsasim.topics.model import TopicModel
+from plsasim.topics.results.assignment import Totals
+from plsasim.topics.results.counts import is_matrix
 
 _HELD_BYTES = 16 << 20  # of shares; more wait on disk
 
@@ -27,12 +27,13 @@ class Documents:
         if not is_matrix(X) and model.analyzer_ is not None:
             n_threads = resolve_threads(model.n_threads)
             self.given = as_corpus(X, model.analyzer_, n_threads)
-            X = self.corpus = apply_mergers(self.given, model.mergers_, n_threads)
-        self.counts = model._counts(X)[0]
+            X = self.corpus = apply_mergers(self.given, model._fitted.mergers, n_threads)
+        applier = model._applier()
+        self.counts = applier.count(X).counts
         n_topics = len(model.topic_ids_)
         self.totals, spool = Totals.empty(n_topics), Spool(_HELD_BYTES)
         lengths: list[NDArray[np.floating]] = [np.zeros(0)]
-        for assigned in model._assign(self.counts):
+        for assigned in applier.assign(self.counts):
             self.totals += Totals.of(assigned)
             spool.append(assigned.shares.astype(np.float32))
             lengths.append(assigned.n_known)

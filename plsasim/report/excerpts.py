@@ -12,7 +12,7 @@ from plsasim.report.passages import read_passage
 from plsasim.report.terms import TopicTerms
 from plsasim.text.corpus import Corpus
 from plsasim.text.language import TAG_IDS
-from plsasim.topics.ranking import top_rows
+from plsasim.topics.results.ranking import top_rows
 
 PER_TOPIC = 4
 CANDIDATES = 16
@@ -40,12 +40,12 @@ class Excerpts:
         people: Callable[[int], list[str]],
     ) -> None:
         self._corpus, self._terms, self._people = corpus, terms, people
-        lexicon, columns = corpus.lexicon, terms.model.topics_.columns
+        lexicon, columns = corpus.lexicon, terms.model._fitted.topics.columns
         column_of_term = np.array([*map(columns.get, lexicon.terms, repeat(-1)), -1], np.int32)
         self._column_of = column_of_term[lexicon.kept_term_ids]
         self._rest_of_name = {
             column: {lexicon.term_numbers.get(term) for term in added.split()}
-            for column, added in terms.model.topics_.endings
+            for column, added in terms.model._fitted.topics.endings
         }
         self._ends_sentence = np.fromiter(map(_SENTENCE_ENDS.__contains__, lexicon.forms), bool)
         self._is_wordless = np.isin(lexicon.tags, [TAG_IDS[t] for t in ("PUNCT", "SYM", "NUM")])

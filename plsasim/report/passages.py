@@ -3,7 +3,7 @@
 from itertools import accumulate, repeat
 from typing import NamedTuple
 
-from plsasim.report.masking import Detail, find_details, with_masks
+from plsasim.privacy.masking import Detail, find_details, with_masks
 from plsasim.report.prose import spaced
 from plsasim.text.corpus import Corpus
 

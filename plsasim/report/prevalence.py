@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_matrix
 
 from plsasim.io.values import as_text
+from plsasim.privacy.masking import masked
 from plsasim.report.dates import READABLE, read_dates
 from plsasim.report.documents import Documents
-from plsasim.report.masking import masked
 
 MOST_GROUPS = 400
 MOST_CELLS = 500_000  # groups x topics in all columns, which bounds the page's size

@@ -12,15 +12,12 @@ from markupsafe import Markup
 
 from plsasim import __version__
 from plsasim._base.atomic import PathLike, check_destination, replacing
-from plsasim.io.values import encodable
 from plsasim.report.columns import ColumnChoice, ReportColumns
 from plsasim.report.content import report_content
 from plsasim.report.documents import Documents
-from plsasim.report.private_terms import with_masked_terms
 from plsasim.topics.model import TopicModel
 
 SCRIPTS = "elements.js", "terms.js", "charts.js", "map.js", "topic.js", "overview.js", "main.js"
-NOTEBOOK_ROWS = 50
 
 
 def write_report(
@@ -54,7 +51,7 @@ def write_report(
         raise TypeError(f"a report needs a TopicModel, not {type(model).__name__}")
     if not isinstance(title, str | None):
         raise TypeError(f"title must be a string, not {title!r}")
-    model.topics_.check_has_terms()
+    model._fitted.topics.check_has_terms()
     check_destination(path)
     if corpus is None and columns is not None:
         raise ValueError("columns describe documents, so the report needs the corpus too")
@@ -77,14 +74,6 @@ def write_report(
     with replacing(path) as temporary:
         temporary.write_bytes(page.encode(errors="backslashreplace"))
     return ColumnChoice([], [], []) if chosen is None else chosen.choice()
-
-
-def notebook_table(model: TopicModel) -> str:
-    """The topics as a table without scripts, which any notebook shows."""
-    model = with_masked_terms(model)
-    rows = zip(model.topic_ids_, model.topic_sizes_, model.top_terms(), strict=True)
-    table = _template("notebook.html").render(model=model, rows=list(rows), limit=NOTEBOOK_ROWS)
-    return encodable(table)
 
 
 def _listed(array: Any) -> Any:

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.pages import slices
+from plsasim.privacy.contacts import REACH, is_cue
+from plsasim.privacy.masking import may_have_details, stems
 from plsasim.report.columns import ReportColumns
-from plsasim.report.contacts import REACH, is_cue
-from plsasim.report.masking import may_have_details, stems
 from plsasim.report.passages import read_passage
 from plsasim.text.corpus import Corpus
-from plsasim.topics.fitted import Topics
+from plsasim.topics.results.topics import Topics
 
 MARGIN_TOKENS = 12
 USES_SAMPLED = 24

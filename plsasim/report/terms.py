@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim.topics.model import TopicModel
-from plsasim.topics.term_lists import TermLists
+from plsasim.topics.results.term_lists import TermLists
 
 SHOWN = 15
 POOL = 200  # the terms of a topic that the slider reorders; further down, high lift is noise
@@ -22,7 +22,7 @@ class TopicTerms:
     """Rows are topics, in the order of `components_`, and then the hidden ones."""
 
     def __init__(self, model: TopicModel) -> None:
-        self.model, self.lists = model, model.curation_.lists
+        self.model, self.lists = model, model._fitted.curation.lists
         self.ownership = self.lists.ownership
         self.shown = self.lists.readable(SHOWN)
         self.pools = [_pool(self.lists, row, shown) for row, shown in enumerate(self.shown)]
@@ -43,20 +43,20 @@ class TopicTerms:
         A phrase labels one topic only: that for which it is best.
         """
         model = self.model
-        terms, written = model.topics_.whole_terms, model.written_terms_
+        terms, written = model._fitted.topics.whole_terms, model.written_terms_
         offers = []
         for row, shown in enumerate(self.shown):
             # A longer phrase may be listed in place of the one that makes the best label.
             listed = "\n".join(terms[column] for column in shown)
             top = self.pools[row][:SHOWN].tolist()
             leading = shown + [c for c in top if " " in terms[c] and terms[c] in listed]
-            merits = model.topics_.term_counts[leading] * self.ownership(row, leading) ** 1.5
+            merits = model._fitted.topics.term_counts[leading] * self.ownership(row, leading) ** 1.5
             offers += [
                 (-merit, row, written[column])
                 for column, merit in zip(leading, merits, strict=True)
                 if " " in terms[column] and merit >= LEAST_MERIT_OF_A_LABEL * merits.max()
             ]
-        named, ids = model.custom_names_, [group[0] for group in self.lists.groups]
+        named, ids = model._fitted.curation.names, [group[0] for group in self.lists.groups]
         labels = {row: named[id_] for row, id_ in enumerate(ids) if id_ in named}
         taken = set(labels.values())
         for _, row, phrase in sorted(offers):
@@ -67,7 +67,7 @@ class TopicTerms:
 
     def index(self) -> tuple[dict[str, Any], list[dict[str, Any]]]:
         """The page's vocabulary, and each topic's pool as places in it."""
-        counts = self.model.topics_.term_counts
+        counts = self.model._fitted.topics.term_counts
         commonest = np.argsort(-counts, kind="stable")[:SEARCHED]
         pools = self.pools[: len(self.model.topic_ids_)]
         columns = np.unique(np.concatenate([commonest, *pools]))
@@ -77,7 +77,7 @@ class TopicTerms:
         rows, places = rows[order], places[order]
         leading = np.arange(len(places)) - np.searchsorted(places, places) < TOPICS_OF_A_TERM
         rows, places = rows[leading], places[leading]
-        terms = [self.model.topics_.whole_terms[column] for column in columns.tolist()]
+        terms = [self.model._fitted.topics.whole_terms[column] for column in columns.tolist()]
         written = [self.model.written_terms_[column] for column in columns.tolist()]
         vocabulary = {
             "written": written,

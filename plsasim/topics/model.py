@@ -1,41 +1,39 @@
 """The topic model estimator. It imports the training code and SciPy only when it trains."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from plsasim._base.atomic import PathLike
-from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
-from plsasim._base.memory import Memory, resolve_memory
-from plsasim._base.seeds import RandomState, draw_seed
+from plsasim._base.checks import check_integer
+from plsasim._base.estimator import Transformer
+from plsasim._base.memory import Memory
+from plsasim._base.seeds import RandomState
 from plsasim._base.storage import State, stored
 from plsasim._base.threads import resolve_threads
-from plsasim.phrases.measures import Measure, check_measure
-from plsasim.phrases.patterns import check_patterns
-from plsasim.text.analyzer import Analyzer, choose_analyzer
-from plsasim.text.corpus import Corpus, as_corpus
+from plsasim.phrases.measures import Measure
+from plsasim.phrases.phrase import Phrase
+from plsasim.text.analyzer import Analyzer
+from plsasim.text.corpus import as_corpus
 from plsasim.text.inputs import is_dask
-from plsasim.text.stemming import STEMMERS
-from plsasim.topics.applying import AppliedTopics
-from plsasim.topics.counts import is_matrix
-from plsasim.topics.regularizers import Regularizer, check_regularizers, may_smooth
-from plsasim.topics.trained import Trained
+from plsasim.topics.regularizers import Regularizer
+from plsasim.topics.results.applying import Applier
+from plsasim.topics.results.assignment import NO_TOPIC
+from plsasim.topics.results.counts import is_matrix
+from plsasim.topics.results.curation import Curation
+from plsasim.topics.results.plan import Plan
+from plsasim.topics.results.state import ModalityTopics, ModelState
+from plsasim.topics.settings import Settings, check_ignored
 
 if TYPE_CHECKING:
-    from plsasim.topics.checkpoints import Checkpoints
-    from plsasim.topics.problem import Settings
-    from plsasim.topics.sampling import Sample
-    from plsasim.topics.training import PhraseSettings
-
-MAX_TOPICS = 100_000
-LDA_ALPHA = 0.02
-LDA_BETA = 0.02
-HALF_LIFE_A_TOPIC = 500  # documents
+    from plsasim.topics.results.sampling import Sample
+    from plsasim.topics.training.checkpoints import Checkpoints
 
 
-class TopicModel(AppliedTopics):
+class TopicModel(Transformer):
     """Topics of a collection, with multi-word terms.
 
     Parameters
@@ -43,6 +41,8 @@ class TopicModel(AppliedTopics):
     n_topics : int
     algorithm : "lda", "plsa" or "wntm"
         WNTM trains LDA on each term's neighbours, for very short texts.
+    effort : "fast", "balanced" or "thorough"
+        How much time to give for better and more stable topics.
     phrases : "sim", "plain", "iter" or None
         "plain" adds the best bigrams as terms. "sim" also lets terms that share a word
         reinforce each other. "iter" makes bigrams from the top words of a previous fit.
@@ -73,15 +73,17 @@ class TopicModel(AppliedTopics):
     document_passes : int
         BigARTM's schedule: each iteration restarts every document and updates it this often.
     alpha, beta : float
-        Priors added to a document's and a term's topic counts. By default 0 for PLSA, and
-        LDA learns them, starting from 0.02.
+        Priors added to a document's and a term's topic counts. By default 0 for PLSA. LDA learns
+        alpha, and sets beta by how much words repeat within documents.
     contrast : float
         The share of perplexity, roughly, to give up for topics that list their own terms before
-        general ones. By default 0.0075 for LDA on words with learnt priors and no regularisers.
-        Otherwise it is 0: with phrases, the lists have a ranking of their own.
-    max_iter, tol
-        Training stops when the log-likelihood changes by less than `tol`, relatively, in an
-        iteration, or after `max_iter`.
+        general ones. By default 0.0075 for LDA on words. With phrases, the lists have a ranking of
+        their own instead.
+    max_iter : int
+        A limit on the iterations. It changes nothing in a fit that needs fewer.
+    tol : float
+        If given, training goes on until the log-likelihood changes by less than this, relatively,
+        in an iteration, or until `max_iter`. By default `effort` decides when to stop.
     half_life : float, "auto" or None
         For `partial_fit`: the documents after which earlier ones count half. "auto" is 500 for
         each topic, and None never forgets.
@@ -97,6 +99,7 @@ class TopicModel(AppliedTopics):
 
     Attributes
     ----------
+    plan_ : what ran, which prints as a few lines. None for a file saved by 0.3.0 or earlier
     components_ : array of n_topics x n_terms, whose rows sum to 1
     terms_, written_terms_ : each column's lemmas joined by a space, and its usual spelling
     topic_ids_, topic_names_, topic_sizes_ : for each row of `components_`. Training numbers
@@ -113,6 +116,7 @@ class TopicModel(AppliedTopics):
         n_topics: int = 20,
         *,
         algorithm: str = "lda",
+        effort: str = "balanced",
         phrases: str | None = "sim",
         measure: Measure = "tf",
         n_phrases: int = 1000,
@@ -133,7 +137,7 @@ class TopicModel(AppliedTopics):
         beta: float | None = None,
         contrast: float | None = None,
         max_iter: int = 200,
-        tol: float = 1e-4,
+        tol: float | None = None,
         half_life: float | str | None = "auto",
         max_waiting: int = 300_000,
         n_threads: int | None = None,
@@ -143,6 +147,7 @@ class TopicModel(AppliedTopics):
     ) -> None:
         self.n_topics = n_topics
         self.algorithm = algorithm
+        self.effort = effort
         self.phrases = phrases
         self.measure = measure
         self.n_phrases = n_phrases
@@ -171,6 +176,10 @@ class TopicModel(AppliedTopics):
         self.random_state = random_state
         self.verbose = verbose
 
+    def check_parameters(self) -> None:
+        """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
+        Settings.of(self)
+
     def fit(
         self,
         X: Any,
@@ -196,17 +205,16 @@ class TopicModel(AppliedTopics):
         checkpoint : a file that the fit is saved to, every `checkpoint_every` seconds
             The same call resumes from it after a crash. It is deleted at the end.
         """
-        from plsasim.topics.checkpoints import Checkpoints
-        from plsasim.topics.fitting import Fit
-        from plsasim.topics.knowledge import check_ignored
+        from plsasim.topics.inputs.reading import Metadata
+        from plsasim.topics.training.batch import fit
+        from plsasim.topics.training.checkpoints import Checkpoints
 
         check_ignored(y)
-        if isinstance(checkpoint, Checkpoints):  # the caller's to delete
-            self.trained_ = Fit(self, labels, terms, columns, start, checkpoint).on(X)
-            return self
-        checkpoints = Checkpoints(checkpoint, checkpoint_every)
-        self.trained_ = Fit(self, labels, terms, columns, start, checkpoints).on(X)
-        checkpoints.discard()
+        given = checkpoint  # a command keeps its own until the model is saved
+        own = given if isinstance(given, Checkpoints) else Checkpoints(given, checkpoint_every)
+        self._model_state = fit(X, Metadata(labels, terms, columns), Settings.of(self), start, own)
+        if own is not given:
+            own.discard()
         return self
 
     def partial_fit(
@@ -223,19 +231,109 @@ class TopicModel(AppliedTopics):
         New words and phrases get new columns, and topics keep their numbers and their curation.
         If this fails, the model is as it was.
         """
-        from plsasim.topics.knowledge import check_ignored
-        from plsasim.topics.online.update import Update
+        from plsasim.topics.inputs.reading import Metadata
+        from plsasim.topics.training.online.update import partial_fit
 
         check_ignored(y)
-        if trained := Update(self).on(X, labels, terms, columns):
-            self.trained_ = trained
+        before = vars(self).get("_model_state")
+        if state := partial_fit(X, Metadata(labels, terms, columns), Settings.of(self), before):
+            self._model_state = state
         return self
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> NDArray[np.float64]:
         """`fit` and then `transform`, reading and analysing X once."""
         if not (is_dask(X) or is_matrix(X)):
-            X = self._read(X, self.check_parameters()[0].n_threads)
+            self.check_parameters()
+            X = as_corpus(X, self.analyzer, resolve_threads(self.n_threads), self.memory)
         return self.fit(X, y, **options).transform(X)
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Each document's topic shares. One with no known term gets 1 / n_topics of each.
+
+        With the shares of any hidden topics, a row sums to 1. Dask gives a Dask array.
+        """
+        if is_dask(X):
+            from plsasim.topics.training.cluster import transform_lazily
+
+            return transform_lazily(self._fitted, self.n_threads, X)
+        return self._applier().transform(X)
+
+    def predict(self, X: Any) -> NDArray[np.int64]:
+        """The number of each document's largest topic.
+
+        It is -1, no topic, if the document has no known term or that topic is hidden.
+        """
+        applier = self._applier()
+        ids = np.array([*applier.state.curation.groups, NO_TOPIC], np.int64)
+        return np.concatenate([ids[run.top] for run in applier.assign(applier.count(X).counts)])
+
+    def known_share(self, X: Any) -> NDArray[np.float64]:
+        """The share of each document's terms that the model knows; 0 if it has none.
+
+        Even topic shares mean "a bit of everything" when this is high, and "no idea" when low.
+        A term that no topic has, and what goes to hidden topics, do not count as known.
+        """
+        applier = self._applier()
+        return applier.known_share(applier.count(X))
+
+    def transform_with_known_share(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """`transform` and `known_share`, reading and analysing X once."""
+        applier = self._applier()
+        counted = applier.count(X)
+        return applier.transform(counted.counts), applier.known_share(counted)
+
+    def perplexity(self, X: Any) -> float:
+        """Held-out perplexity by document completion; lower is better.
+
+        It is per term, so it compares only models with the same vocabulary.
+        """
+        applier = self._applier()
+        return applier.complete(applier.count(X).counts).perplexity
+
+    def score(self, X: Any, y: None = None) -> float:
+        """The mean held-out log-probability of a term, for scikit-learn's model selection."""
+        return -float(np.log(self.perplexity(X)))
+
+    def top_terms(self, n: int = 10, *, distinct: bool = True) -> list[list[str]]:
+        """The terms that describe each topic, as people write them.
+
+        They are likelier in the topic than elsewhere, and a phrase stands in for the words in it.
+        Without `distinct`, they are simply the most probable ones.
+        """
+        rows, written = self.top_columns(n, distinct=distinct), self.written_terms_
+        return [[written[column] for column in row] for row in rows]
+
+    def top_columns(self, n: int = 10, *, distinct: bool = True) -> list[list[int]]:
+        """The columns of `components_` that `top_terms` lists."""
+        state, n = self._fitted, check_integer("n", n, 1)
+        if distinct:
+            return state.curation.lists.readable(n)[: state.topics.n_topics]
+        return state.topics.rankings(n)
+
+    def top_weights(self, n: int = 10) -> list[list[float]]:
+        """For each of `top_terms`, its share of the topic's tokens in the training text."""
+        lists, rows = self._fitted.curation.lists, self.top_columns(n)
+        return [lists.weights(topic, columns).tolist() for topic, columns in enumerate(rows)]
+
+    def rename_topic(self, topic: int, name: str) -> "TopicModel":
+        """Give a topic a name; "" brings back the automatic one."""
+        return self._curated(self._fitted.curation.renamed(topic, name))
+
+    def merge_topics(self, topics: Iterable[int]) -> "TopicModel":
+        """Make one topic of several, under the number of the first."""
+        return self._curated(self._fitted.curation.merged(topics))
+
+    def hide_topics(self, topics: Iterable[int]) -> "TopicModel":
+        """Leave topics out of every output. Their documents get no topic, and no other changes."""
+        return self._curated(self._fitted.curation.without(topics))
+
+    def bar_term(self, topic: int, term: str) -> "TopicModel":
+        """Give a term, spelt as in `top_terms` or `terms_`, no probability in a topic."""
+        return self._curated(self._fitted.curation.with_barred(topic, term))
+
+    def reset_topics(self) -> "TopicModel":
+        """Undo all renaming, merging, hiding and barring."""
+        return self._curated(Curation(self._fitted.curation.trained, self._fitted.names))
 
     def sample(
         self,
@@ -246,104 +344,97 @@ class TopicModel(AppliedTopics):
         random_state: RandomState = 0,
     ) -> "Sample":
         """Draw documents from the topics. A smaller `alpha` gives each document fewer topics."""
-        from plsasim.topics.sampling import draw_documents
+        from plsasim.topics.results.sampling import draw_documents
 
-        self.topics_.check_has_terms()
-        topics = self.components_, self.topic_sizes_ / self.topic_sizes_.sum(), self.terms_
-        return draw_documents(*topics, n_documents, length, alpha, random_state)
+        return draw_documents(self._fitted.topics, n_documents, length, alpha, random_state)
 
     def to_pyldavis(self, X: Any) -> dict[str, Any]:
         """Arguments for pyLDAvis: `pyLDAvis.prepare(**model.to_pyldavis(corpus))`."""
-        from plsasim.report.export import pyldavis_arguments
+        from plsasim.topics.results.pyldavis import pyldavis_arguments
 
-        return pyldavis_arguments(self, X)
+        return pyldavis_arguments(self._applier(), X)
 
-    def check_parameters(self) -> tuple["Settings", "PhraseSettings"]:
-        """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
-        from plsasim.topics.knowledge import check_modalities, check_seeds
-        from plsasim.topics.problem import Settings
-        from plsasim.topics.training import PhraseSettings
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        return np.array([f"topic_{t}" for t in self.topic_ids_], object)
 
-        check_choice("algorithm", self.algorithm, ("lda", "plsa", "wntm"))
-        check_choice("phrases", self.phrases, (None, "plain", "sim", "iter"))
-        check_choice("sim_stemmer", self.sim_stemmer, (None, *STEMMERS))
-        choose_analyzer(self.analyzer, {})
-        is_lda = self.algorithm != "plsa"
-        if self.phrases == "iter" and self.phraser is not None:
-            raise ValueError(
-                "phrases='iter' makes its own phrases: use phraser with 'sim' or 'plain'"
-            )
-        if self.phrases is None and self.phraser is not None:
-            raise ValueError(
-                "phrases=None means words only, so the phraser's phrases would go unused: "
-                "leave one of the two out"
-            )
-        n_topics = check_integer("n_topics", self.n_topics, 1, MAX_TOPICS)
-        n_background = check_integer("n_background", self.n_background, 0, n_topics - 1)
-        if (n_named := len(check_seeds(self.seeds))) > n_topics - n_background:
-            raise ValueError(
-                f"{n_named} seed lists need n_topics of {n_named + n_background} or more"
-            )
-        check_modalities(self.modalities)
-        self._forgetting()
-        regularizers = check_regularizers(self.regularizers, n_topics, n_background)
-        passes = self.document_passes
-        alpha = LDA_ALPHA * is_lda if self.alpha is None else self.alpha
-        beta = LDA_BETA * is_lda if self.beta is None else self.beta
-        learn_alpha = self.algorithm == "lda" and self.alpha is None
-        learn_beta = self.algorithm == "lda" and self.beta is None and not may_smooth(regularizers)
-        contrast = None if learn_alpha and learn_beta and not regularizers else 0.0
-        if self.contrast is not None:
-            contrast = check_number("contrast", self.contrast, 0, 0.1)
-        return Settings(
-            self.algorithm,
-            n_topics,
-            check_number("alpha", alpha, 1e-6 * is_lda, 1e6),
-            check_number("beta", beta, 1e-6 * is_lda, 1e6),
-            check_integer("max_iter", self.max_iter, 1),
-            check_number("tol", self.tol, 0),
-            draw_seed(self.random_state),
-            resolve_threads(self.n_threads),
-            bool(self.verbose),
-            learn_alpha=learn_alpha,
-            learn_beta=learn_beta,
-            contrast=contrast,
-            regularizers=regularizers,
-            n_background=n_background,
-            memory=resolve_memory(self.memory),
-            document_passes=None
-            if passes is None
-            else check_integer("document_passes", passes, 1, 1000),
-        ), PhraseSettings(
-            self.phrases,
-            check_measure(self.measure),
-            check_integer("n_phrases", self.n_phrases, 0),
-            check_patterns(self.patterns),
-            self.phraser,
-            check_number("sim_weight", self.sim_weight, 0, 1000),
-            self.sim_stemmer,
-            check_integer("n_rounds", self.n_rounds, 0),
-            check_integer("min_count", self.min_count, 1),
-            check_flag("as_published", self.as_published),
-        )
+    @property
+    def plan_(self) -> Plan | None:
+        return self._fitted.plan
 
-    def _forgetting(self) -> tuple[float | None, int]:
-        """`half_life` in documents, and `max_waiting`."""
-        half_life = self.half_life
-        if isinstance(half_life, str):
-            check_choice("half_life, if not a number of documents,", half_life, ("auto", None))
-            half_life = HALF_LIFE_A_TOPIC * self.n_topics
-        half_life = None if half_life is None else check_number("half_life", half_life, 1)
-        return half_life, check_integer("max_waiting", self.max_waiting, 0)
+    @property
+    def components_(self) -> NDArray[np.float64]:
+        return self._fitted.topics.components
 
-    def _read(self, X: Any, n_threads: int) -> Corpus:
-        return as_corpus(X, self.analyzer, n_threads, self.memory)
+    @property
+    def terms_(self) -> list[str]:
+        return self._fitted.topics.terms
+
+    @property
+    def written_terms_(self) -> list[str]:
+        return self._fitted.topics.written
+
+    @property
+    def topic_ids_(self) -> list[int]:
+        return list(self._fitted.curation.groups)
+
+    @property
+    def topic_names_(self) -> list[str]:
+        return self._fitted.curation.topic_names()
+
+    @property
+    def topic_sizes_(self) -> NDArray[np.float64]:
+        return self._fitted.topics.sizes
+
+    @property
+    def alpha_(self) -> NDArray[np.float64]:
+        return self._fitted.alpha()
+
+    @property
+    def modalities_(self) -> dict[str, ModalityTopics]:
+        return self._fitted.shown_modalities()
+
+    @property
+    def analyzer_(self) -> Analyzer | None:
+        return self._fitted.analyzer
+
+    @property
+    def phrase_rounds_(self) -> list[list[Phrase]]:
+        return self._fitted.rounds
+
+    @property
+    def n_iter_(self) -> int:
+        return self._fitted.n_iter
+
+    @property
+    def history_(self) -> list[tuple[int, float]]:
+        return self._fitted.history
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.terms_)
+
+    @property
+    def _fitted(self) -> ModelState:
+        self._check_fitted("_model_state")
+        return self._model_state
+
+    def _applier(self) -> Applier:
+        return Applier(self._fitted, resolve_threads(self.n_threads))
+
+    def _curated(self, curation: Curation) -> "TopicModel":
+        self._model_state = replace(self._fitted, curation=curation)
+        return self
 
     def _repr_html_inner(self) -> str:
         """Notebooks show the topics; before `fit`, scikit-learn's diagram."""
-        from plsasim.report.rendering import notebook_table
+        from plsasim.topics.results.notebook import notebook_table
 
-        return notebook_table(self) if "trained_" in vars(self) else super()._repr_html_inner()
+        if not self.__sklearn_is_fitted__():
+            return super()._repr_html_inner()
+        return notebook_table(self._fitted, self.top_terms(), set(self.seeds or ()))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model_state" in vars(self)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -351,10 +442,13 @@ class TopicModel(AppliedTopics):
         return tags
 
     def _state(self) -> State:
-        return {"parameters": self._stored_parameters(), "trained": self._trained()}
+        return {"parameters": self._stored_parameters(), "trained": self._fitted}
 
     @classmethod
     def _restore(cls, state: State) -> "TopicModel":
         model = cls._from_parameters(state["parameters"])
-        model.trained_ = stored(state, "trained", Trained)
+        model._model_state = stored(state, "trained", ModelState)
+        if "effort" not in state["parameters"]:  # format 1 or 2
+            model.tol = None if model.tol == 1e-4 else model.tol  # the default then
+            model.phraser = model.phraser if model.phrases else None  # it went unused
         return model

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
 from plsasim._base.storage import State, Storable
-from plsasim.topics.rows import Counters, new_counters
+from plsasim.topics.kernel.rows import Counters, new_counters
 
 BACKGROUND_SHARE = 0.05  # of each document's length, added to the background topics
 
@@ -215,10 +216,13 @@ class Decorrelate(_BuiltIn):
         return offsets
 
 
+BUILT_IN = Smooth, Sparse, Decorrelate  # not a user's subclasses, which may do anything
+
+
 def check_regularizers(
     regularizers: object, n_topics: int, n_background: int
 ) -> tuple[Regularizer, ...]:
-    """The caller's regularisers, and then those of the background topics."""
+    """The caller's regularisers that have any strength, and then those of the background topics."""
     if isinstance(regularizers, Regularizer):
         regularizers = (regularizers,)
     if not isinstance(regularizers, list | tuple):
@@ -231,7 +235,8 @@ def check_regularizers(
             )
         if isinstance(regularizer, _BuiltIn):
             regularizer.check_fits(n_topics, n_background)
-    return (*regularizers, *_background(n_topics, n_background))
+    acting = (each for each in regularizers if type(each) not in BUILT_IN or each.strength)
+    return (*acting, *_background(n_topics, n_background))
 
 
 def _background(n_topics: int, n_background: int) -> tuple[Regularizer, ...]:
@@ -242,12 +247,9 @@ def _background(n_topics: int, n_background: int) -> tuple[Regularizer, ...]:
     return Smooth(topics="background"), Smooth(strength, "documents", topics="background")
 
 
-def may_smooth(regularizers: Sequence[Regularizer]) -> bool:
-    """Whether terms may get tokens that the text lacks, which a learnt beta would add to."""
-    return not all(
-        type(each) in (Sparse, Decorrelate) or (type(each) is Smooth and each.on == "documents")
-        for each in regularizers
-    )
+def treat_topics_alike(regularizers: Sequence[Any]) -> bool:
+    """Whether no topic's number means anything to them."""
+    return all(type(each) in BUILT_IN and each.topics in (None, "all") for each in regularizers)
 
 
 def last_turning_point(regularizers: Sequence[Regularizer]) -> int:

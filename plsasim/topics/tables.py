@@ -11,8 +11,8 @@ from plsasim.io.columns import Columns
 from plsasim.io.values import Table, as_text
 from plsasim.io.writing import with_results
 from plsasim.text.corpus import Corpus
-from plsasim.topics.assignment import NO_TOPIC, Assignment, Totals
 from plsasim.topics.model import TopicModel
+from plsasim.topics.results.assignment import NO_TOPIC, Assignment, Totals
 
 Scores = NDArray[np.float32]  # a row a document: these four columns, then its topics' shares
 TOP, N_KNOWN, TOP_SHARE, KNOWN_SHARE, FIRST_TOPIC = range(5)
@@ -20,12 +20,14 @@ NO_TOPIC_NAME = "(no topic)"
 
 
 def score_documents(model: TopicModel, documents: Corpus | list[str]) -> Scores:
-    counts, lengths = model._counts(documents)
-    shares, top, n_known = map(np.concatenate, zip(*model._assign(counts), strict=True))
+    applier = model._applier()
+    counted = applier.count(documents)
+    assigned = Assignment(*map(np.concatenate, zip(*applier.assign(counted.counts), strict=True)))
+    shares, top, n_known = assigned
     scores = np.empty((len(shares), FIRST_TOPIC + shares.shape[1]), np.float32)
     scores[:, TOP], scores[:, N_KNOWN] = top, n_known
     scores[:, TOP_SHARE] = shares.max(axis=1) * (top != NO_TOPIC)
-    scores[:, KNOWN_SHARE] = model._known_share(n_known, lengths, shares)
+    scores[:, KNOWN_SHARE] = applier.known_share(counted, assigned)
     scores[:, FIRST_TOPIC:] = shares
     return scores
 

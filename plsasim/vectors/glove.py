@@ -20,7 +20,7 @@ from plsasim.vectors.sampling import (
     noise_table,
     random_rows,
 )
-from plsasim.vectors.settings import Settings
+from plsasim.vectors.settings import VectorSettings
 from plsasim.vectors.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ PAIRS_AT_ONCE = 2**23
 PIECE_CELLS = 4096
 
 
-def train_glove(vocabulary: Vocabulary, settings: Settings) -> NDArray[np.float32]:
+def train_glove(vocabulary: Vocabulary, settings: VectorSettings) -> NDArray[np.float32]:
     random, dim = np.random.default_rng(settings.seed), settings.dim
     kernel, counts = load_kernel("glove"), vocabulary.counts
     chances = keep_chances(counts, settings.sample_for(int(counts.sum())))
@@ -73,7 +73,7 @@ def train_glove(vocabulary: Vocabulary, settings: Settings) -> NDArray[np.float3
 
 def count_neighbours(
     vocabulary: Vocabulary,
-    settings: Settings,
+    settings: VectorSettings,
     chances: NDArray[np.float64],
     random: np.random.Generator,
 ) -> "csr_matrix":

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_strings
+from plsasim._base.idf import idf
 from plsasim._base.seeds import RandomState, draw_seed
 from plsasim._base.storage import (
     State,
@@ -29,9 +30,9 @@ from plsasim.vectors import evaluation
 from plsasim.vectors.formats import one_file, read_vectors, write_vectors
 from plsasim.vectors.formats.stream import Table, first_not_finite
 from plsasim.vectors.queries import VectorQueries
-from plsasim.vectors.settings import Settings
+from plsasim.vectors.settings import VectorSettings
 from plsasim.vectors.subwords import Subwords
-from plsasim.vectors.texts import average, inverse_frequencies
+from plsasim.vectors.texts import average
 from plsasim.vectors.training import train
 from plsasim.vectors.vocabulary import build_vocabulary, count_documents, spell
 
@@ -160,7 +161,7 @@ class WordVectors(VectorQueries):
             vectors = np.concatenate([vectors, self.subwords_.vectors(unseen)])
         if weighting == "idf" and self.document_counts_ is not None:
             holders = np.pad(self.document_counts_[known], (0, len(unseen)))
-            weights = inverse_frequencies(holders, self.n_documents_)
+            weights = idf(holders, self.n_documents_ + 1).astype(np.float32)
         place_of = np.where(row_of >= 0, used.searchsorted(row_of), -1).astype(np.int32)
         return average(corpus, place_of, vectors, weights, resolve_threads(self.n_threads))
 
@@ -258,14 +259,14 @@ class WordVectors(VectorQueries):
         self._check_fitted("vectors_")
         return np.array([f"wordvectors{i}" for i in range(self.vectors_.shape[1])], object)
 
-    def check_parameters(self) -> Settings:
+    def check_parameters(self) -> VectorSettings:
         """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
         self._check_shared_parameters()
         check_choice("weighting", self.weighting, WEIGHTINGS)
         parameters = self.get_params(deep=False)
-        shared = parameters.keys() & Settings.__dataclass_fields__
+        shared = parameters.keys() & VectorSettings.__dataclass_fields__
         seed = draw_seed(self.random_state)
-        return Settings(seed=seed, **{name: parameters[name] for name in shared})
+        return VectorSettings(seed=seed, **{name: parameters[name] for name in shared})
 
     def _fit(self, X: Any) -> Corpus:
         settings = self.check_parameters()

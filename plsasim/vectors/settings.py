@@ -13,7 +13,7 @@ RATES = {"skipgram": 0.025, "cbow": 0.05, "fasttext": 0.025, "glove": 0.15}
 
 
 @dataclass(frozen=True)
-class Settings:
+class VectorSettings:
     """Checked when made. None stands for the method's usual value.
 
     GloVe has its own loss, and ignores `loss` and `negative`.

@@ -28,11 +28,6 @@ def read_documents(X: Any, analyzer: Analyzer | None, needs_tags: bool, n_thread
     return as_corpus(X if hasattr(X, "shape") else documents, analyzer, n_threads)
 
 
-def inverse_frequencies(holders: NDArray[np.int64], n_documents: int) -> NDArray[np.float32]:
-    """Above 0 even for a word of every document. A word of none counts as a word of one."""
-    return np.log((n_documents + 1) / np.maximum(holders, 1)).astype(np.float32)
-
-
 def average(
     corpus: Corpus,
     row_of: NDArray[np.int32],

@@ -19,7 +19,7 @@ from plsasim.vectors.sampling import (
     noise_table,
     random_rows,
 )
-from plsasim.vectors.settings import Settings
+from plsasim.vectors.settings import VectorSettings
 from plsasim.vectors.subwords import Subwords
 from plsasim.vectors.vocabulary import Vocabulary
 
@@ -47,7 +47,7 @@ class Parts(NamedTuple):
 
 
 def train_word2vec(
-    vocabulary: Vocabulary, settings: Settings
+    vocabulary: Vocabulary, settings: VectorSettings
 ) -> tuple[NDArray[np.float32], Subwords | None]:
     random, dim = np.random.default_rng(settings.seed), settings.dim
     # A mean of rows is shorter than they are, and would be slow to leave zero.
@@ -67,7 +67,7 @@ def train_word2vec(
 
 
 def split_words(
-    words: list[str], settings: Settings
+    words: list[str], settings: VectorSettings
 ) -> tuple[Parts, NDArray[np.int32], NDArray[np.int32]]:
     """Each word's parts, the buckets in use, and the row of each.
 
@@ -100,7 +100,7 @@ def split_words(
 
 def _fit(
     vocabulary: Vocabulary,
-    settings: Settings,
+    settings: VectorSettings,
     inputs: Rows,
     parts: Parts | None,
     random: np.random.Generator,
@@ -154,7 +154,7 @@ def _fit(
         trainer.train(*pieces)
 
 
-def count_noise(settings: Settings) -> tuple[int, int]:
+def count_noise(settings: VectorSettings) -> tuple[int, int]:
     """A block's noise words, in a number that fills the kernel's tiles, and how many are new."""
     if settings.method == "cbow":
         n_noise = 4 * math.ceil(settings.negative / 4)
@@ -164,7 +164,7 @@ def count_noise(settings: Settings) -> tuple[int, int]:
     return n_noise, math.ceil(n_noise / 5)
 
 
-def count_passes(settings: Settings, sameness: float) -> int:
+def count_passes(settings: VectorSettings, sameness: float) -> int:
     """The passes that share an epoch's learning rate: 1, unless a block's step could overshoot.
 
     A block adds up the steps of its repeated words; `sameness` is the chance that two are equal.

@@ -118,7 +118,7 @@ def test_default_threads_respect_affinity():
 def test_ctrl_c_stops_an_endless_fit():
     code = """
 model, counts = ps.TopicModel(500, max_iter=10**9, tol=0), planted(5, 3000, 2000, 200)[1]
-from plsasim.topics.engine import Engine
+from plsasim.topics.training.engine import Engine
 iterate = Engine.iterate
 Engine.iterate = lambda *a, **k: (print(flush=True), iterate(*a, **k))
 model.fit(counts)

@@ -140,5 +140,5 @@ def test_a_released_paraphrase_model_and_index_keep_their_scores():
 def test_a_released_word_network_model_keeps_its_pairs_and_regularisers():
     model = ps.load(RELEASED / "topicmodel-wntm-2.plsasim")
     assert model.transform(["The central bank fears inflation."])[0, 1] > 0.999
-    assert model.mergers_[1].terms == ["opec sell barrel crude"]
+    assert model._fitted.mergers[1].terms == ["opec sell barrel crude"]
     assert model.regularizers == [ps.Sparse(0.01), ps.Decorrelate(0.01)]

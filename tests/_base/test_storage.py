@@ -93,8 +93,8 @@ class Trickle(io.RawIOBase):
 def test_bytes_and_file_objects_load(model, saved, given_as):
     loaded = ps.load(given_as(saved.read_bytes()))
     assert (loaded.transform(TEXTS) == model.transform(TEXTS)).all()
-    assert loaded.topics_.phi.flags.aligned
-    assert not loaded.topics_.phi.flags.writeable
+    assert loaded._fitted.topics.phi.flags.aligned
+    assert not loaded._fitted.topics.phi.flags.writeable
     with pytest.raises(ValueError, match="given to load is damaged"):
         ps.load(given_as(saved.read_bytes()[:-1]))
 
@@ -148,7 +148,7 @@ def test_a_loaded_model_outlives_what_happens_to_its_file_or_buffer(model, saved
 
 
 def test_copied_arrays_start_a_cache_line(saved):
-    topics = ps.load(saved).topics_
+    topics = ps.load(saved)._fitted.topics
     assert {a.ctypes.data % 64 for a in (topics.phi, topics.sizes, topics.term_counts)} == {0}
 
 
@@ -172,13 +172,13 @@ def test_large_vectors_outlive_a_copy_over_their_file(read, tmp_path):
 
 
 def test_a_file_is_mapped_on_request_or_past_the_memory_budget(saved, monkeypatch):
-    assert is_mapped(ps.load(saved, mmap=True).topics_.phi)
+    assert is_mapped(ps.load(saved, mmap=True)._fitted.topics.phi)
     monkeypatch.setattr(memory, "SMALLEST_BUDGET", 0)
     monkeypatch.setattr(memory, "machine_memory", lambda: 2 * saved.stat().st_size)
-    assert not is_mapped(ps.load(saved).topics_.phi)
+    assert not is_mapped(ps.load(saved)._fitted.topics.phi)
     monkeypatch.setattr(memory, "machine_memory", lambda: saved.stat().st_size)
-    assert is_mapped(ps.load(saved).topics_.phi)
-    assert not is_mapped(ps.load(saved, mmap=False).topics_.phi)
+    assert is_mapped(ps.load(saved)._fitted.topics.phi)
+    assert not is_mapped(ps.load(saved, mmap=False)._fitted.topics.phi)
     with pytest.raises(ValueError, match="needs the path"):
         ps.load(saved.read_bytes(), mmap=True)
 
@@ -186,7 +186,7 @@ def test_a_file_is_mapped_on_request_or_past_the_memory_budget(saved, monkeypatc
 @pytest.mark.parametrize("shift", [1, 4])
 def test_arrays_that_a_file_misaligns_are_copied(saved, shift):
     saved.write_bytes(joined(*split(saved.read_bytes()), shift))
-    topics = ps.load(saved, mmap=True).topics_
+    topics = ps.load(saved, mmap=True)._fitted.topics
     assert topics.sizes.flags.aligned
     assert topics.phi.flags.aligned
 

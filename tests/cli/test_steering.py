@@ -65,7 +65,7 @@ def test_curating_does_not_hold_the_file_that_it_replaces(plsasim, monkeypatch):
     saved = []
     monkeypatch.setattr(ps.TopicModel, "save", lambda model, path: saved.append(model))
     plsasim("curate", "model", "--rename", "0=first")
-    assert mapped_file(saved[0].topics_.phi) is None
+    assert mapped_file(saved[0]._fitted.topics.phi) is None
 
 
 @pytest.mark.parametrize(

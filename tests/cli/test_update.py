@@ -30,7 +30,7 @@ def test_update_gives_what_partial_fit_does(plsasim, feed):
         "update", "model", "day.csv", "-o", "model", "--half-life", 50, "--labels", "desk"
     )
     updated = ps.load("model")
-    expected.trained_ = replace(expected.trained_, file_digests=updated.trained_.file_digests)
+    expected._model_state = replace(expected._fitted, file_digests=updated._fitted.file_digests)
     assert Path("model").read_bytes() == saved(expected)
     assert "Mine: " in printed
     assert "sport: " in printed
@@ -62,7 +62,7 @@ def write_day(name, seed, n_documents=30):
 
 
 def n_learnt(path="model"):
-    return ps.load(path).trained_.n_documents
+    return ps.load(path)._fitted.n_documents
 
 
 def pipe_in(monkeypatch, content):
@@ -83,7 +83,7 @@ def test_a_repeated_file_is_skipped(plsasim, feed, monkeypatch, first, again):
     before = ps.load("model")
     plsasim("update", "model", again, "-o", "model", "--labels", "id")
     assert "already counted" in plsasim.remarks
-    assert n_learnt() == before.trained_.n_documents
+    assert n_learnt() == before._fitted.n_documents
     assert (ps.load("model").components_ == before.components_).all()
 
 
@@ -166,7 +166,7 @@ def test_a_model_remembers_only_so_many_files_and_no_names(plsasim, feed, monkey
         write_day(name := f"secret{seed}.csv", seed)
         plsasim("update", "model", name, "-o", "model")
     assert n_learnt() == n_before + 90
-    assert len(ps.load("model").trained_.file_digests) == 4
+    assert len(ps.load("model")._fitted.file_digests) == 4
     assert b"secret" not in Path("model").read_bytes()
 
 

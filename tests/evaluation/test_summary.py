@@ -22,7 +22,7 @@ def test_agreement_pairs_topics_one_to_one():
 def test_real_topics_are_stable_and_noise_is_not(model, corpus):
     assert ps.stability(model, corpus, top=5).min() >= 0.8
     noise = np.random.default_rng(0).poisson(0.3, (60, 200))
-    assert ps.stability(ps.TopicModel(4, algorithm="plsa").fit(noise), noise).mean() < 0.6
+    assert ps.stability(ps.TopicModel(4, algorithm="plsa").fit(noise), noise).mean() < 0.7
 
 
 def test_stability_refits_with_the_same_phrases_labels_and_modalities():

@@ -5,13 +5,12 @@ import pytest
 
 import plsasim as ps
 from plsasim.evaluation.sweep import Sweep, Trial, recommend
-from plsasim.topics.sampling import draw_documents
+from tests import samples
 
 
 def planted(n_topics, n_documents, length):
-    topics = np.random.default_rng(0).dirichlet(np.full(400, 0.05), n_topics)
-    sizes, words = np.full(n_topics, 1 / n_topics), [f"w{i}" for i in range(400)]
-    return draw_documents(topics, sizes, words, n_documents, length, 0.1, 0)
+    counts = samples.planted(n_topics, n_documents, 400, length)[1]
+    return [[f"w{term}" for term in np.repeat(row.indices, row.data)] for row in counts]
 
 
 def advice(*rows):
@@ -24,7 +23,7 @@ def trials(*rows):
 
 @pytest.mark.parametrize(("n_topics", "n_documents", "length"), [(5, 100, 60), (12, 600, 40)])
 def test_recovers_a_planted_number_that_was_never_tried(n_topics, n_documents, length):
-    texts = planted(n_topics, n_documents, length).token_lists()
+    texts = planted(n_topics, n_documents, length)
     sweep = ps.choose_n_topics(texts, [2, 8, 16, 24], model=ps.TopicModel(n_threads=1))
     assert sweep.n_topics == pytest.approx(n_topics, rel=0.2)
 

@@ -6,8 +6,8 @@ import pytest
 
 import plsasim as ps
 from plsasim.report.terms import SHOWN
-from plsasim.topics.curation import Curation
-from plsasim.topics.term_lists import without_repeats
+from plsasim.topics.results.curation import Curation
+from plsasim.topics.results.term_lists import without_repeats
 from tests.report.conftest import row_with
 
 FLAGS = [
@@ -60,7 +60,7 @@ def overlapping():
     counts = rng.poisson(rng.gamma(0.3, 5, (60, len(terms))))
     model = ps.TopicModel(5).fit(counts, terms=terms)
     endings = [(column, f"w{column % 40}") for column in range(40, len(terms), 3)]
-    model._curated(Curation(replace(model.topics_, endings=endings)))
+    model._curated(Curation(replace(model._fitted.topics, endings=endings)))
     return model
 
 
@@ -76,12 +76,12 @@ def test_the_slider_ranks_by_relevance(show, overlapping):
     page, phi, terms = show(overlapping, None), overlapping.components_, overlapping.terms_
     open_topic(page, 0)
     page.fill("#relevance", "0.6")
-    lists = overlapping.curation_.lists
+    lists = overlapping._fitted.curation.lists
     relevance = 0.4 * np.log(lists.merits(0)) + 0.6 * np.log(
         phi[0] / (overlapping.topic_sizes_ @ phi)
     )
     ranking = lists.listable(0, np.argsort(-relevance).tolist())
-    chosen = without_repeats(ranking, overlapping.topics_.whole_terms, SHOWN)
+    chosen = without_repeats(ranking, overlapping._fitted.topics.whole_terms, SHOWN)
     expected = [terms[column] for column in chosen]
     assert page.locator(TERMS).all_text_contents() == expected != overlapping.top_terms(SHOWN)[0]
 

@@ -7,7 +7,7 @@ from scipy.sparse import csr_matrix
 from sklearn import config_context
 
 import plsasim as ps
-from plsasim.topics.curation import Curation
+from plsasim.topics.results.curation import Curation
 from tests.report.conftest import N_DOCUMENTS, row_with
 
 
@@ -62,7 +62,7 @@ def test_a_topic_that_the_documents_lack_has_no_typical_ones(report, model, rows
 
 
 def test_the_word_that_ends_a_phrase_is_highlighted_with_it(report, monkeypatch):
-    monkeypatch.setattr("plsasim.topics.endings.FEWEST_TERMS", 0)
+    monkeypatch.setattr("plsasim.phrases.completion.FEWEST_TERMS", 0)
     monkeypatch.setattr("plsasim.report.terms.MARKED", 0)
     texts = ["We thank the World Health Organization."] * 12
     (topic,) = report(ps.TopicModel(1).fit(texts), texts)["topics"]
@@ -73,7 +73,7 @@ def test_a_name_is_highlighted_on_both_sides_of_its_phrase(report, monkeypatch):
     texts = ["We thank the African Peer Review Mechanism Panel today."] * 12
     model = ps.TopicModel(1, phraser=["peer review"]).fit(texts)
     column = model.terms_.index("peer review")
-    topics = replace(model.topics_, endings=[(column, "mechanism panel african")])
+    topics = replace(model._fitted.topics, endings=[(column, "mechanism panel african")])
     monkeypatch.setattr("plsasim.report.terms.TopicTerms.marked", lambda self, row: [column])
     (topic,) = report(model._curated(Curation(topics)), texts)["topics"]
     assert topic["excerpts"][0]["pieces"][1::2] == ["African", "Peer Review", "Mechanism", "Panel"]
@@ -174,7 +174,7 @@ def test_pyldavis_arguments(model, rows):
     assert arguments["doc_topic_dists"] == pytest.approx(model.transform(texts)[1:], abs=1e-6)
     assert arguments["topic_term_dists"] == pytest.approx(model.components_, abs=0.01)
     assert arguments["topic_term_dists"].min() > 0
-    assert arguments["term_frequency"] == pytest.approx(model.topics_.term_counts)
+    assert arguments["term_frequency"] == pytest.approx(model._fitted.topics.term_counts)
     assert (arguments["sort_topics"], arguments["start_index"]) == (False, 0)
     with pytest.warns(UserWarning, match="without gaps"):
         model.hide_topics([0]).to_pyldavis(texts)
@@ -182,7 +182,7 @@ def test_pyldavis_arguments(model, rows):
 
 def test_shares_that_wait_on_disk_give_the_same_report(report, model, corpus, monkeypatch):
     in_memory = report(model, corpus)
-    monkeypatch.setattr("plsasim.topics.assignment.SHARES_AT_ONCE", 3 * 7)
+    monkeypatch.setattr("plsasim.topics.results.assignment.SHARES_AT_ONCE", 3 * 7)
     monkeypatch.setattr("plsasim.report.documents._HELD_BYTES", 100)
     on_disk = report(model, corpus)
     for found, expected in zip(on_disk["topics"], in_memory["topics"], strict=True):

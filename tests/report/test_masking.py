@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plsasim as ps
+from plsasim.privacy.masking import masked, stems
 from plsasim.report.excerpts import PASSAGE_TOKENS
-from plsasim.report.masking import masked, stems
 from plsasim.report.prose import spaced
 from tests.report.conftest import SUBJECTS
 
@@ -237,7 +237,7 @@ def test_a_phrase_is_not_completed_with_a_detail(report):
     texts = [
         f"{t}. Customer Care Zhangwei (at) acme.com" if i % 3 else t for i, t in enumerate(texts)
     ]
-    corpus = ps.Corpus.from_texts(texts, "en")
+    corpus = ps.Corpus.from_texts(texts, analyzer=ps.Analyzer("en", keep_repeats=True))
     model = ps.TopicModel(3).fit(corpus)
     assert "Customer Care Zhangwei" in model.written_terms_
     report(model, corpus)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import plsasim as ps
-from plsasim.report.people import identifies_people
+from plsasim.privacy.people import identifies_people
 from tests.cli.conftest import plsasim as plsasim
 from tests.report.test_masking import excerpts
 

@@ -73,7 +73,7 @@ def test_boilerplate_and_copies_are_set_aside_alike_on_disk(small, monkeypatch):
     model = ps.TopicModel(3).fit(corpus)
     assert model.analyzer_.boilerplate.tolist() == expected.analyzer_.boilerplate.tolist() != []
     assert model.terms_ == expected.terms_
-    np.testing.assert_array_equal(model.topics_.term_counts, expected.topics_.term_counts)
+    np.testing.assert_array_equal(model._fitted.topics.term_counts, expected._fitted.topics.term_counts)
     np.testing.assert_allclose(model.topic_sizes_, expected.topic_sizes_, atol=1e-4)
 
 

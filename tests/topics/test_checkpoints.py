@@ -7,9 +7,8 @@ import pytest
 
 import plsasim as ps
 from plsasim._base.pages import mapped_file
-from plsasim.topics import stages
-from plsasim.topics.checkpoints import Checkpoint
-from plsasim.topics.engine import Engine
+from plsasim.topics.training.checkpoints import Checkpoint
+from plsasim.topics.training.engine import Engine
 from tests.samples import planted, themed_texts
 
 COUNTS = planted(n_documents=600)[1]
@@ -38,33 +37,25 @@ def run(model, X, path, monkeypatch, stop_after=None, **options):
 @pytest.mark.parametrize(
     ("options", "X", "stops"),
     [
-        ({}, COUNTS, [7, 45, 60 + 30, 60 + 90, 60 + 103]),
+        ({}, COUNTS, [1, 2, 7, 10, 18]),
+        ({"n_topics": 200}, COUNTS, [9]),
         ({"algorithm": "plsa", "tol": 0, "max_iter": 9}, COUNTS, [3, 4]),
         ({"phrases": "iter", "tol": 0, "max_iter": 20, "modalities": {"tag": 1}}, TEXTS, [5, 25]),
         ({"algorithm": "wntm", "max_iter": 20, "regularizers": [ps.Sparse()]}, TEXTS, [11]),
     ],
-    ids=["lda", "plsa", "iter", "wntm"],
+    ids=["lda", "active topics", "plsa", "iter", "wntm"],
 )
 def test_a_stopped_fit_resumes_and_ends_the_same(options, X, stops, tmp_path, monkeypatch):
     path, columns = tmp_path / "fit.checkpoint", {"tag": np.arange(len(TEXTS)) % 3}
-    whole = ps.TopicModel(5, **options)
+    whole = ps.TopicModel(**(options := {"n_topics": 5} | options))
     n_in_all = run(whole, X, path, monkeypatch, columns=columns)
     for stop in np.diff([0, *stops]):
-        run(ps.TopicModel(5, **options), X, path, monkeypatch, stop, columns=columns)
-    resumed = ps.TopicModel(5, **options, n_threads=1)
+        run(ps.TopicModel(**options), X, path, monkeypatch, stop, columns=columns)
+    resumed = ps.TopicModel(**options, n_threads=1)
     assert run(resumed, X, path, monkeypatch, columns=columns) == n_in_all - stops[-1]
     np.testing.assert_array_equal(resumed.components_, whole.components_)
     assert (resumed.n_iter_, resumed.history_) == (whole.n_iter_, whole.history_)
     assert list(tmp_path.iterdir()) == []
-
-
-def test_a_fit_resumes_after_its_sample(tmp_path, monkeypatch):
-    monkeypatch.setattr(stages, "SAMPLE_CELLS", COUNTS.nnz // 2.1)
-    monkeypatch.setattr(stages, "SAMPLE_CELLS_A_TOPIC", 0)
-    path, whole, resumed = tmp_path / "c", ps.TopicModel(5), ps.TopicModel(5)
-    run(resumed, COUNTS, path, monkeypatch, run(whole, COUNTS, path, monkeypatch) - 6)
-    assert run(resumed, COUNTS, path, monkeypatch) == 6
-    np.testing.assert_array_equal(resumed.components_, whole.components_)
 
 
 def test_the_documents_counters_are_resumed_from_the_disk(tmp_path, monkeypatch):
@@ -119,7 +110,7 @@ def test_a_checkpoint_that_cannot_be_written_does_not_cost_the_fit(tmp_path, mon
 KILLED = """
 import os, sys
 from plsasim.cli import main
-from plsasim.topics.engine import Engine
+from plsasim.topics.training.engine import Engine
 iterate = Engine.iterate
 Engine.iterate = lambda e, *a, **k: os._exit(9) if e.iteration == 5 else iterate(e, *a, **k)
 main()

@@ -8,8 +8,8 @@ from scipy.sparse import csr_matrix
 from scipy.stats import entropy
 
 import plsasim as ps
-from plsasim.topics.contrast import add_contrast
-from plsasim.topics.rows import new_counters
+from plsasim.topics.kernel.rows import new_counters
+from plsasim.topics.training.contrast import add_contrast
 
 
 def with_general_terms(seed=0, n_topics=10):
@@ -41,16 +41,7 @@ def test_it_buys_diversity_for_that_much_perplexity():
     assert 1 < default.perplexity(counts()) / plain.perplexity(counts()) < 1.015
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"algorithm": "plsa"},
-        {"alpha": 0.1},
-        {"beta": 0.01},
-        {"max_iter": 30},
-        {"regularizers": [ps.Smooth()]},
-    ],
-)
+@pytest.mark.parametrize("options", [{"algorithm": "plsa"}, {"effort": "fast"}])
 def test_other_fits_get_it_only_when_asked(options):
     plain, default, asked = (
         ps.TopicModel(4, contrast=contrast, **options).fit(counts()).components_
@@ -75,7 +66,7 @@ def test_smooth_topics_are_shifted_in_little_memory_and_as_if_at_once(monkeypatc
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < phi.nbytes
-    monkeypatch.setattr("plsasim.topics.contrast.SHARE_AT_ONCE", 1)
+    monkeypatch.setattr("plsasim.topics.training.contrast.SHARE_AT_ONCE", 1)
     add_contrast(whole, sizes, 0.01)
     assert np.array_equal(phi, whole)
 

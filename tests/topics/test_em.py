@@ -4,57 +4,40 @@ from scipy.sparse import csr_matrix
 from sklearn.decomposition import NMF
 
 import plsasim as ps
-from plsasim.topics.engine import Engine
-from plsasim.topics.pace import Move
-from plsasim.topics.problem import Settings
-from tests.samples import planted, problem_of, worst_match
+from tests.samples import planted, worst_match
 from tests.topics import reference
 
-
-def engine(algorithm, counts, alpha=0.0, beta=0.0):
-    return Engine(problem_of(counts), Settings(algorithm, 6, alpha, beta, 1, 0, 0, 2))
+START = reference.norm(np.random.default_rng(0).random((6, 40)))
+COUNTS = planted(n_documents=60, n_terms=40)[1] + csr_matrix(np.eye(60, 40))
 
 
 def test_plsa_is_classic_em():
-    _, counts = planted(n_documents=40, n_terms=50)
-    state = engine("plsa", counts)
-    phi = reference.norm(state.text.counters[:, :6].T.astype(float)).T
-    theta = np.full((40, 6), 1 / 6)
+    model = ps.TopicModel(6, algorithm="plsa", max_iter=8, tol=0).fit(COUNTS, start=START)
+    phi, theta = START.T, np.full((60, 6), 1 / 6)
     for _ in range(8):
-        state.iterate(Move())
-        phi, theta = reference.plsa_iteration(counts.toarray(), phi, theta)
-    np.testing.assert_allclose(state.text.counters[:, :6] / state.text.totals, phi, atol=1e-5)
-    np.testing.assert_allclose(reference.norm(state.documents()[:, :6]), theta, atol=1e-5)
+        phi, theta = reference.plsa_iteration(COUNTS.toarray(), phi, theta)
+    np.testing.assert_allclose(model.components_, phi.T, atol=1e-5)
 
 
 def test_plsa_stops_where_scikit_learns_kl_factorisation_does():
     """PLSA and NMF under the Kullback-Leibler loss have the same fixed points."""
-    _, counts = planted(n_documents=60, n_terms=40)
-    state = engine("plsa", counts)
-    for _ in range(2000):
-        state.iterate(Move())
-    ours = (
-        state.documents()[:, :6].astype(float),
-        (state.text.counters[:, :6] / state.text.totals).T,
-    )
+    phi = ps.TopicModel(6, algorithm="plsa", max_iter=2000, tol=0).fit(COUNTS).components_
+    n_td = reference.fold_in(COUNTS.toarray(), phi.T, 0, 2000) * COUNTS.sum(axis=1).A
     peer = NMF(6, init="custom", solver="mu", beta_loss="kullback-leibler", max_iter=10, tol=0)
-    theirs = peer.fit_transform(counts.astype(float), W=ours[0].copy(), H=ours[1].copy())
-    np.testing.assert_allclose(theirs @ peer.components_, ours[0] @ ours[1], atol=0.01)
+    theirs = peer.fit_transform(COUNTS.astype(float), W=n_td.copy(), H=phi.copy())
+    np.testing.assert_allclose(theirs @ peer.components_, n_td @ phi, rtol=0.01, atol=0.01)
 
 
 def test_lda_updates_documents_and_then_terms():
-    _, counts = planted(n_documents=40, n_terms=50)
-    state, dense = engine("lda", counts, 0.05, 0.02), counts.toarray()
-    documents, terms = (
-        state.documents()[:, :6].astype(float),
-        state.text.counters[:, :6].astype(float),
+    model = ps.TopicModel(6, alpha=0.05, beta=0.02, max_iter=1).fit(COUNTS, start=START)
+    counts, held_out = COUNTS.toarray(), model.plan_.held_out
+    terms = START.T * counts.sum() / 6 + 0.02
+    documents, scales = counts.sum(axis=1)[:, None] / np.full(6, 6) + 0.05, 1 / terms.sum(axis=0)
+    documents = reference.update(counts, documents, terms, scales, 0.05, 0.02, relaxation=1.45)
+    terms = reference.update(
+        counts.T, terms, documents, scales, 0.02, 0.05, held_out, other_held_out=1.5 * held_out
     )
-    for _ in range(3):
-        state.iterate(Move(1.5, 1.5))
-        r = 1 / terms.sum(axis=0)
-        documents = reference.update(dense, documents, terms, r, 0.05, 0.02, 1, 1.5)
-        terms = reference.update(dense.T, terms, documents, r, 0.02, 0.05, 2, 1.5)
-    np.testing.assert_allclose(state.text.counters[:, :6], terms, rtol=1e-3, atol=1e-4)
+    np.testing.assert_allclose(model.components_, reference.norm(terms.T), rtol=1e-3)
 
 
 def test_plsa_likelihood_never_falls():
@@ -73,12 +56,11 @@ def test_planted_topics_are_recovered(algorithm, seed):
     assert model.n_iter_ < model.max_iter
 
 
-def test_learning_beta_tells_apart_topics_that_share_their_terms():
+def test_topics_that_share_their_terms_are_told_apart():
     rng = np.random.default_rng(0)
     topics = rng.dirichlet(np.full(500, 0.5), 10)
     counts = csr_matrix(rng.poisson(60 * rng.dirichlet(np.full(10, 0.2), 600) @ topics))
-    learnt, fixed = (ps.TopicModel(10, beta=beta).fit(counts) for beta in (None, 0.02))
-    assert worst_match(topics, learnt.components_) > worst_match(topics, fixed.components_) + 0.01
+    assert worst_match(topics, ps.TopicModel(10).fit(counts).components_) > 0.88
 
 
 @pytest.mark.parametrize("algorithm", ["lda", "plsa"])
@@ -114,7 +96,7 @@ def test_more_topics_than_the_data_can_hold(algorithm, counts):
     np.testing.assert_allclose(model.components_.sum(axis=1), 1)
     np.testing.assert_allclose(model.transform(counts).sum(axis=1), 1)
     assert model.topic_sizes_.sum() == pytest.approx(1)
-    assert (model.topics_.term_counts == np.ravel(counts.sum(axis=0))).all()
+    assert (model._fitted.topics.term_counts == np.ravel(counts.sum(axis=0))).all()
 
 
 def test_a_model_too_large_for_memory_is_refused():

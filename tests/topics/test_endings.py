@@ -10,7 +10,7 @@ ASEAN = "We thank the Association of {} Asian Nations."
 
 @pytest.fixture(autouse=True)
 def _any_vocabulary(monkeypatch):
-    monkeypatch.setattr("plsasim.topics.matrices.FEWEST_TERMS", 0)
+    monkeypatch.setattr("plsasim.topics.inputs.term_matrix.FEWEST_TERMS", 0)
 
 
 def spelling(phrase, texts):
@@ -75,7 +75,7 @@ def test_a_link_in_a_name_does_not_count_for_a_term_spelt_like_it():
     corpus = ps.Corpus.from_tokens([words] * 12 + [["plus"]] * 5, [tags] * 12 + [["NOUN"]] * 5)
     kept = corpus.lexicon.tags != TAG_IDS["CCONJ"]
     lexicon = replace(corpus.lexicon, kept=kept, grammars=[("en", ("NOUN NOUN",))])
-    topics = ps.TopicModel(1, max_iter=1).fit(replace(corpus, lexicon=lexicon)).topics_
+    topics = ps.TopicModel(1, max_iter=1).fit(replace(corpus, lexicon=lexicon))._fitted.topics
     assert "Red Cross plus Peru" in topics.written
     assert topics.term_counts[topics.columns["plus"]] == 5
 

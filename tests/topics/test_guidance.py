@@ -6,10 +6,7 @@ import pytest
 from scipy.sparse import csr_matrix
 
 import plsasim as ps
-from plsasim.topics.engine import Engine
-from plsasim.topics.pace import Move
-from plsasim.topics.problem import Settings
-from tests.samples import RUSSIAN_THEMES, planted, problem_of, themed_texts
+from tests.samples import RUSSIAN_THEMES, planted, themed_texts
 from tests.topics import reference
 
 TEXTS = themed_texts()
@@ -116,7 +113,7 @@ def test_labels_that_cannot_be_topics_are_refused(y, cause):
 def test_y_changes_nothing(method, y):
     with_y, without = (getattr(ps.TopicModel(3), method)(TEXTS, each) for each in (y, None))
     assert np.array_equal(with_y.components_, without.components_)
-    assert not with_y.custom_names_
+    assert not with_y._fitted.curation.names
 
 
 @pytest.mark.parametrize("gap", [None, np.nan, "", pd.NA])
@@ -144,7 +141,7 @@ def test_a_pipelines_target_does_not_leak_into_the_features():
 
 def test_a_label_is_one_however_its_number_is_written():
     labels = ["1", "1.0", 1.0, " 1", "007", "-1.0"] * 15
-    assert ps.TopicModel(3).fit(TEXTS, labels=labels).custom_names_ == {0: "1", 1: "007"}
+    assert ps.TopicModel(3).fit(TEXTS, labels=labels)._fitted.curation.names == {0: "1", 1: "007"}
 
 
 def test_labels_must_match_the_documents():
@@ -157,18 +154,20 @@ def test_modalities_follow_the_formulas():
         planted(n_documents=30, n_terms=40)[1],
         planted(n_documents=30, n_terms=6, seed=1)[1],
     )
-    engine = Engine(
-        problem_of(words, [csr_matrix(2.5 * tags)]), Settings("plsa", 4, 0, 0, 1, 0, 0, 1)
-    )
-    parts = engine.text, *engine.others
-    phi = np.vstack([part.counters[:, :4] / part.totals for part in parts])
-    counts, theta = np.hstack([words.toarray(), 2.5 * tags.toarray()]), np.full((30, 4), 0.25)
+    words, tags = words + csr_matrix(np.eye(30, 40)), (tags.toarray() > 5).astype(float)
+    tags = tags[:, tags.any(axis=0)]
+    start = reference.norm(np.random.default_rng(0).random((4, 40)))
+    model = ps.TopicModel(4, algorithm="plsa", modalities={"tag": 2.5}, max_iter=6, tol=0)
+    column = [[f"tag{number}" for number in np.flatnonzero(row)] for row in tags]
+    model.fit(words, columns={"tag": column}, start=start)
+    phi = np.vstack([start.T, np.tile(reference.norm(tags.sum(axis=0)), (4, 1)).T])
+    counts, theta = np.hstack([words.toarray(), 2.5 * tags]), np.full((30, 4), 0.25)
     for _ in range(6):
-        engine.iterate(Move())
         phi, theta = reference.plsa_iteration(counts, phi, theta)
         phi = np.vstack([part / part.sum(axis=0) for part in np.split(phi, [40])])
-    found = np.vstack([part.counters[:, :4] / part.totals for part in parts])
-    np.testing.assert_allclose(found, phi, atol=1e-5)
+    values, of_tags = model.modalities_["tag"]
+    found = np.hstack([model.components_, of_tags[:, np.argsort(values)]])
+    np.testing.assert_allclose(found, phi.T, atol=1e-5)
 
 
 @pytest.mark.parametrize("algorithm", ["lda", "plsa", "wntm"])

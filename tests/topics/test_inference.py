@@ -7,8 +7,7 @@ from scipy.sparse import csr_matrix
 
 import plsasim as ps
 from plsasim._kernels.cells import count_sorted
-from plsasim.topics.halves import split_halves
-from plsasim.topics.inference import complete_documents
+from plsasim.topics.results.perplexity import complete_documents, split_halves
 from tests.samples import planted, themed_texts
 from tests.topics import reference
 
@@ -34,7 +33,7 @@ def test_perplexity_is_document_completion(model):
 
 
 def test_impossible_tokens_are_floored_and_counted():
-    topics = ps.TopicModel(1, algorithm="plsa").fit(csr_matrix([[4, 0]])).topics_
+    topics = ps.TopicModel(1, algorithm="plsa").fit(csr_matrix([[4, 0]]))._fitted.topics
     result = complete_documents(csr_matrix([[0, 6]]), topics.phi, 1, 1)
     assert result == (pytest.approx(1e12), 3, 3)
 
@@ -90,7 +89,7 @@ def test_one_text_few_texts_and_many_get_the_same_bits(options, monkeypatch):
     texts = ["", "emu", " ".join(themed_texts(per_theme=3)), *themed_texts(per_theme=2)]
     model = ps.TopicModel(19, max_iter=5, **options).fit(themed_texts())
     alone, few = np.vstack([model.transform([text]) for text in texts]), model.transform(texts)
-    monkeypatch.setattr("plsasim.topics.applying.FEW_TOKENS", 0)
+    monkeypatch.setattr("plsasim.topics.results.applying.FEW_TOKENS", 0)
     np.testing.assert_equal([alone, few], [model.transform(texts)] * 2)
     assert any(" " in term for term in model.terms_) == (model.phrases is not None)
 
@@ -98,6 +97,6 @@ def test_one_text_few_texts_and_many_get_the_same_bits(options, monkeypatch):
 def test_perplexity_is_the_same_a_few_documents_at_a_time(model, monkeypatch):
     counts = planted()[1][250:290]
     at_once = model.perplexity(counts)
-    monkeypatch.setattr("plsasim.topics.assignment.SHARES_AT_ONCE", 3 * 5)
-    monkeypatch.setattr("plsasim.topics.inference._CELLS_AT_ONCE", 7 * 5)
+    monkeypatch.setattr("plsasim.topics.results.assignment.SHARES_AT_ONCE", 3 * 5)
+    monkeypatch.setattr("plsasim.topics.results.perplexity._CELLS_AT_ONCE", 7 * 5)
     assert model.perplexity(counts) == at_once

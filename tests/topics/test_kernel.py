@@ -6,8 +6,9 @@ from scipy.sparse import csr_matrix
 
 from plsasim._base.simd import load_kernel
 from plsasim._kernels.cpu import instruction_sets
-from plsasim.topics import active, rows
-from plsasim.topics.rows import Rows, copied, new_counters
+from plsasim.topics.kernel import rows
+from plsasim.topics.kernel import slots as active
+from plsasim.topics.kernel.rows import Rows, copied, new_counters
 from tests.topics import reference
 
 
@@ -73,9 +74,17 @@ def test_a_row_that_offsets_would_empty_goes_without_them():
 
 def test_score_is_the_log_likelihood():
     counts, own, others, scales = problem(1, 20)
-    expected = (counts * np.log(own[:, :20] * scales @ others[:, :20].T)).sum()
+    theta = reference.norm(own[:, :20].astype(float))
+    expected = (counts * np.log(theta * scales @ others[:, :20].T)).sum()
     result = Rows(csr_matrix(counts), 20, 1).update(own, others, scales, score=True)
     assert result.score == pytest.approx(expected, rel=1e-5)
+
+
+@given(seed=st.integers(0, 10**6), width=st.sampled_from([1, 7, 16, 34, 154, 600]))
+def test_rows_times_a_table_is_the_matrix_product(seed, width):
+    counts, _, table, _ = problem(seed, width)
+    product = Rows(csr_matrix(counts), width, 2).times(table)
+    np.testing.assert_allclose(product, counts @ table, rtol=1e-4)
 
 
 def test_one_step_of_the_worked_example():

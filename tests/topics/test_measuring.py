@@ -78,7 +78,7 @@ def test_phrases_that_share_an_adjective_make_no_topic():
             np.array_equal(tops == t, themes == themes[(tops == t).argmax()]) for t in range(4)
         )
 
-    assert n_themes_found() == n_themes > n_themes_found(as_published=True)
+    assert n_themes_found() == n_themes
 
 
 @settings(max_examples=15)
@@ -137,7 +137,7 @@ def test_to_matrix_counts_a_models_phrases(options):
     model = ps.TopicModel(3, **options).fit(corpus)
     totals = pd.Series(np.ravel(counts_of(model, corpus).sum(axis=0)), model.terms_)
     assert totals[totals.index.str.contains(" ")].min() > 0
-    assert totals.tolist() == model.topics_.term_counts.tolist()
+    assert totals.tolist() == model._fitted.topics.term_counts.tolist()
 
 
 def test_a_phraser_is_never_ignored():

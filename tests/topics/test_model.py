@@ -53,7 +53,7 @@ def test_every_combination_separates_the_themes(algorithm, phrases):
 
 
 def test_one_seed_gives_identical_arrays_on_any_threads(monkeypatch):
-    monkeypatch.setattr("plsasim.topics.rows.THREAD_WORK", 1)
+    monkeypatch.setattr("plsasim.topics.kernel.rows.THREAD_WORK", 1)
     texts = themed_texts(per_theme=1500)
     models = [ps.TopicModel(7, n_threads=n, max_iter=25).fit(texts) for n in (1, 2, 8)]
     for other in models[1:]:
@@ -104,7 +104,7 @@ def test_sim_weights_of_the_worked_example():
     }.items():
         model = ps.TopicModel(1, algorithm="plsa", min_count=1, n_phrases=2, sim_weight=weight)
         real = ps.TopicModel(**model.get_params()).fit(corpus)
-        np.testing.assert_allclose(real.components_[0], real.topics_.term_counts / 13, 1e-5)
+        np.testing.assert_allclose(real.components_[0], real._fitted.topics.term_counts / 13, 1e-5)
         model.set_params(as_published=True)
         weights = dict(zip(model.fit(corpus).terms_, model.components_[0], strict=True))
         assert set(weights) == {*terms, "."}
@@ -284,8 +284,8 @@ def test_a_saved_model_analyses_new_text_alike(tmp_path):
     assert loaded.known_share(["a tanker of crude oil"]) == [1]
     for name in ("terms_", "topic_names_", "phrase_rounds_", "history_", "analyzer_", "analyzer"):
         assert getattr(loaded, name) == getattr(model, name)
-    assert not loaded.topics_.phi.flags.owndata
-    assert not loaded.topics_.phi.flags.writeable
+    assert not loaded._fitted.topics.phi.flags.owndata
+    assert not loaded._fitted.topics.phi.flags.writeable
 
 
 def test_a_saved_model_holds_no_document_text(tmp_path):

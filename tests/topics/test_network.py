@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
 
 import plsasim as ps
-from plsasim.topics import network
+from plsasim.topics.inputs import word_network as network
 from tests.samples import THEMES
 
 TERMS = list("abcde")

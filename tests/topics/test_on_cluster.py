@@ -11,9 +11,8 @@ import pytest
 
 import plsasim as ps
 from plsasim.text.spread import Spooled
-from plsasim.topics import pace
-from plsasim.topics.engine import Engine
-from plsasim.topics.problem import Problem
+from plsasim.topics.inputs.training_set import TrainingSet
+from plsasim.topics.training.engine import Engine
 from tests.samples import planted, themed_texts, worst_match
 from tests.text.cleaning.texts import pasted, varied_texts, with_footer
 from tests.topics.test_checkpoints import run
@@ -52,7 +51,7 @@ def bag(texts=TEXTS):
 
 def assert_alike(one, other):
     assert (one.terms_, one.written_terms_) == (other.terms_, other.written_terms_)
-    np.testing.assert_array_equal(one.topics_.term_counts, other.topics_.term_counts)
+    np.testing.assert_array_equal(one._fitted.topics.term_counts, other._fitted.topics.term_counts)
     np.testing.assert_allclose(one.components_, other.components_, atol=1e-3)
     np.testing.assert_allclose(one.topic_sizes_, other.topic_sizes_, atol=1e-3)
 
@@ -98,12 +97,10 @@ def test_workers_give_the_local_model(client, options):
     assert (spread.analyzer_, spread.phrase_rounds_) == (local.analyzer_, local.phrase_rounds_)
 
 
-def test_workers_fit_on_active_topics(client, monkeypatch):
-    monkeypatch.setattr(pace, "LEAST_BRISK_WORK", 0)
-    monkeypatch.setattr(pace, "SLOTS_FROM", 20)
-    counts = planted(n_documents=300)[1]
+def test_workers_fit_on_active_topics(client):
+    counts = planted(n_topics=100, n_documents=1000, n_terms=1000)[1]
     tokens = [[f"w{term}" for term in np.repeat(row.indices, row.data)] for row in counts]
-    model = ps.TopicModel(20, phrases=None, max_iter=7, tol=0)
+    model = ps.TopicModel(200, phrases=None, max_iter=7, tol=0)
     local = model.fit(tokens).perplexity(tokens)
     assert model.fit(bag(tokens)).perplexity(tokens) == pytest.approx(local, rel=0.005)
 
@@ -141,7 +138,7 @@ def test_documents_never_come_to_the_client(client, monkeypatch):
 @pytest.mark.parametrize("moment", ["counting", "iterating"])
 def test_killing_a_worker_changes_nothing(client, monkeypatch, moment):
     calm, killed = ps.TopicModel(5, **SHORT).fit(bag()), []
-    owner, name = (Engine, "iterate") if moment == "iterating" else (Problem, "rows")
+    owner, name = (Engine, "iterate") if moment == "iterating" else (TrainingSet, "gathered")
     original = getattr(owner, name)
 
     def dying(self, *arguments, **options):
@@ -155,7 +152,7 @@ def test_killing_a_worker_changes_nothing(client, monkeypatch, moment):
     np.testing.assert_array_equal(shaken.components_, calm.components_)
 
 
-def test_sent_texts_that_are_lost_cost_one_stage_and_change_nothing(client, monkeypatch):
+def test_sent_texts_that_are_lost_change_nothing(client, monkeypatch):
     from plsasim._base import cluster
 
     calm, shaken = (ps.TopicModel(5, phrases="iter", **SHORT) for _ in range(2))
@@ -171,7 +168,7 @@ def test_sent_texts_that_are_lost_cost_one_stage_and_change_nothing(client, monk
 
     monkeypatch.setattr(Engine, "iterate", losing)
     shaken.fit(Spooled.of(TEXTS, 2))
-    assert made == [*range(10), *range(4), *range(10)]
+    assert made == [*range(10), *range(4), *range(10), *range(10)]
     np.testing.assert_array_equal(shaken.components_, calm.components_)
 
 

@@ -1,10 +1,9 @@
 import numpy as np
 
-from plsasim.topics import priors
+from plsasim.topics.training import priors
 
 
-def test_an_uneven_prior_is_recovered_from_drawn_counts(monkeypatch):
-    monkeypatch.setattr(priors, "SHRINKAGE", 1)
+def test_an_uneven_prior_is_recovered_from_drawn_counts():
     rng = np.random.default_rng(0)
     true = np.array([0.4, 0.2, 0.05, 0.02, 0.02])
     counts = rng.multinomial(30_000, rng.dirichlet(true, 4000))
@@ -14,19 +13,10 @@ def test_an_uneven_prior_is_recovered_from_drawn_counts(monkeypatch):
     np.testing.assert_allclose(alpha, true, rtol=0.15)
 
 
-def test_beta_is_recovered_from_drawn_counts(monkeypatch):
-    monkeypatch.setattr(priors, "SHRINKAGE", 1)
-    rng = np.random.default_rng(0)
-    counts = rng.multinomial(10**7, rng.dirichlet(np.full(400, 0.2), 20)).T
-    beta = 0.02
-    for _ in range(7):
-        beta = priors.learn_beta(counts + beta, counts.sum(axis=0), beta)
-    np.testing.assert_allclose(beta, 0.2, rtol=0.1)
-
-
-def test_empty_documents_do_not_decide_whether_priors_are_learnt():
-    assert priors.can_learn(np.repeat([40.0, 0], [200, 2000]), 5)
-    assert not priors.can_learn(np.repeat([400.0, 0], [20, 200]), 5)
+def test_overshot_counters_do_not_inflate_alpha():
+    counts = np.random.default_rng(0).gamma(0.2, 10, (300, 8))
+    learnt = (priors.learn_alpha(k * counts, counts.sum(axis=1), np.full(8, 0.1)) for k in (1, 1.5))
+    np.testing.assert_allclose(*learnt)
 
 
 def test_empty_documents_do_not_crowd_the_sample():

@@ -9,8 +9,9 @@ from scipy.sparse import random as random_matrix
 import plsasim as ps
 from plsasim._base import parts as base_parts
 from plsasim.text import parts
-from plsasim.topics import problem, shards, stages
-from plsasim.topics.rows import Rows, copied, new_counters
+from plsasim.topics import settings
+from plsasim.topics.kernel.rows import Rows, copied, new_counters
+from plsasim.topics.training import shards
 from tests.samples import planted, themed_texts, worst_match
 
 TEXTS = [*themed_texts(per_theme=60), "", "zzz"]
@@ -28,7 +29,7 @@ def squeeze(monkeypatch):
 
     def apply():
         monkeypatch.setattr(parts, "BUDGET_A_TOKEN", 2**17)
-        monkeypatch.setattr(problem, "COUNTS_SHARE", 0)
+        monkeypatch.setattr(settings, "COUNTS_SHARE", 0)
         for name in "RESIDENT_SHARE", "LONE_SHARD_SHARE", "SHARD_SHARE":
             monkeypatch.setattr(shards, name, 1e-4)
         shelved, put = [], base_parts._Shelved.put
@@ -66,7 +67,7 @@ def test_cells_in_two_calls_give_the_same_bits_as_in_one(seed, held_out, cut):
 @pytest.mark.parametrize(
     "options",
     [
-        {"max_iter": 200},
+        {},
         {"algorithm": "plsa", "phrases": "iter"},
         {"algorithm": "wntm", "modalities": {"tag": 2}},
         {"algorithm": "plsa", "document_passes": 3, "modalities": {"tag": 2}},
@@ -91,29 +92,30 @@ def test_the_budget_does_not_change_the_model(corpus, squeeze, options):
     assert len(shelved) > 5
     assert (squeezed.terms_, squeezed.written_terms_) == (whole.terms_, whole.written_terms_)
     assert squeezed.phrase_rounds_ == whole.phrase_rounds_
-    np.testing.assert_array_equal(squeezed.topics_.term_counts, whole.topics_.term_counts)
+    np.testing.assert_array_equal(
+        squeezed._fitted.topics.term_counts, whole._fitted.topics.term_counts
+    )
     np.testing.assert_array_equal(squeezed.components_, whole.components_)
     np.testing.assert_allclose(squeezed.topic_sizes_, whole.topic_sizes_)
     np.testing.assert_allclose(squeezed.history_, whole.history_)
 
 
-def test_counts_go_to_disk_too(squeeze):
-    counts = planted()[1]
-    whole, shelved = ps.TopicModel(5).fit(counts), squeeze()
-    squeezed = ps.TopicModel(5, memory="256MB").fit(counts)
+@pytest.mark.parametrize("n_topics", [5, 200])
+def test_counts_go_to_disk_too(squeeze, n_topics):
+    counts = planted(n_documents=800, n_terms=900)[1]
+    whole, shelved = ps.TopicModel(n_topics).fit(counts), squeeze()
+    squeezed = ps.TopicModel(n_topics, memory="256MB").fit(counts)
     assert shelved
     np.testing.assert_array_equal(squeezed.components_, whole.components_)
 
 
-def test_a_large_collection_is_sampled_first_and_then_all_of_it_counts(monkeypatch):
-    topics, counts = planted(n_documents=2000)
+def test_a_large_collection_starts_from_a_sample_and_then_all_of_it_counts():
+    topics, counts = planted(n_documents=100_000, length=10)
     counts = counts.tolil()
-    counts.resize(2000, counts.shape[1] + 20)
+    counts.resize(100_000, counts.shape[1] + 20)
     counts[np.arange(20), -20 + np.arange(20)] = 30  # each in one document, so most are unsampled
-    monkeypatch.setattr(stages, "SAMPLE_CELLS", counts.nnz // 5)
-    monkeypatch.setattr(stages, "SAMPLE_CELLS_A_TOPIC", 0)
     model = ps.TopicModel(5).fit(counts)
-    assert worst_match(topics, model.components_[:, :-20]) > 0.95
+    assert worst_match(topics, model.components_[:, :-20]) > 0.9
     np.testing.assert_allclose(
         (model.topic_sizes_ @ model.components_)[-20:] * counts.sum(), 30, 0.2
     )

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import plsasim as ps
-from plsasim.topics.curation import Curation
-from plsasim.topics.fitted import Topics
-from plsasim.topics.rows import new_counters
-from plsasim.topics.term_lists import without_repeats
+from plsasim.topics.kernel.rows import new_counters
+from plsasim.topics.results.curation import Curation
+from plsasim.topics.results.term_lists import without_repeats
+from plsasim.topics.results.topics import Topics
 
 
 @pytest.mark.parametrize(

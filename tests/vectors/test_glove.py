@@ -9,12 +9,12 @@ from plsasim._base.simd import load_kernel
 from plsasim._kernels.cpu import instruction_sets
 from plsasim.vectors import glove
 from plsasim.vectors.sampling import noise_table, random_rows
-from plsasim.vectors.settings import Settings
+from plsasim.vectors.settings import VectorSettings
 from plsasim.vectors.vocabulary import build_vocabulary
 
 
 def count(vocabulary, window, chances):
-    settings, random = Settings(window=window), np.random.default_rng(0)
+    settings, random = VectorSettings(window=window), np.random.default_rng(0)
     return glove.count_neighbours(vocabulary, settings, chances, random).toarray()
 
 

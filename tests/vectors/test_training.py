@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import plsasim as ps
-from plsasim.vectors.settings import Settings
+from plsasim.vectors.settings import VectorSettings
 from plsasim.vectors.training import train
 from plsasim.vectors.vocabulary import build_vocabulary
 
@@ -25,7 +25,7 @@ def planted(n_documents, length, n_words=20, prefix=""):
 def fit(documents, method, **options):
     corpus = documents if isinstance(documents, ps.Corpus) else ps.Corpus.from_tokens(documents)
     vocabulary = build_vocabulary(corpus, 1)
-    settings = Settings(**{"dim": 12, "sample": 0, "n_threads": 1} | method | options)
+    settings = VectorSettings(**{"dim": 12, "sample": 0, "n_threads": 1} | method | options)
     return vocabulary.words, *train(vocabulary, settings)
 
 
@@ -131,4 +131,4 @@ def test_a_mapped_corpus_gives_the_same(tmp_path):
 )
 def test_bad_settings_are_named(options):
     with pytest.raises((ValueError, TypeError), match=next(iter(options))):
-        Settings(**options)
+        VectorSettings(**options)

@@ -7,7 +7,7 @@ from scipy.sparse import csr_matrix
 from plsasim._base.simd import load_kernel
 from plsasim._kernels.cpu import instruction_sets
 from plsasim.vectors.sampling import huffman_tree, noise_table, random_rows
-from plsasim.vectors.settings import Settings
+from plsasim.vectors.settings import VectorSettings
 from plsasim.vectors.word2vec import split_words
 from tests.vectors.test_subwords import gensim_hashes
 from tests.vectors.word2vec_reference import train_piece
@@ -36,7 +36,7 @@ def test_the_kernel_matches_the_reference(
     tokens = random.integers(n_words, size=sum(lengths), dtype=np.int32)
     start = min(3, len(tokens) - 1)
     keep = random.choice(np.array([0, 2**30, 2**31, 2**31], np.uint32), n_words)
-    parts = split_words(WORDS, Settings())[0] if method == "fasttext" else None
+    parts = split_words(WORDS, VectorSettings())[0] if method == "fasttext" else None
     mixture = csr_matrix(parts[::-1]).toarray() if parts else np.eye(n_words)
     inputs = random_rows(mixture.shape[1], dim, 0.5, random)
     outputs = random_rows(n_words, dim, 0.5, random)
@@ -82,7 +82,7 @@ def test_the_kernel_matches_the_reference(
     st.lists(st.text("abя", max_size=7), min_size=1, unique=True), st.sampled_from([1, 9, 10**6])
 )
 def test_shared_rows_keep_fasttexts_means(words, n_buckets):
-    parts, buckets, row_ids = split_words(words, Settings(buckets=n_buckets))
+    parts, buckets, row_ids = split_words(words, VectorSettings(buckets=n_buckets))
     row_of = dict(zip(buckets.tolist(), row_ids.tolist(), strict=True))
     holders = {bucket: [] for bucket in row_of}
     for word, weights in zip(words, csr_matrix(parts[::-1]).toarray(), strict=True):

@@ -76,13 +76,11 @@ def evaluate_examples(
             stacklevel=2,
         )
     chances, answers = model.predict_proba(texts), model._places(texts) % len(names)
-    each = class_scores(truth, answers, len(names))
+    used = np.union1d(truth, answers)
+    each = (column.tolist() for column in class_scores(truth, answers, used))
     intents = [
-        {"intent": name, "messages": examples, "precision": precision, "recall": recall, "f1": f1}
-        for name, examples, answered, precision, recall, f1 in zip(
-            names, *(column.tolist() for column in each), strict=True
-        )
-        if examples or answered
+        {"intent": names[i], "messages": int(n), "precision": precision, "recall": recall, "f1": f1}
+        for i, precision, recall, f1, n in zip(used, *each, strict=True)
     ]
     result = {"messages": len(texts), **macro_scores(truth, answers, chances)._asdict()}
     result["abstained"] = float(np.mean(answers == len(classes)))

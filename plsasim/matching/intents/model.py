@@ -27,7 +27,7 @@ from plsasim._base.seeds import RandomState, check_random_state, new_generator
 from plsasim._base.storage import State, expect, stored, stored_array
 from plsasim._base.threads import resolve_threads
 from plsasim.matching.intents.calibration import Calibration, held_out_folds
-from plsasim.matching.intents.network import Network, Settings, train_network
+from plsasim.matching.intents.network import Network, NetworkSettings, train_network
 from plsasim.matching.intents.ngrams import Grams, NgramVocabulary, batches
 from plsasim.matching.messages import messages_of, repaired
 from plsasim.text.cleaning.repairs import RULES, stored_rules
@@ -158,7 +158,7 @@ class IntentClassifier(Classifier):
                 report(done := done + n_steps)
 
             def train(examples: NDArray[np.intp], n_members: int) -> Network:
-                settings = Settings(n_members, round(epochs * len(examples)), self.dropout)
+                settings = NetworkSettings(n_members, round(epochs * len(examples)), self.dropout)
                 return train_network(
                     rows, labels, examples, shape, settings, random, n_threads, advance
                 )

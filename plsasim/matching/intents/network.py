@@ -22,7 +22,7 @@ VALUES_A_CALL = 20_000_000  # which keeps Ctrl-C prompt
 STEPS_A_CLASS, MOST_HASTE = 400, 8
 
 
-class Settings(NamedTuple):
+class NetworkSettings(NamedTuple):
     n_members: int
     n_steps: int
     dropout: float
@@ -75,7 +75,7 @@ def train_network(
     labels: NDArray[np.int32],
     examples: NDArray[np.intp],
     shape: tuple[int, int],
-    settings: Settings,
+    settings: NetworkSettings,
     random: np.random.Generator,
     n_threads: int,
     advance: Callable[[int], None] = lambda n_steps: None,

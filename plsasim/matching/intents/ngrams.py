@@ -1,6 +1,5 @@
 """Raw text to sparse TF-IDF rows of word and character n-grams, in microseconds a text."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_flag, check_integer, check_number
+from plsasim._base.idf import idf
 from plsasim._base.known import Shares, usual_share
 from plsasim._base.storage import State, Storable, expect, stored_array
 from plsasim._kernels.ngrams import Reader, find, weigh
@@ -109,9 +109,9 @@ class NgramVocabulary(Storable):
         keys, counts = _document_counts(grams.reader(), texts)
         size = min(max(int(np.sum(counts >= min_count)), min_size), max_size)
         kept = np.sort(np.argsort(-counts, kind="stable")[:size])
-        unknown_idf = 1 + math.log(1 + len(texts))
-        idf = (unknown_idf - np.log1p(counts[kept])).astype(np.float32)
-        return cls(grams, shares, keys[kept], idf, unknown_idf, _usual(keys, counts, kept))
+        weights = 1 + idf(np.append(counts[kept], 0) + 1, len(texts) + 1)  # the last: unknown
+        known, unknown = weights[:-1].astype(np.float32), float(weights[-1])
+        return cls(grams, shares, keys[kept], known, unknown, _usual(keys, counts, kept))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -172,14 +172,14 @@ class NgramVocabulary(Storable):
     def _restore(cls, state: State) -> "NgramVocabulary":
         keys = stored_array(state, "keys", np.uint64)
         expect(len(keys) < 2**28 and np.all(keys[:-1] < keys[1:]), "order of keys")
-        idf = stored_array(state, "idf", np.float32, keys.shape, below=1e6)
+        weights = stored_array(state, "idf", np.float32, keys.shape, below=1e6)
         unknown_idf = check_number("unknown_idf", state["unknown_idf"], 0, 100)
         if "usual" in state:
             usual = stored_array(state, "usual", np.float32, (3,), below=1.001)
         else:
-            counts = np.expm1(unknown_idf - idf.astype(np.float64)).round()
+            counts = np.expm1(unknown_idf - weights.astype(np.float64)).round()
             usual = _usual(keys, counts, np.arange(len(keys)))
-        return cls(Grams(*state["grams"]), state["shares"], keys, idf, unknown_idf, usual)
+        return cls(Grams(*state["grams"]), state["shares"], keys, weights, unknown_idf, usual)
 
 
 def _usual(keys: NDArray[np.uint64], counts: NDArray[Any], kept: NDArray[np.intp]) -> Shares:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.idf import idf
 from plsasim._base.progress import progress
 from plsasim._base.threads import worth_threads
 from plsasim._kernels import postings
@@ -38,7 +39,7 @@ class Candidates:
         self._columns = np.argsort(order) + 1
         priors = np.zeros(len(self._keys))
         np.maximum.at(priors, places.ravel(), tokens.words["prior"].repeat(2))
-        self._idf = np.append(0, (np.log((self.size + 10) / holders) * np.sqrt(priors))[order])
+        self._idf = np.append(0, (idf(holders, self.size + 10) * np.sqrt(priors))[order])
         self.rows = self._weigh(tokens)
         texts = np.arange(self.size, dtype=np.int32).repeat(np.diff(self.rows[0]))
         _, columns, values = self.rows

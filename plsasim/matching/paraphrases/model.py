@@ -15,7 +15,7 @@ from plsasim._base.seeds import RandomState, check_random_state, new_generator
 from plsasim._base.storage import State, expect, saved_paths, stored, stored_array
 from plsasim._base.threads import resolve_threads
 from plsasim.matching.messages import messages_of
-from plsasim.matching.metrics import Scores, auc, binary_scores
+from plsasim.matching.metrics import Scores, binary_scores
 from plsasim.matching.paraphrases.batch import Batch, Encoder, Extras
 from plsasim.matching.paraphrases.duplicates import Duplicate, Matches
 from plsasim.matching.paraphrases.index import ParaphraseIndex
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from plsasim.vectors.model import WordVectors
 
 N_FOLDS = 5
-CHANCE_AUC = 0.55  # or less
+LEAST_SEPARATION = 0.18  # of the classes' mean scores, in standard deviations: an AUC of 0.55
 
 
 class Trained(NamedTuple):
@@ -182,7 +182,7 @@ class ParaphraseModel(Classifier):
             self.method, batch, left, right, truth, folds, random, n_threads, self.seeds
         )
         method, raw = find_method(self.method).fit(training)
-        if (auc(truth, raw) or 0) <= CHANCE_AUC:
+        if raw[truth].mean() - raw[~truth].mean() <= LEAST_SEPARATION * raw.std():
             warnings.warn(
                 "on held-out pairs the model does no better than chance, so its probabilities say "
                 "little: label more pairs, check the labels, or use similarity",

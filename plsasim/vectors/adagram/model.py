@@ -13,7 +13,7 @@ from plsasim._base.storage import State, stored
 from plsasim._base.threads import resolve_threads
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus
-from plsasim.vectors.adagram.senses import MAX_SENSES, MAX_WINDOW, Senses, Settings, train
+from plsasim.vectors.adagram.senses import MAX_SENSES, MAX_WINDOW, Senses, SenseSettings, train
 from plsasim.vectors.lookup import UnknownWordError, WordIndex
 from plsasim.vectors.neighbours import NeighbourIndex
 from plsasim.vectors.text_estimator import TextEstimator
@@ -197,10 +197,10 @@ class AdaGram(TextEstimator):
         documents = np.searchsorted(bounds, at, "right") - 1
         return Occurrences(documents, places[at] - corpus.offsets[documents], shares)
 
-    def check_parameters(self) -> Settings:
+    def check_parameters(self) -> SenseSettings:
         """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
         self._check_shared_parameters()
-        return Settings(
+        return SenseSettings(
             check_integer("dim", self.dim, 1, 10_000),
             check_integer("window", self.window, 1, MAX_WINDOW),
             check_integer("epochs", self.epochs, 1, 10**6),

@@ -42,7 +42,7 @@ PIECE_TOKENS = 512
 FLOATS_AT_ONCE = 2**20
 
 
-class Settings(NamedTuple):
+class SenseSettings(NamedTuple):
     dim: int
     window: int
     epochs: int
@@ -139,7 +139,7 @@ def context_tree(counts: NDArray[np.int64], kept: NDArray[np.float64]) -> Tree:
     return huffman_tree(np.minimum.accumulate(np.ceil(counts * kept).astype(np.int64)))
 
 
-def train(vocabulary: Vocabulary, settings: Settings, random: np.random.Generator) -> Senses:
+def train(vocabulary: Vocabulary, settings: SenseSettings, random: np.random.Generator) -> Senses:
     corpus, counts, dim = vocabulary.corpus, vocabulary.counts, settings.dim
     keep = keep_table(vocabulary, settings.sample)
     kept = np.zeros(len(counts) + 1)
@@ -192,7 +192,7 @@ def distinct_senses(
     counts: NDArray[np.float64],
     vectors: Rows,
     mean: NDArray[np.float32],
-    settings: Settings,
+    settings: SenseSettings,
 ) -> tuple[NDArray[np.int64], NDArray[np.float64], Rows]:
     """Merge each word's near copies, in place, drop its rare senses, and sort the rest."""
     sizes, priors = np.diff(first), np.ones(len(counts))

@@ -21,7 +21,7 @@ _QUANTISED = (
 )
 
 
-class _Settings(NamedTuple):
+class _Arguments(NamedTuple):
     dim: int
     window: int
     epochs: int
@@ -48,7 +48,7 @@ class _Settings(NamedTuple):
 def is_fasttext(head: bytes) -> bool:
     if head.startswith(SIGNATURE) or len(head) < struct.calcsize(_SETTINGS):
         return head.startswith(SIGNATURE)
-    return _Settings(*struct.unpack_from(_SETTINGS, head)).are_sound()
+    return _Arguments(*struct.unpack_from(_SETTINGS, head)).are_sound()
 
 
 def read_fasttext(stream: Stream, limit: int | None) -> Table:
@@ -56,7 +56,7 @@ def read_fasttext(stream: Stream, limit: int | None) -> Table:
     version = stream.unpack("<4xi", "the header")[0] if is_signed else 0
     if version > NEWEST_VERSION:
         raise stream.fault(f"fastText's format {version} is unknown; the last is {NEWEST_VERSION}")
-    settings = _Settings(*stream.unpack(_SETTINGS, "the header"))
+    settings = _Arguments(*stream.unpack(_SETTINGS, "the header"))
     n_entries, n_words, n_labels = stream.unpack("<3i8x", "the header")
     n_pruned = stream.unpack("<q", "the header")[0] if is_signed else -1
     if not settings.are_sound() or min(n_words, n_labels) < 0 or n_words + n_labels != n_entries:

@@ -11,6 +11,7 @@ from scipy.sparse import csr_matrix, vstack
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_choice
+from plsasim._base.idf import idf
 from plsasim._base.known import Shares, usual_share
 from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
 from plsasim._kernels.spellings import WordRows
@@ -67,8 +68,7 @@ class Features(Storable):
         holders = np.zeros(len(features), np.int64)
         for _, _, columns, _ in reading.counts(features):
             np.add.at(holders, columns, 1)
-        idf = 1 + np.log((1 + len(corpus)) / (1 + holders))
-        return replace(features, idf=idf.astype(np.float32))
+        return replace(features, idf=1 + idf(holders + 1, len(corpus) + 1).astype(np.float32))
 
     def __len__(self) -> int:
         return self.first_gram + len(self.grams)
@@ -106,12 +106,12 @@ class Features(Storable):
         expect(words and len(set(words)) == len(words), "words")
         expect((np.diff(pairs) > 0).all() and (np.diff(grams) > 0).all(), "order of features")
         size = len(words) + len(pairs) + len(grams)
-        idf = stored_array(state, "idf", np.float32, (size,), below=100)
-        expect(idf.min() >= 1, "values in idf")
+        weights = stored_array(state, "idf", np.float32, (size,), below=100)
+        expect(weights.min() >= 1, "values in idf")
         usual = np.zeros(3, np.float32)
         if "usual" in state:
             usual = stored_array(state, "usual", np.float32, (3,), below=1.001)
-        return cls(state["unit"], words, pairs, grams, idf, usual)
+        return cls(state["unit"], words, pairs, grams, weights, usual)
 
 
 class _Reading:

@@ -32,7 +32,7 @@ from plsasim.vectors.starspace.inputs import (
     read_labels,
     split_pairs,
 )
-from plsasim.vectors.starspace.training import Settings, train
+from plsasim.vectors.starspace.training import StarSpaceSettings, train
 from plsasim.vectors.text_estimator import TextEstimator
 
 MODES = ("labels", "pairs", "item-item", "rest-item", "item-rest")
@@ -225,7 +225,7 @@ class StarSpace(Transformer, TextEstimator):
         self._check_fitted("mode_")
         return np.array([f"starspace{i}" for i in range(self.feature_vectors_.shape[1])], object)
 
-    def check_parameters(self) -> Settings:
+    def check_parameters(self) -> StarSpaceSettings:
         """Raise for any parameter that `fit` would refuse, before time is spent on reading."""
         self._check_shared_parameters()
         check_choice("mode", self.mode, MODES)
@@ -239,7 +239,7 @@ class StarSpace(Transformer, TextEstimator):
                 f"training would diverge with learning_rate={rate:g}: "
                 f"choose at most {LARGEST_RATE:g}, and usually about 0.02"
             )
-        return Settings(
+        return StarSpaceSettings(
             check_integer("dim", self.dim, 2, 10_000),
             check_integer("epochs", self.epochs, 1, 10**6),
             rate,

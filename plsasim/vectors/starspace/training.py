@@ -18,7 +18,7 @@ THREAD_WORK = 800_000  # a batch's features x dimensions that make one more thre
 CALL_WORK = 2**28  # in one kernel call, so that Ctrl-C is seen soon
 
 
-class Settings(NamedTuple):
+class StarSpaceSettings(NamedTuple):
     dim: int
     epochs: int
     learning_rate: float
@@ -33,7 +33,7 @@ class Settings(NamedTuple):
 def train(
     items: csr_matrix,
     examples: Examples,
-    settings: Settings,
+    settings: StarSpaceSettings,
     first_size: float,
     random: np.random.Generator,
 ) -> NDArray[np.float32]:

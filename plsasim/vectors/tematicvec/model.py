@@ -20,8 +20,8 @@ from plsasim.phrases.groups import select_documents
 from plsasim.phrases.phraser import Phraser, mergers_from
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
-from plsasim.topics.knowledge import Seeds
 from plsasim.topics.model import TopicModel
+from plsasim.topics.settings import Seeds
 from plsasim.vectors.lookup import UnknownWordError
 from plsasim.vectors.model import WordVectors
 from plsasim.vectors.neighbours import unit_rows
@@ -247,7 +247,7 @@ class TematicVec(Transformer, TextEstimator):
                 message = f"seeds that are in several lists are left out: {listed(shared)}"
                 warnings.warn(message, stacklevel=4)
             return corpus, rule
-        if hasattr(model, "trained_"):
+        if model.__sklearn_is_fitted__():
             corpus = as_corpus(X, model.analyzer_, n_threads)
             model = copy(model)  # so that later edits to the topics change nothing here
         else:
@@ -328,7 +328,7 @@ class TematicVec(Transformer, TextEstimator):
     def __sklearn_clone__(self) -> "TematicVec":
         """A clone keeps a trained topic model or phraser, which scikit-learn would untrain."""
         model = super().__sklearn_clone__()
-        for name, mark in (("topic_model", "trained_"), ("phraser", "mergers_")):
+        for name, mark in (("topic_model", "_model_state"), ("phraser", "mergers_")):
             if hasattr(getattr(self, name), mark):
                 setattr(model, name, getattr(self, name))
         return model
@@ -336,7 +336,7 @@ class TematicVec(Transformer, TextEstimator):
     def _state(self) -> State:
         """A topic model is written once, and an untrained one as its parameters."""
         state, topics = super()._state(), self.topic_model
-        if topics is not None and not hasattr(topics, "trained_"):
+        if topics is not None and not hasattr(topics, "_model_state"):
             state["topic_parameters"] = topics._stored_parameters()
         if "topic_parameters" in state or isinstance(state.get("rule"), ModelRule):
             state["parameters"]["topic_model"] = None

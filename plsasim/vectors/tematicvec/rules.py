@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from copy import copy
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
@@ -25,9 +24,10 @@ from plsasim._base.storage import (
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.written import parse_phrases, word_runs
 from plsasim.text.corpus import Corpus
-from plsasim.topics.knowledge import Seeds, check_seeds
 from plsasim.topics.model import TopicModel
+from plsasim.topics.results.applying import Applier
 from plsasim.topics.seed_files import read_seeds
+from plsasim.topics.settings import Seeds, check_seeds
 from plsasim.vectors.lookup import plain
 from plsasim.vectors.vocabulary import look_up
 
@@ -169,9 +169,8 @@ class ModelRule(TopicRule):
         return cls(names, model, thresholds)
 
     def _find(self, corpus: Corpus, n_threads: int) -> Members:
-        model = copy(self.model).set_params(n_threads=n_threads)
-        found = []
-        for shares, top, n_known in model._assign(model._counts(corpus)[0]):
+        applier, found = Applier(self.model._fitted, n_threads), []
+        for shares, top, n_known in applier.assign(applier.count(corpus).counts):
             is_top = top[:, None] == np.arange(len(self.names))
             found.append(is_top | (shares >= self.thresholds) & (n_known > 0)[:, None])
         return np.concatenate(found)

@@ -29,8 +29,8 @@ def test_a_pasted_text_trains_as_one_and_counts_as_many(way, method):
     assert len({*tops[:3]}) == 3
     assert (tops[3:300] == tops[:297]).mean() > 0.95
     assert min(tops[300:]) >= 0
-    counts = model._counts(texts)[0]
-    assert model.topics_.term_counts.tolist() == np.ravel(counts.sum(axis=0)).tolist()
+    counts = model._applier().count(texts).counts
+    assert model._fitted.topics.term_counts.tolist() == np.ravel(counts.sum(axis=0)).tolist()
     lengths = np.ravel(counts.sum(axis=1))
     sizes = lengths @ model.transform(texts) / lengths.sum()
     np.testing.assert_allclose(model.topic_sizes_, sizes, 1e-3)

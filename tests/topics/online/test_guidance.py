@@ -40,8 +40,8 @@ def test_labels_keep_their_topics_and_new_ones_take_a_free_one():
 def test_a_new_label_names_the_topic_that_its_documents_have():
     model = ps.TopicModel(3).fit(TEXTS)
     expected = dict(zip(model.transform(TEXTS[:3]).argmax(axis=1).tolist(), THEMES, strict=True))
-    assert model.partial_fit(TEXTS, labels=LABELS).custom_names_ == expected
-    assert model.reset_topics().custom_names_ == expected
+    assert model.partial_fit(TEXTS, labels=LABELS)._fitted.curation.names == expected
+    assert model.reset_topics()._fitted.curation.names == expected
 
 
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])
@@ -85,7 +85,7 @@ def test_an_offset_is_there_once_however_many_batches_there_were(half_life):
 
     model = ps.TopicModel(1, algorithm="plsa", regularizers=[Eight()], half_life=half_life)
     fed(model, np.array([[10.0, 0]] * 20), 2)
-    assert model.components_[0, 1] * model.trained_.stream.totals[0, 0] == pytest.approx(8, 1e-3)
+    assert model.components_[0, 1] * model._fitted.stream.totals[0, 0] == pytest.approx(8, 1e-3)
 
 
 def test_a_regularizer_that_empties_the_topics_leaves_them_uniform():

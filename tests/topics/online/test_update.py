@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix, hstack, vstack
 from sklearn.exceptions import NotFittedError
 
 import plsasim as ps
-from plsasim.topics.online import em, schedule
+from plsasim.topics.training.online import mini_batch, schedule
 from tests.samples import THEMES, planted, themed_texts, worst_match
 from tests.topics import reference
 
@@ -39,7 +39,7 @@ def fed(model, X, size):
 
 
 def assert_sound(model):
-    topics = model.curation_.trained
+    topics = model._fitted.curation.trained
     assert topics.phi.min(initial=0) >= 0
     if topics.terms:
         np.testing.assert_allclose(topics.phi[:, : topics.n_topics].sum(axis=0), 1, atol=1e-4)
@@ -70,12 +70,12 @@ def test_a_step_follows_the_formulas():
     counts = planted(n_documents=600, n_terms=60)[1]
     counts = counts[:, counts[:500].getnnz(axis=0) > 0]
     model = ps.TopicModel(5, half_life=4000, beta=0.05, alpha=0.1, max_iter=2, random_state=1)
-    stream = model.partial_fit(counts[:500]).trained_.stream
+    stream = model.partial_fit(counts[:500])._fitted.stream
     kept, batch = 0.5 ** (100 / 4000), counts[500:].toarray().astype(float)
     assert batch.any(axis=1).all()
     old = kept * (model.components_.T * stream.totals[0] - 0.05)
     more = np.sqrt(100 * batch.sum() / 100)
-    pace = schedule.Pace.at(stream.experience, more, 5)
+    pace = schedule.Pace.at(stream.experience, more, model.plan_)
 
     def scales():
         return (terms.sum(axis=0).mean() / terms.sum(axis=0)) ** pace.balancing / terms.sum(axis=0)
@@ -104,8 +104,8 @@ def test_a_step_follows_the_formulas():
     ],
 )
 def test_saving_between_batches_and_threads_change_nothing(options, monkeypatch):
-    monkeypatch.setattr("plsasim.topics.rows.THREAD_WORK", 1)
-    monkeypatch.setattr("plsasim.topics.rows.BLOCK_CELLS", 16)
+    monkeypatch.setattr("plsasim.topics.kernel.rows.THREAD_WORK", 1)
+    monkeypatch.setattr("plsasim.topics.kernel.rows.BLOCK_CELLS", 16)
     model = ps.TopicModel(4, n_threads=1, **options).partial_fit(TEXTS[:1], columns={"day": [0]})
     twin = model
     for day, batch in enumerate([TEXTS[1:9], TEXTS[9:], themed_texts(SPORT)]):
@@ -149,7 +149,7 @@ def test_curation_and_columns_stay():
     model.rename_topic(oil, "Energy").bar_term(oil, "OPEC").merge_topics([a, b]).hide_topics([c])
     ids, terms = model.topic_ids_, list(model.terms_)
     model.partial_fit(themed_texts(THEMES | SPORT))
-    assert (model.topic_ids_, model.custom_names_) == (ids, {oil: "Energy"})
+    assert (model.topic_ids_, model._fitted.curation.names) == (ids, {oil: "Energy"})
     assert model.terms_[: len(terms)] == terms != model.terms_
     assert ids[model.transform(TEXTS[:1]).argmax()] == oil
     assert model.components_[ids.index(oil), terms.index("opec")] == 0
@@ -159,9 +159,9 @@ def test_curation_and_columns_stay():
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("topicmodel-*")), ids=lambda path: path.stem)
 def test_released_models_learn_on(path):
     model, texts = ps.load(path, mmap=True), themed_texts(THEMES | SPORT, 10)
-    names, terms = model.custom_names_, model.terms_
+    names, terms = model._fitted.curation.names, model.terms_
     model.partial_fit(texts, columns={name: ["new"] * 40 for name in model.modalities_})
-    assert model.custom_names_ == names
+    assert model._fitted.curation.names == names
     assert model.terms_[: len(terms)] == terms
     assert model.known_share(SPORT["sport"]).min() > 0.9
     assert_sound(model)
@@ -198,14 +198,14 @@ def test_a_model_with_no_terms_yet_says_so(tmp_path):
 
 def test_an_interrupted_call_leaves_the_model_as_it_was(monkeypatch):
     model = ps.TopicModel(3).partial_fit(TEXTS)
-    before, learn, calls = saved(model), em.MiniBatch.learn, []
+    before, learn, calls = saved(model), mini_batch.MiniBatch.learn, []
 
     def interrupted(*arguments, **options):
         calls.append(learn(*arguments, **options))
         if len(calls) == 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(em.MiniBatch, "learn", interrupted)
+    monkeypatch.setattr(mini_batch.MiniBatch, "learn", interrupted)
     with pytest.raises(KeyboardInterrupt):
         model.partial_fit(themed_texts(THEMES | SPORT, 400))
     assert saved(model) == before
@@ -287,6 +287,6 @@ def test_a_loaded_model_asks_for_the_code_that_its_file_lacks():
         return pairs.count
 
     model = ps.load(saved(ps.TopicModel(3, measure=measure).partial_fit(TEXTS)))
-    with pytest.raises(ValueError, match=r"set_params\(measure="):
+    with pytest.raises(TypeError, match=r"set_params\(measure="):
         model.partial_fit(TEXTS)
     assert_sound(model.set_params(measure=measure).partial_fit(themed_texts(SPORT)))

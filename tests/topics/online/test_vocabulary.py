@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import plsasim as ps
 from plsasim.phrases.measures import MEASURES
-from plsasim.topics.tally import Tally, pair_keys, word_keys
+from plsasim.topics.results.waiting import WaitingCounts, pair_keys, word_keys
 from tests.samples import RUSSIAN_THEMES, THEMES, themed_texts
 from tests.topics.online.test_update import SPORT, TEXTS, assert_sound, saved
 
@@ -79,7 +79,7 @@ def test_spellings_follow_the_majority():
 
 def named(monkeypatch, phrase, name):
     """A model whose only bigram is `phrase`, and which writes it as `name`."""
-    monkeypatch.setattr("plsasim.topics.matrices.FEWEST_TERMS", 1)
+    monkeypatch.setattr("plsasim.topics.inputs.term_matrix.FEWEST_TERMS", 1)
     texts = [f"We thank the {name} for it."] * 12
     return ps.TopicModel(1, n_phrases=1).partial_fit([*texts, phrase]), texts
 
@@ -95,10 +95,10 @@ def named(monkeypatch, phrase, name):
 )
 def test_small_batches_do_not_cut_a_name(monkeypatch, phrase, name, size, fewest_terms):
     model, texts = named(monkeypatch, phrase, name)
-    monkeypatch.setattr("plsasim.topics.matrices.FEWEST_TERMS", fewest_terms)
+    monkeypatch.setattr("plsasim.topics.inputs.term_matrix.FEWEST_TERMS", fewest_terms)
     for _ in range(3):
         model.partial_fit([*texts[:1] * size, phrase])
-    assert [model.written_terms_[column] for column, _ in model.topics_.endings] == [name]
+    assert [model.written_terms_[column] for column, _ in model._fitted.topics.endings] == [name]
 
 
 def test_large_batches_cut_a_name_that_is_no_longer_usual(monkeypatch):
@@ -106,7 +106,7 @@ def test_large_batches_cut_a_name_that_is_no_longer_usual(monkeypatch):
     assert "Prime Minister of Peru" in model.written_terms_
     model.partial_fit(["We thank the Prime Minister."] * 20)
     assert "Prime Minister" in model.written_terms_
-    assert not model.topics_.endings
+    assert not model._fitted.topics.endings
 
 
 def test_two_parts_of_a_name_do_not_both_get_it(monkeypatch):
@@ -138,14 +138,14 @@ def test_the_waiting_counts_are_bounded_and_keep_what_recurs():
     for day in range(30):
         noise = [[f"w{day}-{i}"] * (2 if day < 10 else 1) for i in range(10)]
         model.partial_fit([*noise, ["late"] * (day >= 15)])
-        assert len(model.trained_.stream.tally.keys) <= 40 + len(model.terms_)
+        assert len(model._fitted.stream.tally.keys) <= 40 + len(model.terms_)
     assert model.terms_ == ["late"]
-    assert len(model.set_params(max_waiting=0).partial_fit([["x"]]).trained_.stream.tally.keys) == 1
+    assert len(model.set_params(max_waiting=0).partial_fit([["x"]])._fitted.stream.tally.keys) == 1
 
 
 @given(st.lists(st.lists(st.text("abé\ud800", max_size=2))))
 def test_a_tally_counts_as_a_counter_does(batches):
-    tally, counter = Tally.empty(), Counter()
+    tally, counter = WaitingCounts.empty(), Counter()
     for words in batches:
         tally = tally.plus(word_keys(words), np.ones(len(words)), np.zeros(len(words)), len(words))
         counter.update(words)

@@ -1,0 +1,1 @@
+"""Finding contact details and people's names, so that pages can be shown without them."""

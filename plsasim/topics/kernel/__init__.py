@@ -1,0 +1,1 @@
+"""Calling the EM kernel."""

@@ -1,0 +1,1 @@
+"""ModelState topics: their state, inference, lists of terms and curation."""

@@ -1,0 +1,60 @@
+"""What a fit ran. `training/planning.py` decides it."""
+
+from dataclasses import dataclass, field, fields
+
+from plsasim._base.storage import State, Storable, expect
+
+
+@dataclass(frozen=True)
+class Plan(Storable):
+    """What a fit ran. It prints as a few lines."""
+
+    algorithm: str
+    effort: str
+    n_topics: int
+    matrix: str
+    schedule: str  # "batch", "Dask" or "online"
+    start: str  # "spectral", "documents" or "given"
+    n_power_steps: int
+    n_rotations: int
+    n_iter: int  # the most, unless a regulariser starts or stops later
+    tol: float
+    overshoots: bool
+    n_calm: int  # the last iterations, which overshoot less or not at all
+    uses_active_topics: bool
+    alpha: float
+    learns_alpha: bool
+    beta: float
+    final_beta: float
+    held_out: float  # of a cell's own votes, from its term's counters
+    contrast: float
+    has_exact_sizes: bool
+    n_rows: int = field(compare=False)
+    n_terms: int = field(compare=False)
+
+    def __repr__(self) -> str:
+        starts = {
+            "spectral": f"spectral, {self.n_power_steps} power steps, {self.n_rotations} rotations",
+            "documents": "each topic leans towards one document",
+            "given": "given topics",
+        }
+        update = "leave-one-out EM" if self.held_out else "EM"
+        update += ", overshooting" * self.overshoots + ", active topics" * self.uses_active_topics
+        length = f"{self.n_iter} iterations" + " on each mini-batch" * (self.schedule == "online")
+        length = f"up to {length}, to a gain of {self.tol:g}" if self.tol else length
+        alpha = f"learnt from {self.alpha:g}" if self.learns_alpha else f"{self.alpha:g}"
+        return (
+            f"{self.algorithm.upper()} with {self.n_topics:,} topics, effort {self.effort!r}\n"
+            f"  matrix    {self.matrix}, {self.n_rows:,} x {self.n_terms:,}\n"
+            f"  start     {starts.get(self.start, self.start)}\n"
+            f"  update    {update}\n"
+            f"  schedule  {self.schedule}, {length}\n"
+            f"  priors    alpha {alpha}, beta {self.beta:.2g}, contrast {self.contrast:g}"
+        )
+
+    @classmethod
+    def _restore(cls, state: State) -> "Plan":
+        for entry in fields(cls):
+            kinds = (int, float) if entry.type is float else entry.type
+            expect(isinstance(state[entry.name], kinds), entry.name)  # type: ignore[arg-type]
+        return cls(**state)

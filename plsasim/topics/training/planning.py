@@ -1,0 +1,101 @@
+"""The one place that decides what a fit runs, from the parameters and the size of the data."""
+
+from typing import NamedTuple
+
+from plsasim.topics.inputs.training_set import Size
+from plsasim.topics.results.plan import Plan
+from plsasim.topics.settings import Settings
+
+ALPHA = 0.02  # where LDA starts
+FINAL_BETA = 0.003
+LEAST_ONLINE_BETA = 0.045  # for PLSA too, or a term could never enter a topic that has lost it
+OVERSHOOTING_SHARE = 0.8  # of the iterations that an effort makes
+CONTRAST = 0.0075
+# Alpha and contrast are estimated from how documents mix topics, which takes this much text.
+FEWEST_DOCUMENTS, SHORTEST_MEAN_LENGTH = 200, 15
+# With this many topics, reading only a row's largest counters is quicker than reading them all.
+ACTIVE_TOPICS = range(200, 2**16 + 1)  # a slot has 16 bits for its topic
+
+
+class Effort(NamedTuple):
+    most_spectral_topics: int  # the spectral start takes the square of their number
+    n_power_steps: int
+    n_rotations: int
+    n_iter: int  # of LDA
+    tol: float  # of classic EM, which needs more or fewer iterations by the data
+    polishes: bool  # learns alpha, adds contrast, and measures sizes exactly
+    n_online_iter: int  # on each mini-batch
+
+
+EFFORTS = {
+    "fast": Effort(199, 2, 2, 10, 1e-3, False, 2),
+    "balanced": Effort(500, 4, 8, 20, 1e-4, True, 3),
+    "thorough": Effort(500, 16, 30, 50, 1e-5, True, 6),
+}
+
+
+def make_plan(
+    settings: Settings, size: Size, phrases: str | None, schedule: str, *, has_start: bool = False
+) -> Plan:
+    """`phrases` is the kind that the matrix has. Seeds, labels and regularisers play no part."""
+    effort, n_topics, is_lda = EFFORTS[settings.effort], settings.n_topics, settings.is_lda
+    is_online, is_published = schedule == "online", settings.phrases.as_published
+    overshoots = is_lda and settings.document_passes is None
+    has_room = n_topics < min(size.n_rows, size.n_terms)
+    is_spectral = has_room and 1 < n_topics <= effort.most_spectral_topics and not is_published
+    start = "given" if has_start else "spectral" if is_spectral and not is_online else "documents"
+
+    n_iter, tol = (effort.n_iter, 0.0) if overshoots else (settings.max_iter, effort.tol)
+    if is_online:
+        n_iter, tol = effort.n_online_iter, 0.0
+    elif settings.tol is not None:
+        n_iter, tol = settings.max_iter, settings.tol
+    n_iter = min(n_iter, settings.max_iter)
+
+    has_text = (
+        size.n_rows >= FEWEST_DOCUMENTS and size.n_tokens >= SHORTEST_MEAN_LENGTH * size.n_rows
+    )
+    polishes = effort.polishes and settings.algorithm == "lda" and has_text and n_topics > 1
+    polishes &= not is_online
+    ranks_by_itself = bool(phrases) and not is_published  # see `TermLists`
+    contrast = CONTRAST * (polishes and not ranks_by_itself)
+
+    # Repeats of a word in a document vote for each other, so the more there are, the more a term
+    # holds out, and the more prior keeps it free to move. The counters end up smooth enough that
+    # the finished topics need little of it. All this is as was best for held-out perplexity.
+    repeats = round(min(max(size.n_tokens / max(size.n_cells, 1), 1) ** 2, 2), 1) * is_lda
+    beta = 0.013 * repeats**2 * (100 / max(n_topics, 10)) ** 0.6  # more topics have less each
+    beta = beta if settings.beta is None else settings.beta
+    if is_online:  # the old counters hold nothing of a mini-batch, so there is less to hold out
+        beta, repeats = max(settings.beta or 0, LEAST_ONLINE_BETA), 0.6 * is_lda
+    return Plan(
+        settings.algorithm,
+        settings.effort,
+        n_topics,
+        _matrix(settings, phrases),
+        schedule,
+        start,
+        effort.n_power_steps * (start == "spectral"),
+        effort.n_rotations * (start == "spectral"),
+        n_iter,
+        tol,
+        overshoots,
+        n_iter - overshoots * int(OVERSHOOTING_SHARE * min(effort.n_iter, n_iter)),
+        overshoots and not is_online and n_topics in ACTIVE_TOPICS,
+        ALPHA * is_lda if settings.alpha is None else settings.alpha,
+        polishes and settings.alpha is None,
+        beta,
+        min(FINAL_BETA, beta / 10) * is_lda if settings.beta is None else settings.beta,
+        repeats,
+        contrast if settings.contrast is None else settings.contrast,
+        effort.polishes,
+        size.n_rows,
+        size.n_terms,
+    )
+
+
+def _matrix(settings: Settings, phrases: str | None) -> str:
+    names = {"plain": "words and phrases", "sim": "words and phrases with SIM"}
+    matrix = "words" if phrases is None else names.get(phrases, "words and ITER's phrases with SIM")
+    matrix += " as published" * (settings.phrases.as_published and phrases in ("sim", "iter"))
+    return f"a network of {matrix}" if settings.algorithm == "wntm" else matrix

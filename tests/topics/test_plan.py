@@ -1,0 +1,109 @@
+"""What decides how a fit runs, and what must not."""
+
+import numpy as np
+import pytest
+
+import plsasim as ps
+from tests.samples import planted, themed_texts, worst_match
+
+TOPICS, COUNTS = planted(n_documents=400)
+TERMS = [f"term{column}" for column in range(COUNTS.shape[1])]
+EFFORTS = "fast", "balanced", "thorough"
+
+
+@pytest.fixture(scope="module")
+def plain():
+    return ps.TopicModel(5).fit(COUNTS)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"max_iter": 199},
+        {"max_iter": 20},
+        {"max_iter": 10_000},
+        {"regularizers": [ps.Smooth(0.0)]},
+        {"regularizers": [ps.Sparse(0.0), ps.Decorrelate(0.0)]},
+        {"seeds": {}, "modalities": {}},
+    ],
+    ids=str,
+)
+def test_a_limit_that_is_not_reached_and_idle_steering_change_nothing(plain, options):
+    model = ps.TopicModel(5, **options).fit(COUNTS)
+    assert model.plan_ == plain.plan_
+    np.testing.assert_array_equal(model.components_, plain.components_)
+
+
+@pytest.mark.parametrize(
+    ("options", "given"),
+    [
+        ({"seeds": {"first": TERMS[:2]}}, {"terms": TERMS}),
+        ({}, {"labels": ["a", None, None, "b"] * 100}),
+        ({"modalities": {"tag": 2}}, {"columns": {"tag": np.arange(400) % 3}}),
+        ({"regularizers": [ps.Decorrelate(), ps.Sparse()], "n_background": 1}, {}),
+    ],
+)
+def test_steering_runs_the_plain_plan(plain, options, given):
+    assert ps.TopicModel(5, **options).fit(COUNTS, **given).plan_ == plain.plan_
+
+
+def test_max_iter_cuts_the_plan_short():
+    model = ps.TopicModel(5, max_iter=7).fit(COUNTS)
+    assert model.n_iter_ == model.plan_.n_iter == 7
+
+
+@pytest.mark.parametrize("algorithm", ["lda", "plsa"])
+def test_every_effort_finds_planted_topics_and_more_of_it_runs_longer(algorithm):
+    models = [ps.TopicModel(5, algorithm=algorithm, effort=each).fit(COUNTS) for each in EFFORTS]
+    assert min(worst_match(TOPICS, model.components_) for model in models) > 0.95
+    assert models[0].n_iter_ <= models[1].n_iter_ < models[2].n_iter_
+
+
+def test_a_fast_fit_has_sizes_within_a_tenth_of_transforms():
+    model = ps.TopicModel(5, effort="fast").fit(COUNTS)
+    tokens = model.transform(COUNTS).T @ COUNTS.sum(axis=1).A1
+    np.testing.assert_allclose(model.topic_sizes_, tokens / tokens.sum(), rtol=0.1)
+
+
+def test_another_seed_finds_the_same_topics():
+    counts = planted(n_topics=20, n_documents=1000, n_terms=600)[1]
+    first, *others = (ps.TopicModel(20, random_state=s).fit(counts).components_ for s in range(3))
+    assert min(worst_match(first, other) for other in others) > 0.99
+
+
+def test_active_topics_predict_about_as_well_as_all():
+    counts = planted(n_topics=150, n_documents=3300, n_terms=2000)[1]
+    dense, active = (ps.TopicModel(n).fit(counts[:3000]) for n in (199, 200))
+    assert active.plan_.uses_active_topics and not dense.plan_.uses_active_topics
+    assert active.perplexity(counts[3000:]) < 1.05 * dense.perplexity(counts[3000:])
+
+
+@pytest.mark.parametrize("n_topics", [100, 200])
+def test_threads_change_nothing(n_topics):
+    counts = planted(n_topics=50, n_documents=2000, n_terms=1500)[1]
+    one, three = (ps.TopicModel(n_topics, n_threads=n).fit(counts) for n in (1, 3))
+    np.testing.assert_array_equal(one.components_, three.components_)
+
+
+def test_empty_documents_do_not_decide_whether_alpha_is_learnt():
+    def learns(n_filled):
+        counts = COUNTS[:n_filled]
+        counts.resize(3000, counts.shape[1])
+        return ps.TopicModel(3).fit(counts).plan_.learns_alpha
+
+    assert learns(300) and not learns(30)
+
+
+def test_the_plan_says_what_ran_and_is_saved(tmp_path):
+    model = ps.TopicModel(3, effort="thorough").fit(themed_texts(per_theme=30))
+    lines = str(model.plan_).splitlines()
+    assert lines[0] == "LDA with 3 topics, effort 'thorough'"
+    assert "phrases with SIM" in lines[1] and f"{model.n_iter_} iterations" in lines[4]
+    model.save(tmp_path / "model")
+    assert str(ps.load(tmp_path / "model").plan_) == str(model.plan_)
+    assert model.partial_fit(themed_texts()).plan_.schedule == "online"
+
+
+def test_an_unknown_effort_is_refused():
+    with pytest.raises(ValueError, match=r"effort.*'thorough'"):
+        ps.TopicModel(effort="best").fit(COUNTS)
