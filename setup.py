@@ -1,4 +1,4 @@
-"""Builds every csrc/NAME.pyx into plsasim._kernels.NAME."""
+"""Builds every csrc/*/NAME.pyx into plsasim._kernels.NAME."""
 
 import multiprocessing
 import os
@@ -10,6 +10,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 SOURCES = Path("csrc")
+FOLDERS = sorted(str(path) for path in SOURCES.iterdir() if path.is_dir())
 GENERATED = Path("build", "cython")
 # Cython's memoryview code, which would otherwise be most of each kernel's size and build time.
 SHARED = "plsasim._kernels._shared"
@@ -20,7 +21,7 @@ if MACOS:
     TARGET = os.environ.setdefault("ARCHFLAGS", f"-arch {platform.machine()}").strip()
 X86 = TARGET.endswith(("x86_64", "amd64"))
 
-# Kernels compiled once per instruction set, as NAME_SET; plsasim._base.simd picks one.
+# Kernels compiled once per instruction set, as NAME_SET; plsasim._base.runtime.simd picks one.
 VECTORISED = {"hidden_layer", "cues", "em", "glove", "word2vec", "nearest", "adagram", "starspace"}
 INSTRUCTION_SETS: dict[str, list[str]] = {"baseline": []}
 if X86:
@@ -55,8 +56,8 @@ def extension(source: Path, flags: list[str]) -> Extension:
     return Extension(
         f"plsasim._kernels.{source.stem}",
         [source.as_posix()],
-        include_dirs=[str(SOURCES)],
-        depends=[header.as_posix() for header in SOURCES.glob("*.h")],
+        include_dirs=FOLDERS,
+        depends=[header.as_posix() for header in SOURCES.glob("*/*.h")],
         extra_compile_args=COMPILE + flags,
         extra_link_args=LINK,
     )
@@ -81,7 +82,7 @@ def extensions(sources: list[Path]) -> list[Extension]:
     return cythonize(
         modules,
         build_dir=str(GENERATED),
-        include_path=[str(SOURCES)],
+        include_path=FOLDERS,
         compiler_directives=DIRECTIVES,
         shared_utility_qualified_name=SHARED,
         # Workers that are not forked would run this script again.
@@ -91,6 +92,6 @@ def extensions(sources: list[Path]) -> list[Extension]:
 
 if __name__ == "__main__":
     setup(
-        ext_modules=extensions(sorted(SOURCES.glob("*.pyx"))),
+        ext_modules=extensions(sorted(SOURCES.glob("*/*.pyx"))),
         options={"build_ext": {"parallel": os.cpu_count()}},
     )

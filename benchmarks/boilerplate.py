@@ -2,7 +2,7 @@
 
 python benchmarks/boilerplate.py DATA [agreement] [grouping] [cost]
 
-It rewrites the tables in docs/boilerplate.md.
+It rewrites the tables in docs/guide/boilerplate.md.
 """
 
 from collections.abc import Iterable, Sequence
@@ -22,11 +22,11 @@ from harness import (
 )
 
 import plsasim as ps
-from plsasim.text.cleaning.boilerplate import NO_PASSAGES, set_aside
-from plsasim.text.cleaning.copies import without_copies
-from plsasim.text.cleaning.learning import learn_boilerplate
+from plsasim.text.repeats.boilerplate import NO_PASSAGES, set_aside
+from plsasim.text.repeats.copies import without_copies
+from plsasim.text.repeats.learning import learn_boilerplate
 
-PAGE = "boilerplate.md"
+PAGE = "guide/boilerplate.md"
 SEEDS = range(8)
 FOOTER = " Copyright {} Acme Publishing. All rights reserved."
 N_TOPICS = {

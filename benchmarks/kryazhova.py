@@ -1,4 +1,4 @@
-"""Reruns the comparison of Kryazhova (2019), and fills docs/tematicvec.md and its plot.
+"""Reruns the comparison of Kryazhova (2019), and fills docs/guide/tematicvec.md and its plot.
 
 python benchmarks/kryazhova.py DATA
 
@@ -26,7 +26,7 @@ from plsasim.vectors.neighbours import unit_rows
 from plsasim.vectors.tematicvec.model import MOST_EPOCHS
 from plsasim.vectors.tematicvec.rules import load_lists
 
-PAGE = "tematicvec.md"
+PAGE = "guide/tematicvec.md"
 SETTINGS = {"dim": 400, "window": 3}
 LEMMAS = {
     "nouns": (["NOUN", "PROPN"], "68.8%"),
@@ -168,7 +168,7 @@ def plot(results: dict[str, Result], truth: np.ndarray) -> None:
         axis.spines[["top", "right"]].set_visible(False)
     legend = axes[0].get_legend_handles_labels()
     figure.legend(*legend, loc="outside lower center", ncols=3, frameon=False)
-    figure.savefig(DOCS / "tematicvec.svg", metadata={"Date": None, "Creator": None})
+    figure.savefig(DOCS / "benchmarks" / "tematicvec.svg", metadata={"Date": None, "Creator": None})
 
 
 def main(data: Path) -> None:

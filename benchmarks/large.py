@@ -1,4 +1,4 @@
-"""Fits from disk and on Dask, beside the ordinary fit of the UN debates. It fills docs/large.md.
+"""Fits from disk and on Dask, beside the ordinary fit of the UN debates.
 
 python benchmarks/large.py DATA disk [--folder F]    ten times the debates under a 2 GB budget
 python benchmarks/large.py DATA cluster              two workers with one thread each
@@ -88,7 +88,7 @@ def on_disk(data: Path, folder: Path) -> None:
     for row in rows:
         row[1] = f"{len(ps.load(row[1]).terms_):,}"
     table = markdown_table(["UN debates", "Terms", "`plsasim fit`", "Peak memory"], rows)
-    update_section("large.md", "disk", f"{table}\n\nHardware: {hardware()}.")
+    update_section("guide/large.md", "disk", f"{table}\n\nHardware: {hardware()}.")
 
 
 def on_cluster(data: Path) -> None:
@@ -142,7 +142,7 @@ def on_cluster(data: Path) -> None:
         if not np.array_equal(fit("Two workers, one killed after 60%", bag), calm):
             raise SystemExit("killing a worker changed the topics")
     header = ["UN debates", "`fit`", "Held-out perplexity", "Terms", "An iteration", "Its traffic"]
-    update_section("large.md", "cluster", markdown_table(header, rows))
+    update_section("guide/large.md", "cluster", markdown_table(header, rows))
 
 
 def main() -> None:

@@ -3,7 +3,8 @@
 python benchmarks/nokel.py DATA RESULTS.jsonl [--corpus un] [--seconds N]
 
 Each configuration adds a line to RESULTS, and a later run does only those that are missing.
-Once a corpus is done at full size, its tables in docs/published-comparison.md are rewritten.
+Once a corpus is done at full size, its tables in docs/benchmarks/published-comparison.md are
+rewritten.
 """
 
 import argparse
@@ -126,7 +127,7 @@ def main() -> None:
         if options.documents or options.topics != N_TOPICS:
             print(texts[name], end="\n\n")
         else:
-            update_section("published-comparison.md", name, texts[name])
+            update_section("benchmarks/published-comparison.md", name, texts[name])
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 python benchmarks/online.py DATA [--corpus NAME]...
 
 Run benchmarks/topics.py first: gensim's figures and the batch fit's are read from what it keeps in
-build/benchmarks. Corpora can be run one at a time; each rewrites its own rows in docs/online.md.
+build/benchmarks. Corpora can be run one at a time; each rewrites its own rows in the docs.
 """
 
 import argparse
@@ -83,8 +83,8 @@ def main() -> None:
         [gensim] = [point for point in known["peers"]["gensim"] if point["passes"] == GENSIM_PASSES]
         runs = [one_pass(split, size, gensim["perplexity"]) for size in BATCH_SIZES]
         rows = table_rows(name, known["ours"]["default"], gensim, runs)
-        table = merged_table("online.md", "figures", header, rows, 2)
-        update_section("online.md", "figures", f"{table}\n\n{hardware()}.")
+        table = merged_table("guide/online.md", "figures", header, rows, 2)
+        update_section("guide/online.md", "figures", f"{table}\n\n{hardware()}.")
 
 
 if __name__ == "__main__":

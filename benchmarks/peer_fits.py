@@ -53,9 +53,7 @@ def bertopic_fits(python: Path, home: Path, texts: list[str], n_topics: int) -> 
         (home / "texts.json").write_text(json.dumps(texts), encoding="utf-8")
         run([python, HERE / "topic_bertopic.py", len(paths), 20, 100], cwd=home)
     saved = map(np.load, paths)
-    return [
-        Fit(one["topics"], float(one["seconds"]) / THREADS, 0, one["tops"]) for one in saved
-    ]
+    return [Fit(one["topics"], float(one["seconds"]) / THREADS, 0, one["tops"]) for one in saved]
 
 
 def mallet_seconds(

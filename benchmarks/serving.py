@@ -1,4 +1,4 @@
-"""Cold start, the time for one document, and memory over a million calls, for docs/production.md.
+"""Cold start, the time for one document, and memory over a million calls.
 
 python benchmarks/serving.py DATA [start] [latency] [memory]
 """
@@ -26,7 +26,7 @@ from harness import (
 
 import plsasim as ps
 
-PAGE = "production.md"
+PAGE = "guide/production.md"
 KEPT = RESULTS / "serving"
 LANGUAGES = {"English": ("20 Newsgroups", 11_000), "Russian": ("Russian news", 2_000)}
 N_TOPICS, N_WORDS, N_DOCUMENTS, N_STARTS = 100, 200, 4000, 5

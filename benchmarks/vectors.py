@@ -3,7 +3,7 @@
     python benchmarks/vectors.py DATA [--only PATTERN ...] [--tables]
 
 Each run is kept in build/benchmarks/vectors, and made only if it is missing there. `--only` picks
-runs by name, as in "plsasim-news-*"; `--tables` makes none. In docs/vectors-speed.md, the rows
+runs by name, as in "plsasim-news-*"; `--tables` makes none. In docs/benchmarks/vectors.md, the rows
 that have such runs are rewritten, and the others stay.
 """
 
@@ -28,7 +28,7 @@ from harness import (
     update_section,
 )
 
-PAGE = "vectors-speed.md"
+PAGE = "benchmarks/vectors.md"
 CACHE = RESULTS / "vectors"
 CORPORA = {"news": "20 Newsgroups", "un": "UN debates", "quarter": "UN debates, every 4th"}
 METHODS = {"skipgram": "skip-gram", "cbow": "CBOW", "fasttext": "subword", "glove": "GloVe"}

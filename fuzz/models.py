@@ -15,7 +15,7 @@ from fuzz.harness import fuzz, may_refuse, tally
 
 with atheris.instrument_imports(include=["plsasim"]):
     import plsasim as ps
-    from plsasim._base.storage import _KINDS, FORMAT_VERSION
+    from plsasim._base.storage.file_format import _KINDS, FORMAT_VERSION
 
     for module in (path.rpartition(".")[0] for path in _KINDS.values()):
         __import__(module)

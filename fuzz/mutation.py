@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from plsasim._base.array_files import ArrayFile, file_parts
-from plsasim._base.storage import FORMAT_VERSION, _checksum
+from plsasim._base.storage.array_files import ArrayFile, file_parts
+from plsasim._base.storage.file_format import FORMAT_VERSION, _checksum
 
 BAIT = "canary"  # as a path or a module
 NUMBERS = [0, 1, 2, 3, -1, 16, 17, 100, 101, 255, 256, 2**16, 2**31 - 1, 2**31, 2**32, 2**63 - 1,

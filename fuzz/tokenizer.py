@@ -9,12 +9,12 @@ import atheris
 from fuzz.harness import fuzz, tally
 
 with atheris.instrument_imports(
-    include=["plsasim.text.cleaning", "plsasim.text.markup", "plsasim.text.mail"]
+    include=["plsasim.text.cleaning", "plsasim.text.cleaning.markup", "plsasim.text.cleaning.mail"]
 ):
     from plsasim._kernels.damage import SIGNS, find_signs
+    from plsasim.text.cleaning.mail import strip_replies
+    from plsasim.text.cleaning.markup import strip_markup
     from plsasim.text.cleaning.repairs import repair_document, repair_message
-    from plsasim.text.mail import strip_replies
-    from plsasim.text.markup import strip_markup
 
     for sign in SIGNS:  # or each would be imported when first needed, and go unwatched
         import_module(f"plsasim.text.cleaning.{sign}")

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 # Loads the OpenMP runtime, since threadpoolctl limits only the libraries that are loaded.
-from plsasim._base import forks as _forks  # noqa: F401
+from plsasim._base.runtime import forks as _forks  # noqa: F401
 
 if TYPE_CHECKING:
-    from plsasim._base.simd import instruction_set as instruction_set
-    from plsasim._base.storage import load as load
+    from plsasim._base.runtime.simd import instruction_set as instruction_set
+    from plsasim._base.storage.file_format import load as load
     from plsasim.evaluation.coherence import coherence as coherence
     from plsasim.evaluation.coherence import coherence_table as coherence_table
     from plsasim.evaluation.perplexity import word_perplexity as word_perplexity
@@ -81,8 +81,8 @@ _MODULES = {
     "word_perplexity": "evaluation.perplexity",
     "write_rating_sheet": "evaluation.ratings",
     "collocations": "phrases.collocations",
-    "instruction_set": "_base.simd",
-    "load": "_base.storage",
+    "instruction_set": "_base.runtime.simd",
+    "load": "_base.storage.file_format",
     "write_report": "report.rendering",
 }
 __all__ = list(_MODULES)

@@ -1,4 +1,4 @@
-"""Writes docs/api.md from the public names' signatures and docstrings.
+"""Writes docs/reference/api.md from the public names' signatures and docstrings.
 
 python scripts/api_reference.py
 """
@@ -15,27 +15,31 @@ from typer.main import get_command
 import plsasim as ps
 from plsasim.cli import app
 
-PAGE = Path(__file__).parents[1] / "docs" / "api.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "api.md"
 
 # Each group's title, the page that explains it, and its names.
 GROUPS = [
-    ("Text", "text.md", "Corpus Analyzer analyze Token"),
-    ("Topics", "topics.md", "TopicModel"),
-    ("Regularisers", "steering.md", "Smooth Sparse Decorrelate Regularizer TrainingState"),
-    ("Phrases", "phrases.md", "collocations collocation_table Phraser Phrase PairCounts MEASURES"),
+    ("Text", "../guide/text.md", "Corpus Analyzer analyze Token"),
+    ("Topics", "../guide/topics.md", "TopicModel"),
+    ("Regularisers", "../guide/steering.md", "Smooth Sparse Decorrelate Regularizer TrainingState"),
+    (
+        "Phrases",
+        "../guide/phrases.md",
+        "collocations collocation_table Phraser Phrase PairCounts MEASURES",
+    ),
     (
         "Evaluation",
-        "evaluation.md",
+        "../guide/evaluation.md",
         "evaluate coherence coherence_table word_perplexity diversity stability agreement "
         "choose_n_topics write_rating_sheet read_ratings",
     ),
-    ("Report", "report.md", "write_report"),
-    ("Word vectors", "vectors.md", "WordVectors"),
-    ("Senses and labels", "senses-and-labels.md", "AdaGram StarSpace"),
-    ("Vectors by topic", "tematicvec.md", "TematicVec"),
-    ("Intents", "intents.md", "IntentClassifier"),
-    ("Paraphrases", "paraphrases.md", "ParaphraseModel ParaphraseIndex"),
-    ("Serving", "production.md", "load instruction_set"),
+    ("Report", "../guide/report.md", "write_report"),
+    ("Word vectors", "../guide/vectors.md", "WordVectors"),
+    ("Senses and labels", "../guide/senses-and-labels.md", "AdaGram StarSpace"),
+    ("Vectors by topic", "../guide/tematicvec.md", "TematicVec"),
+    ("Intents", "../guide/intents.md", "IntentClassifier"),
+    ("Paraphrases", "../guide/paraphrases.md", "ParaphraseModel ParaphraseIndex"),
+    ("Serving", "../guide/production.md", "load instruction_set"),
 ]
 # The library makes these, so their constructors are not shown.
 RECORDS = {"Phrase", "PairCounts", "Token", "TrainingState"}
@@ -60,7 +64,8 @@ INTRODUCTION = """\
 Every name here is in the top package: `import plsasim as ps`. `scripts/api_reference.py` writes
 this page from the docstrings.
 
-Estimators follow [scikit-learn's conventions](production.md#scikit-learn), with `get_params` and
+Estimators follow [scikit-learn's conventions](../guide/production.md#scikit-learn), with
+`get_params` and
 `set_params`; those with `transform` also have `fit_transform` and `get_feature_names_out`.
 `check_parameters()` raises what `fit` would, before any text is read. Estimators, `Corpus`,
 `Analyzer` and `ParaphraseIndex` have `save(path)`, which writes one file for [`load`](#load) to a

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from wordnet_files import records, synset_words
 
 from plsasim._kernels.lexicon import make_keys
-from plsasim.text.english import features
-from plsasim.text.english.features import ANY_CASE, CODE_IDS, CODES, RULE_GROUPS
-from plsasim.text.english.model import VALUE_BITS, describe, make_table
+from plsasim.text.languages.english import features
+from plsasim.text.languages.english.features import ANY_CASE, CODE_IDS, CODES, RULE_GROUPS
+from plsasim.text.languages.english.model import VALUE_BITS, describe, make_table
 
 LONGEST_RULE = 8
 REGULAR_ENDINGS = ("s", "smen", "women", "ed", "ing")  # so never "-ia" to "-ium"

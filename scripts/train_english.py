@@ -22,12 +22,19 @@ from english_lexicon import (
 from numpy.typing import NDArray
 from safetensors.numpy import save
 
-from plsasim._base.atomic import check_destination, replacing
+from plsasim._base.storage.atomic import check_destination, replacing
 from plsasim._kernels import perceptron
-from plsasim.text.english import features
-from plsasim.text.english.features import CODE_IDS, CODES, N_BUCKETS, N_FIRST, ROW_WIDTH, TEMPLATES
-from plsasim.text.english.model import WEIGHTS, describe, make_table
-from plsasim.text.treebank import Sentence, Word, encode, read_conllu
+from plsasim.text.languages.english import features
+from plsasim.text.languages.english.features import (
+    CODE_IDS,
+    CODES,
+    N_BUCKETS,
+    N_FIRST,
+    ROW_WIDTH,
+    TEMPLATES,
+)
+from plsasim.text.languages.english.model import WEIGHTS, describe, make_table
+from plsasim.text.languages.treebank import Sentence, Word, encode, read_conllu
 
 # Chosen on the development split.
 N_FOLDS = 8

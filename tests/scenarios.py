@@ -30,7 +30,7 @@ def run(name, *arguments, stderr=None, **variables):
 
 def threaded_cases():
     """The cases, with kernels that take all their threads however small the job."""
-    from plsasim._base import threads
+    from plsasim._base.runtime import threads
 
     threads.worth_threads = lambda n_threads, *_, **__: n_threads
     from tests.estimators import CASES
@@ -119,7 +119,7 @@ def library_last(library):
 
 
 def only_imported_in_the_parent():
-    from plsasim._base.threads import resolve_threads
+    from plsasim._base.runtime.threads import resolve_threads
 
     def work():
         assert resolve_threads(2) == 2
@@ -259,7 +259,7 @@ def threadpoolctl():
         cases = threaded_cases()
         answers_of(cases, [case.fit(case.make(n_threads=None)) for case in cases])
     assert (n_threads(), started) == (before, [])
-    from plsasim._base.threads import resolve_threads
+    from plsasim._base.runtime.threads import resolve_threads
 
     train_all(cases[:1], None)
     assert n_threads() >= before + resolve_threads(None) - 1

@@ -1,4 +1,4 @@
-"""Each addition in docs/architecture.md works as the page says, with one file written."""
+"""Each addition that the page on architecture describes works, with one file written."""
 
 import re
 import subprocess
@@ -10,7 +10,7 @@ import pytest
 import plsasim as ps
 from tests.estimators import TEXTS
 
-PAGE = (Path(__file__).parents[1] / "docs" / "architecture.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[1] / "docs/development/architecture.md").read_text("utf-8")
 
 
 def example(name):
@@ -25,7 +25,7 @@ def run_with(tmp_path):
     """Runs code in a process whose package has one more file, or another version of one."""
 
     def run(path, source, code):
-        folder, name = path.split("/")
+        folder, _, name = path.replace("/", ".", path.count("/") - 1).partition("/")
         (tmp_path / name).write_text(source, "utf-8")
         start = f"import plsasim as ps, plsasim.{folder} as folder\n"
         start += f"folder.__path__.insert(0, {str(tmp_path)!a})\n"
@@ -87,6 +87,6 @@ print(*corpus.terms(0))
 ps.Phraser("tf", min_count=2).fit(corpus).save(file := io.BytesIO())
 print(*ps.load(file.getvalue()).transform(["Ni vidas grandan hundon."]).terms(0), sep=", ")
 """
-    printed = run_with("text/esperanto.py", example("EsperantoTagger")[0], code)
+    printed = run_with("text/languages/esperanto.py", example("EsperantoTagger")[0], code)
     assert printed.splitlines() == ["granda hundo kato", "vidi, granda hundo"]
     assert "katojn" in ps.Corpus.from_texts(texts, "eo").terms(0)  # here, without the module

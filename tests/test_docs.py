@@ -22,10 +22,10 @@ from plsasim.cli import app, main
 from tests import manual_inputs
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*/*.md"))]
 HAS_SOURCES = (ROOT / "setup.py").exists()  # a wheel is tested beside the manual alone
 COMMANDS = get_command(app)
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 # Blocks that are not code, by how they start, and the file that each one is the text of.
 NOT_CODE = {"io -> text -> Corpus": None, "energy: oil, natural gas": "seeds.txt"}
@@ -208,7 +208,7 @@ def test_the_names_paths_and_commands_in_the_prose_exist(page):
 @each_page
 def test_the_links_lead_somewhere(page):
     for target, anchor in links(page):
-        assert target.exists() or not (HAS_SOURCES or target.parent.name == "docs"), target
+        assert target.exists() or not (HAS_SOURCES or ROOT / "docs" in target.parents), target
         assert not anchor or anchors(target).count(anchor) == 1, f"{target.name}#{anchor}"
 
 

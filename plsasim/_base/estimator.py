@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from plsasim._base.parameters import StoredParameters
+from plsasim._base.storage.parameters import StoredParameters
 
 E = TypeVar("E", bound="Estimator")
 T = TypeVar("T")

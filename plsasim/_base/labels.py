@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import is_missing
-from plsasim._base.storage import State, expect
+from plsasim._base.storage.file_format import State, expect
 
 Label = str | int | float | bool
 MANY_LABELS, FEW_EXAMPLES = 500, 3  # more labels with fewer examples each look like ids

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import plsasim as ps
-from plsasim._base.atomic import Terminated, tidy_ending
+from plsasim._base.storage.atomic import Terminated, tidy_ending
 from plsasim.cli import (
     curation,
     demo,
@@ -57,7 +57,7 @@ app.add_typer(paraphrase.app, name="paraphrase")
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from plsasim._base.threads import resolve_threads
+        from plsasim._base.runtime.threads import resolve_threads
 
         n_threads = resolve_threads(None)
         threads = f"{n_threads} thread{'s' * (n_threads > 1)}"

@@ -5,14 +5,14 @@ from itertools import chain
 from typing import Any
 
 from plsasim import Corpus, TopicModel
-from plsasim._base.cluster import connect, worker_addresses
+from plsasim._base.partitions.cluster import connect, worker_addresses
 from plsasim.cli.options import FileOptions
 from plsasim.cli.printing import remark, say_read
 from plsasim.cli.repeats import Ledger
 from plsasim.cli.steering import SteeringOptions
 from plsasim.io.columns import Columns
-from plsasim.text.budget import Budget
-from plsasim.text.spread import Spooled
+from plsasim.text.large.budget import Budget
+from plsasim.text.on_cluster import Spooled
 from plsasim.topics.training.checkpoints import Checkpoints
 
 

@@ -27,9 +27,9 @@ from plsasim.cli.printing import remark, say_read
 
 if TYPE_CHECKING:
     from plsasim import TopicModel
+    from plsasim.analysis.tables import Scores
     from plsasim.io.formats import ReadOptions
     from plsasim.io.sources import Source
-    from plsasim.topics.tables import Scores
 
 Row = dict[str, Any]
 
@@ -50,7 +50,7 @@ def infer(
     reading: FileOptions,
 ) -> None:
     """Give each document its topics, as CSV with one row a document, in input order."""
-    from plsasim._base.memory import resolve_memory
+    from plsasim._base.runtime.memory import resolve_memory
     from plsasim.io.sources import find_sources
 
     size = min(BATCH_BYTES, int(BATCH_SHARE * resolve_memory(reading.memory)))
@@ -68,11 +68,11 @@ def _write(
     options: "ReadOptions",
     output: Path | None,
 ) -> None:
+    from plsasim.analysis.tables import ScoredDocuments
     from plsasim.io.documents import Summary
     from plsasim.io.reading import read_rows
     from plsasim.io.text_column import column_names
     from plsasim.io.writing import write_parts
-    from plsasim.topics.tables import ScoredDocuments
 
     if output:
         # A file's header, types and encoding depend on its last row too.
@@ -102,8 +102,8 @@ def _workers(scheduler: str | None, model: "TopicModel") -> Iterator[Any]:
     if not scheduler:
         yield None
         return
-    from plsasim._base.cluster import WorkQueue, connect
-    from plsasim.topics.tables import score_documents
+    from plsasim._base.partitions.cluster import WorkQueue, connect
+    from plsasim.analysis.tables import score_documents
 
     with connect(scheduler) as client:
         yield WorkQueue(client, partial(score_documents, model))
@@ -150,7 +150,7 @@ class _Scorer:
             self._use(self._sent.popleft(), scores)
 
     def _score(self) -> None:
-        from plsasim.topics.tables import score_documents
+        from plsasim.analysis.tables import score_documents
 
         texts, rows, self._texts, self._rows, self._filled = self._texts, self._rows, [], [], 0
         if self._queue:
@@ -169,7 +169,7 @@ class _Printer:
     """CSV on standard output, with the input's columns `names`, or else the first batch's."""
 
     def __init__(self, model: "TopicModel", names: list[str] | None) -> None:
-        from plsasim.topics.tables import DocumentRows
+        from plsasim.analysis.tables import DocumentRows
 
         self._layout, self._names = DocumentRows(model), names
         self._seen: set[str] | None = None

@@ -118,7 +118,7 @@ class FileOptions:
     ) -> "Corpus":
         """The corpus of what `documents(columns=...)` gives."""
         from plsasim.io.columns import Columns
-        from plsasim.text.budget import Budget
+        from plsasim.text.large.budget import Budget
 
         columns = Columns(Budget.of(self.memory, on_disk=on_disk).columns)
         limits: dict[str, Any] = {"n_threads": self.threads, "memory": self.memory}
@@ -127,8 +127,8 @@ class FileOptions:
         return replace(corpus, columns=columns)
 
     def _open(self, path: str, analyzer: "Analyzer | None", keep_text: bool) -> "Corpus":
-        from plsasim._base.memory import resolve_memory
-        from plsasim.text.budget import Budget
+        from plsasim._base.runtime.memory import resolve_memory
+        from plsasim.text.large.budget import Budget
 
         budget = Budget.of(self.memory)
         size = Path(path).expanduser().stat().st_size
@@ -156,7 +156,7 @@ class FileOptions:
 
 def saved_file(files: list[str]) -> str | None:
     """The input, if plsasim saved it."""
-    from plsasim._base.storage import is_saved
+    from plsasim._base.storage.file_format import is_saved
 
     for name in files:
         path = os.path.expanduser(name)  # noqa: PTH111

@@ -44,7 +44,7 @@ class Saved(Kind):
         self.name = f"a saved {class_name}"
 
     def is_own(self, path: Path) -> bool:
-        from plsasim._base.storage import saved_kind
+        from plsasim._base.storage.file_format import saved_kind
 
         return saved_kind(path) == self.class_name
 

@@ -12,7 +12,7 @@ from typing import Annotated, Any, NoReturn
 
 from typer import Option
 
-from plsasim._base.atomic import before_replacing, check_destination
+from plsasim._base.storage.atomic import before_replacing, check_destination
 from plsasim.cli.options import FileOptions
 from plsasim.cli.output_kinds import Kind
 from plsasim.cli.streams import results_go_to_files
@@ -98,7 +98,7 @@ class _Output:
         raise ValueError(f"{self.option} would overwrite the input {name}: choose another name")
 
     def check_owner(self) -> None:
-        from plsasim._base.storage import saved_kind
+        from plsasim._base.storage.file_format import saved_kind
 
         if not (self.is_own or self._force):
             if other := saved_kind(self.target):

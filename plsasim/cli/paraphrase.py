@@ -19,7 +19,7 @@ from plsasim.cli.options import (
 from plsasim.cli.output_kinds import Saved, Table
 from plsasim.cli.outputs import write_results, writes
 from plsasim.cli.printing import print_json, print_scores, remark, say_read
-from plsasim.topics.seed_files import read_seeds
+from plsasim.io.seed_files import read_seeds
 
 if TYPE_CHECKING:
     from plsasim import ParaphraseModel

@@ -87,7 +87,7 @@ def phrases(
 ) -> None:
     """List the phrases of some documents, best first."""
     from plsasim.io.writing import check_table_path, write_table
-    from plsasim.text.cleaning.notice import log_set_aside
+    from plsasim.text.repeats.notice import log_set_aside
 
     if as_csv and as_json:
         raise ValueError("choose one of --csv and --json")

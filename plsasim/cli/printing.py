@@ -93,7 +93,7 @@ def say_read(summary: "Summary", corpus: "Corpus | None" = None, noun: str = "do
 
 
 def _language(code: str) -> str:
-    from plsasim.text.neutral.codes import NAMES
+    from plsasim.text.languages.neutral.codes import NAMES
 
     return NAMES.get(code, "").title() or ("an undetermined language" if code == "und" else code)
 

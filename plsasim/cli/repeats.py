@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from plsasim import Analyzer, Corpus, TopicModel
-from plsasim._base.parts import Parts
+from plsasim._base.partitions.parts import Parts
 from plsasim.cli.options import FileOptions, saved_file
 from plsasim.cli.printing import remark, say_read
 from plsasim.io.columns import Columns

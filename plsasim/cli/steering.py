@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import plsasim as ps
-from plsasim.topics.seed_files import read_seeds
+from plsasim.io.seed_files import read_seeds
 
 
 @dataclass

@@ -22,7 +22,7 @@ from plsasim.cli.options import (
 from plsasim.cli.output_kinds import Saved
 from plsasim.cli.outputs import writes
 from plsasim.cli.printing import cosine_objects, print_json, remark
-from plsasim.topics.seed_files import read_seeds
+from plsasim.io.seed_files import read_seeds
 
 app = Typer(help="Train word vectors for each topic (TematicVec), and list neighbours by topic.")
 

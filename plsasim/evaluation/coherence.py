@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_choice, check_integer, check_strings
-from plsasim._base.threads import resolve_threads
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim.evaluation.cooccurrence import WHOLE_DOCUMENT, Occurrences, Words
 from plsasim.evaluation.entries import match_terms
 from plsasim.evaluation.measures import MEASURES, Measure

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from plsasim._base.threads import resolve_threads
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim.evaluation.term_lists import is_model
 from plsasim.text.corpus import as_corpus
 from plsasim.topics.kernel.rows import new_counters

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Sequence
 
-from plsasim._base.atomic import PathLike
+from plsasim._base.storage.atomic import PathLike
 from plsasim.io.columns import Columns
 from plsasim.io.reading import read_documents
 from plsasim.io.values import as_text

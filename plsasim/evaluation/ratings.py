@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_integer
 from plsasim._base.seeds import RandomState, new_generator
+from plsasim._base.storage.atomic import PathLike
 from plsasim.evaluation.rating_files import KEY_COLUMNS, SHEET_COLUMNS, read_key, read_sheet
 from plsasim.evaluation.term_lists import check_term_lists, is_model
 from plsasim.io.writing import check_table_path, write_table

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer
-from plsasim._base.threads import resolve_threads
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim.evaluation.coherence import TOP, Coherence, coherence_table
 from plsasim.evaluation.term_lists import is_model
 from plsasim.evaluation.variety import diversity, stability

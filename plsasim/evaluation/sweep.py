@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from plsasim._base.atomic import PathLike, replacing
 from plsasim._base.checks import check_integer
 from plsasim._base.estimator import clone
 from plsasim._base.progress import progress
+from plsasim._base.storage.atomic import PathLike, replacing
 from plsasim.evaluation.charts import svg_chart, text_chart
 from plsasim.evaluation.coherence import coherence_table
 from plsasim.evaluation.redundancy import count_distinct_topics
 from plsasim.evaluation.variety import diversity
-from plsasim.text.cleaning.copies import without_copies
 from plsasim.text.corpus import as_corpus
+from plsasim.text.repeats.copies import without_copies
 from plsasim.topics.inputs.capacity import ENOUGH_A_TOPIC
 from plsasim.topics.inputs.term_matrix import choose_words
 from plsasim.topics.model import TopicModel

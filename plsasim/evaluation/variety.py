@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import draw_seed
-from plsasim._base.threads import resolve_threads
 from plsasim.evaluation.term_lists import is_model, term_lists
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.topics.results.counts import is_matrix

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.scratch import Spool
+from plsasim._base.partitions.scratch import Spool
 from plsasim.io.records import Row, size_of
 
 Part = tuple[int, dict[str, list[Any]]]  # some rows: their number, and each column's values

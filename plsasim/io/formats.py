@@ -170,7 +170,7 @@ def _seekable(source: Source, first: bytes, blocks: Iterable[bytes], stack: Exit
         file: IO[bytes] = stack.enter_context(source.path.open("rb"))
         if file.read(len(first)) == first:
             return file
-    from plsasim._base.scratch import ScratchFile
+    from plsasim._base.partitions.scratch import ScratchFile
 
     copy = ScratchFile()
     for block in blocks:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from plsasim._base.memory import Memory, resolve_memory
+from plsasim._base.runtime.memory import Memory, resolve_memory
 
 DOCUMENT_BYTES = 32  # for each character of one document, which is read and analysed whole
 USUAL_LONGEST = 200_000_000  # characters, however large the machine, unless a budget is given

@@ -5,9 +5,9 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Any
 
-from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_choice, check_integer, check_strings
-from plsasim._base.memory import Memory
+from plsasim._base.runtime.memory import Memory
+from plsasim._base.storage.atomic import PathLike
 from plsasim.io.blocks import read_blocks
 from plsasim.io.decoding import decode
 from plsasim.io.documents import split_records
@@ -30,7 +30,7 @@ def read_options(
     format: str | None = None,
     memory: Memory = None,
 ) -> ReadOptions:
-    """The options of `Corpus.read`, checked. docs/files.md describes the formats."""
+    """The options of `Corpus.read`, checked. docs/reference/files.md describes the formats."""
     names = [text_column] if isinstance(text_column, str) else text_column
     wanted = () if names is None else check_strings("text_column", names)
     if isinstance(format, str):

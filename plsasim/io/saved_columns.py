@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.pages import give_back, mapped_file, slices
-from plsasim._base.scratch import Spool
-from plsasim._base.storage import expect
+from plsasim._base.partitions.scratch import Spool
+from plsasim._base.runtime.pages import give_back, mapped_file, slices
+from plsasim._base.storage.file_format import expect
 from plsasim.io.columns import HELD_BYTES, Columns, Part
 from plsasim.io.values import by_kind, plain
 

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plsasim._base.atomic import PathLike
+from plsasim._base.storage.atomic import PathLike
 
 # Spark, Dask and Delta leave these beside a table's parts.
 MARKER = re.compile(

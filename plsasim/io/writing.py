@@ -7,8 +7,8 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from plsasim._base.atomic import PathLike, check_destination, replacing
 from plsasim._base.checks import check_choice
+from plsasim._base.storage.atomic import PathLike, check_destination, replacing
 from plsasim.io.delimited import delimited_lines
 from plsasim.io.json_files import json_lines
 from plsasim.io.values import Column, Parts, Table, as_text

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from plsasim._base.atomic import PathLike
 from plsasim._base.labels import labelled
+from plsasim._base.storage.atomic import PathLike
 from plsasim.io.formats import ReadOptions
 from plsasim.io.reading import read_inputs
 from plsasim.io.records import Input, Row

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from plsasim._kernels import pair_features as kernel
 from plsasim._kernels.tokenizer import Tokenizer
-from plsasim.text.language import TAGS, fold
-from plsasim.text.languages import find_language
-from plsasim.text.markup import strip_markup, strip_tags
+from plsasim.text.cleaning.markup import strip_markup, strip_tags
+from plsasim.text.languages.interface import TAGS, fold
+from plsasim.text.languages.registry import find_language
 
 TABLES = Path(__file__).with_name("words.safetensors")
 CACHED_FORMS = 200_000

@@ -1,7 +1,7 @@
 """Working through a corpus a few documents at a time."""
 
 from plsasim.text.corpus import Corpus
-from plsasim.text.ragged import Batches
+from plsasim.text.large.ragged import Batches
 
 BATCH_TOKENS = 100_000  # keeps scratch arrays small, and in the cache
 

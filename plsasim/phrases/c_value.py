@@ -12,7 +12,7 @@ from plsasim.phrases.mining import Mined, MiningSettings, as_phrase_set, choose
 from plsasim.phrases.ngrams import Ngrams, Occurrences
 from plsasim.phrases.patterns import RUSSIAN_NOUN_RUNS, Patterns
 from plsasim.text.corpus import Corpus
-from plsasim.text.language import TAGS
+from plsasim.text.languages.interface import TAGS
 
 PATTERNS: Patterns = ("ADJ|NOUN|X ADJ|NOUN|X", *RUSSIAN_NOUN_RUNS)  # X is an untagged word
 N_CONTEXT_TERMS = 200

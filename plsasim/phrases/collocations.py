@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from plsasim._base.checks import check_integer
-from plsasim._base.threads import resolve_threads
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim.phrases.candidates import Candidates
 from plsasim.phrases.measures import MEASURES, Measure, check_measure, score_pairs
 from plsasim.phrases.patterns import Patterns, check_patterns

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from plsasim._kernels.numbering import PairNumbers
 from plsasim._kernels.strings import start_with_capital
 from plsasim.text.corpus import Corpus
-from plsasim.text.language import TAGS
+from plsasim.text.languages.interface import TAGS
 from plsasim.text.lexicon import Lexicon
 
 SHARE = 0.6  # of a phrase's occurrences that the same words must adjoin

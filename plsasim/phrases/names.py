@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._kernels.numbering import take
-from plsasim.text.language import TAG_IDS
+from plsasim.text.languages.interface import TAG_IDS
 from plsasim.text.lexicon import Lexicon
 
 _PLACE, _GIVEN_NAME = 1, 2
@@ -23,7 +23,7 @@ def places_and_given_names(
 
 @lru_cache(maxsize=2**17)
 def _kind(lemma: str) -> int:
-    from plsasim.text.russian.dictionary import dictionary, grammemes, tag_names
+    from plsasim.text.languages.russian.dictionary import dictionary, grammemes, tag_names
 
     if lemma.isupper() and len(lemma) > 1 and "." not in lemma:
         return _PLACE

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.pages import give_back
-from plsasim._base.workers import map_ahead
+from plsasim._base.runtime.pages import give_back
+from plsasim._base.runtime.workers import map_ahead
 from plsasim._kernels.bigrams import PairCounter
 from plsasim._kernels.joining import PairJoiner
 from plsasim._kernels.runs import drop_gaps, find_runs
 from plsasim.phrases.batches import batches
 from plsasim.phrases.patterns import Patterns, pattern_roles
 from plsasim.text.corpus import Corpus
-from plsasim.text.ragged import Batch
+from plsasim.text.large.ragged import Batch
 
 
 class Occurrences(NamedTuple):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.memory import resolve_memory
-from plsasim._base.threads import worth_threads
-from plsasim._base.workers import map_ahead
+from plsasim._base.runtime.memory import resolve_memory
+from plsasim._base.runtime.threads import worth_threads
+from plsasim._base.runtime.workers import map_ahead
 from plsasim._kernels.bigrams import PairCounter, list_pairs
 from plsasim.phrases.batches import batches
 from plsasim.phrases.patterns import Patterns, window_roles
@@ -113,7 +113,7 @@ def _on_workers(
 ) -> CountedPairs:
     from scipy.sparse import csr_matrix
 
-    from plsasim._base.sums import sum_sparse
+    from plsasim._base.partitions.sums import sum_sparse
 
     split, n_terms = in_parts(corpus), len(corpus.lexicon.terms)
     count = partial(_here, min_count=1, patterns=patterns, window=window, n_threads=1)

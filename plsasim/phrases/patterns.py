@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_strings
 from plsasim._kernels.merging import fill_roles
 from plsasim.phrases.names import places_and_given_names
-from plsasim.text.language import CASE_FLAGS, GENITIVE, NOMINATIVE, TAG_IDS, TAGS
+from plsasim.text.languages.interface import CASE_FLAGS, GENITIVE, NOMINATIVE, TAG_IDS, TAGS
 from plsasim.text.lexicon import Grammar, Lexicon
 
 Patterns = tuple[str, ...]

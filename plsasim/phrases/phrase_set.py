@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_strings
-from plsasim._base.storage import State
-from plsasim._base.workers import map_ahead
+from plsasim._base.runtime.workers import map_ahead
+from plsasim._base.storage.file_format import State
 from plsasim._kernels.merging import PhraseMatcher
 from plsasim.phrases.batches import batches
 from plsasim.phrases.patterns import Patterns, check_patterns, free_roles, pattern_roles
@@ -26,9 +26,9 @@ from plsasim.phrases.spans import (
 )
 from plsasim.text.corpus import Corpus
 from plsasim.text.display import written_forms
+from plsasim.text.large.ragged import Batch
 from plsasim.text.lexicon import Lexicon
 from plsasim.text.parts import CountedLexicon, in_parts
-from plsasim.text.ragged import Batch
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer, check_number, check_strings
 from plsasim._base.estimator import Estimator, clone
-from plsasim._base.storage import State, stored
-from plsasim._base.threads import resolve_threads
+from plsasim._base.runtime.threads import resolve_threads
+from plsasim._base.storage.file_format import State, stored
 from plsasim.phrases.c_value import mine_c_value
 from plsasim.phrases.groups import group_members, select_documents
 from plsasim.phrases.measures import MEASURES, Measure, check_measure
@@ -22,7 +22,7 @@ from plsasim.phrases.spans import MAX_PHRASE_WORDS
 from plsasim.phrases.topmine import mine_topmine
 from plsasim.text.analyzer import Analyzer, choose_analyzer
 from plsasim.text.corpus import Corpus, Merger, apply_mergers, as_corpus, stored_mergers
-from plsasim.text.language import fold
+from plsasim.text.languages.interface import fold
 
 MINERS = {
     "topmine": mine_topmine,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer, check_strings
-from plsasim._base.storage import State
+from plsasim._base.storage.file_format import State
 from plsasim._kernels.joining import PairJoiner
 from plsasim.phrases.candidates import Candidates
 from plsasim.phrases.measures import score_pairs
@@ -17,9 +17,9 @@ from plsasim.phrases.mining import Mined, MiningSettings, Scored, choose, with_t
 from plsasim.phrases.patterns import ANY_KEPT_WORDS, Patterns, check_patterns, window_roles
 from plsasim.phrases.spans import Finder, SpanMerger, Spans, number_units, unit_numbers
 from plsasim.text.corpus import Corpus
-from plsasim.text.language import TAG_IDS, fold
+from plsasim.text.languages.interface import TAG_IDS, fold
+from plsasim.text.large.ragged import Batch
 from plsasim.text.lexicon import Lexicon
-from plsasim.text.ragged import Batch
 
 DEFAULT_THRESHOLD = 0.5
 NEGATIONS = ("not", "no", "never", "не")

@@ -10,7 +10,7 @@ from scipy.sparse import csr_matrix
 
 from plsasim._kernels.numbering import number_strings
 from plsasim._kernels.similarity import boost
-from plsasim.text.stemming import find_stemmer
+from plsasim.text.languages.stemming import find_stemmer
 
 _CYRILLIC = re.compile("[а-я]")
 

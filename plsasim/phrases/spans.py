@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.workers import map_ahead
+from plsasim._base.runtime.workers import map_ahead
 from plsasim._kernels.merging import SpellingNumbers, are_nominative, replace_spans, spell_spans
 from plsasim._kernels.numbering import look_up, number_strings
 from plsasim.phrases.batches import batches
-from plsasim.text.budget import Budget
 from plsasim.text.corpus import Corpus, Merger, apply_mergers
 from plsasim.text.display import written_forms
-from plsasim.text.language import NOMINATIVE, TAG_IDS, TAGS, Readings
+from plsasim.text.languages.interface import NOMINATIVE, TAG_IDS, TAGS, Readings
+from plsasim.text.large.budget import Budget
+from plsasim.text.large.ragged import Batch, RaggedWriter
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
-from plsasim.text.ragged import Batch, RaggedWriter
 
 MAX_PHRASE_WORDS = 100  # with a link between each two, a span's length still fits a byte
 

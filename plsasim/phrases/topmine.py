@@ -9,7 +9,7 @@ import numpy as np
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_number, check_strings
-from plsasim._base.storage import State, expect, stored_strings
+from plsasim._base.storage.file_format import State, expect, stored_strings
 from plsasim._kernels.joining import PairJoiner
 from plsasim._kernels.numbering import PairNumbers
 from plsasim._kernels.runs import find_runs
@@ -26,8 +26,8 @@ from plsasim.phrases.spans import (
     unit_numbers,
 )
 from plsasim.text.corpus import Corpus
+from plsasim.text.large.ragged import Batch
 from plsasim.text.lexicon import Lexicon
-from plsasim.text.ragged import Batch
 
 DEFAULT_THRESHOLD = 5.0
 PATTERNS: Patterns = ("* *", "NOUN of NOUN|ADJ", *RUSSIAN_NOUN_RUNS)

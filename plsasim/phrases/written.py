@@ -8,7 +8,7 @@ import numpy as np
 
 from plsasim.text.corpus import Corpus
 from plsasim.text.encoding import encode
-from plsasim.text.language import fold
+from plsasim.text.languages.interface import fold
 from plsasim.text.tokens import split_words
 
 

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from plsasim.privacy.words import RUSSIAN_NAME, is_everyday, is_russian, russian_tags
-from plsasim.text.english import LANGUAGE, is_known
+from plsasim.text.languages.english import LANGUAGE, is_known
 
 MOST_WORDS = 5
 _LETTERS = re.compile(r"[^\W\d_]+")

@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from plsasim.text import english
-from plsasim.text.english.features import LISTED
-from plsasim.text.english.model import describe, shipped_model
-from plsasim.text.language import fold
+from plsasim.text.languages import english
+from plsasim.text.languages.english.features import LISTED
+from plsasim.text.languages.english.model import describe, shipped_model
+from plsasim.text.languages.interface import fold
 
 RUSSIAN_NAME = {"Name", "Surn", "Patr"}
 # Model-labelled: words too new for WordNet, or that it wrongly takes for names too.
@@ -48,7 +48,7 @@ def may_be_predicate(word: str) -> bool:
 def is_stop_word(word: str) -> bool:
     if not is_russian(word):
         return word.lower() in english.LANGUAGE.stop_words
-    from plsasim.text import russian
+    from plsasim.text.languages import russian
 
     return word.lower() in russian.LANGUAGE.stop_words
 
@@ -59,7 +59,7 @@ def is_russian(word: str) -> bool:
 
 def russian_tags(word: str) -> list[tuple[set[str], float]]:
     """The grammemes of each reading, with its probability."""
-    from plsasim.text.russian.dictionary import dictionary, grammemes, tag_names
+    from plsasim.text.languages.russian.dictionary import dictionary, grammemes, tag_names
 
     return [(grammemes(tag_names()[tag]), p) for tag, _, p in dictionary().parse(fold([word])[0])]
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.pages import give_back
-from plsasim._base.scratch import Spool
-from plsasim._base.threads import resolve_threads
+from plsasim._base.partitions.scratch import Spool
+from plsasim._base.runtime.pages import give_back
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.topics.model import TopicModel
 from plsasim.topics.results.assignment import Totals

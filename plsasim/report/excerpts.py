@@ -11,7 +11,7 @@ from plsasim.report.documents import Documents
 from plsasim.report.passages import read_passage
 from plsasim.report.terms import TopicTerms
 from plsasim.text.corpus import Corpus
-from plsasim.text.language import TAG_IDS
+from plsasim.text.languages.interface import TAG_IDS
 from plsasim.topics.results.ranking import top_rows
 
 PER_TOPIC = 4

@@ -11,7 +11,7 @@ from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup
 
 from plsasim import __version__
-from plsasim._base.atomic import PathLike, check_destination, replacing
+from plsasim._base.storage.atomic import PathLike, check_destination, replacing
 from plsasim.report.columns import ColumnChoice, ReportColumns
 from plsasim.report.content import report_content
 from plsasim.report.documents import Documents

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.pages import slices
+from plsasim._base.runtime.pages import slices
 from plsasim.privacy.contacts import REACH, is_cue
 from plsasim.privacy.masking import may_have_details, stems
 from plsasim.report.columns import ReportColumns

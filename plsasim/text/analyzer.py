@@ -19,15 +19,15 @@ from plsasim._base.checks import (
     check_number,
     check_strings,
 )
-from plsasim._base.storage import State, Storable, stored_array
+from plsasim._base.storage.file_format import State, Storable, stored_array
 from plsasim._kernels.numbering import either_in
 from plsasim._kernels.tokenizer import Tokenizer, is_code, is_word, normalize_form
 from plsasim.text.cleaning.dictionaries import unbreak
 from plsasim.text.cleaning.repairs import FIRST_RULES, RULES, check_rules, stored_rules
-from plsasim.text.language import TAG_IDS, TAGS, Readings, fold
-from plsasim.text.languages import find_language
-from plsasim.text.neutral import resolve_code
-from plsasim.text.stemming import STEMMERS, find_stemmer
+from plsasim.text.languages.interface import TAG_IDS, TAGS, Readings, fold
+from plsasim.text.languages.neutral import resolve_code
+from plsasim.text.languages.registry import find_language
+from plsasim.text.languages.stemming import STEMMERS, find_stemmer
 
 CONTENT_WORDS = ("NOUN", "PROPN", "ADJ", "VERB", "ADV")
 # What the caller supplied in place of raw text, if anything.

@@ -9,22 +9,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.atomic import PathLike
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer, check_strings
-from plsasim._base.memory import Memory, resolve_memory
-from plsasim._base.pages import give_back, slices
 from plsasim._base.progress import progress
-from plsasim._base.storage import State, Storable, expect, stored, stored_array
-from plsasim._base.threads import resolve_threads, worth_threads
+from plsasim._base.runtime.memory import Memory, resolve_memory
+from plsasim._base.runtime.pages import give_back, slices
+from plsasim._base.runtime.threads import resolve_threads, worth_threads
+from plsasim._base.storage.atomic import PathLike
+from plsasim._base.storage.file_format import State, Storable, expect, stored, stored_array
 from plsasim._kernels.counting import sum_rows, tally
 from plsasim._kernels.numbering import take, take_rows
 from plsasim.io.columns import Columns
 from plsasim.text.analyzer import Analyzer, choose_analyzer
-from plsasim.text.budget import Budget
-from plsasim.text.cleaning.boilerplate import NO_PASSAGES, set_aside, with_boilerplate
 from plsasim.text.encoding import BATCH_TOKENS, encode
-from plsasim.text.given import encode_spacy, encode_tokens
 from plsasim.text.inputs import (
     each_document,
     each_token_list,
@@ -33,15 +30,18 @@ from plsasim.text.inputs import (
     texts_of,
     token_lists,
 )
+from plsasim.text.languages.neutral import resolve_code
+from plsasim.text.large.budget import Budget
+from plsasim.text.large.ragged import Batches, select_rows
 from plsasim.text.lexicon import Lexicon
-from plsasim.text.neutral import resolve_code
-from plsasim.text.ragged import Batches, select_rows
+from plsasim.text.pretokenized import encode_spacy, encode_tokens
+from plsasim.text.repeats.boilerplate import NO_PASSAGES, set_aside, with_boilerplate
 from plsasim.text.vocabulary import count_term_ids, count_terms, select_term_ids
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-    from plsasim.text.cleaning.copies import Copies
+    from plsasim.text.repeats.copies import Copies
 
 T = TypeVar("T")
 
@@ -370,8 +370,8 @@ def _given(memory: Memory) -> int | None:
 
 
 def _clean_mail(analyzer: Analyzer, texts: Iterator[str]) -> Iterator[str]:
-    from plsasim.text.mail import strip_replies
-    from plsasim.text.repeated_lines import remove_lines
+    from plsasim.text.cleaning.mail import strip_replies
+    from plsasim.text.cleaning.repeated_lines import remove_lines
 
     texts = map(strip_replies, texts)
     if analyzer.repeated_lines is None:
@@ -382,7 +382,7 @@ def _clean_mail(analyzer: Analyzer, texts: Iterator[str]) -> Iterator[str]:
 def _without_boilerplate(corpus: Corpus, n_threads: int) -> Corpus:
     """For a corpus that nobody else has yet. An analyzer learns from the first that it makes."""
     if corpus.analyzer.boilerplate is None:
-        from plsasim.text.cleaning.learning import learn_boilerplate
+        from plsasim.text.repeats.learning import learn_boilerplate
 
         analyzer = replace(corpus.analyzer, boilerplate=learn_boilerplate(corpus))
         corpus = replace(corpus, analyzer=analyzer)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim.text.language import NOMINATIVE, TAG_IDS
-from plsasim.text.languages import find_language
+from plsasim.text.languages.interface import NOMINATIVE, TAG_IDS
+from plsasim.text.languages.registry import find_language
 from plsasim.text.lexicon import Lexicon
 
 # How many occurrences of another spelling one occurrence outweighs. Headings and the starts of

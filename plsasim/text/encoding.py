@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from plsasim._kernels.numbering import renumber
 from plsasim.io.limits import check_length
 from plsasim.text.analyzer import Analyzer
-from plsasim.text.budget import Budget
+from plsasim.text.large.budget import Budget
+from plsasim.text.large.segments import Segments
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
 from plsasim.text.pipeline import Pipeline
-from plsasim.text.segments import Segments
 
 BATCH_TOKENS = 500_000  # bounds the scratch memory, and the wait after Ctrl-C
 # A service analyses one short text at a time, so the last few analyzers keep their tables.

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer, check_strings
-from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
+from plsasim._base.storage.file_format import State, Storable, expect, stored_array, stored_strings
 from plsasim._kernels.numbering import number_strings, renumber, shared, take
-from plsasim.text.language import TAGS, Readings, fold
-from plsasim.text.neutral.codes import CODES
+from plsasim.text.languages.interface import TAGS, Readings, fold
+from plsasim.text.languages.neutral.codes import CODES
 
 Grammar = tuple[str, tuple[str, ...]]  # a language's code and its phrase patterns
 

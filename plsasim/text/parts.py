@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.memory import resolve_memory
-from plsasim._base.pages import give_back
-from plsasim._base.parts import Parts
-from plsasim.text.joining import LexiconJoiner
+from plsasim._base.partitions.parts import Parts
+from plsasim._base.runtime.memory import resolve_memory
+from plsasim._base.runtime.pages import give_back
+from plsasim.text.large.joining import LexiconJoiner
 from plsasim.text.lexicon import Lexicon
 
 if TYPE_CHECKING:

@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_strings
-from plsasim._base.threads import worth_threads
+from plsasim._base.runtime.threads import worth_threads
 from plsasim._kernels.numbering import PairNumbers, number_strings
 from plsasim._kernels.tokenizer import normalize_form
 from plsasim.text.analyzer import Analyzer
-from plsasim.text.budget import ANALYSIS_BYTES, CHARACTER_BYTES
 from plsasim.text.cleaning.draft import NO_TERM
+from plsasim.text.cleaning.markup import strip_markup, strip_tags
 from plsasim.text.cleaning.repairs import repair_document
-from plsasim.text.detection import Detector
-from plsasim.text.language import TAG_IDS, Readings, Tagger
-from plsasim.text.languages import find_language
+from plsasim.text.languages.detection import Detector
+from plsasim.text.languages.interface import TAG_IDS, Readings, Tagger
+from plsasim.text.languages.registry import find_language
+from plsasim.text.large.budget import ANALYSIS_BYTES, CHARACTER_BYTES
 from plsasim.text.lexicon import LexiconBuilder
-from plsasim.text.markup import strip_markup, strip_tags
 
 PIECE_CHARACTERS = 1_000_000  # bounds the scratch memory, and the wait after Ctrl-C
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from plsasim._base.checks import check_strings
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.encoding import encode
-from plsasim.text.language import GENITIVE, TAGS
+from plsasim.text.languages.interface import GENITIVE, TAGS
 
 
 class Token(NamedTuple):

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.threads import worth_threads
+from plsasim._base.runtime.threads import worth_threads
 from plsasim._kernels.counting import count_rows, tally
 from plsasim._kernels.numbering import look_up, take
 from plsasim._kernels.strings import sort_by_string
-from plsasim.text.language import fold
+from plsasim.text.languages.interface import fold
 from plsasim.text.parts import in_parts
 
 if TYPE_CHECKING:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_integer
 from plsasim._base.estimator import Transformer
-from plsasim._base.memory import Memory
+from plsasim._base.runtime.memory import Memory
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import RandomState
-from plsasim._base.storage import State, stored
-from plsasim._base.threads import resolve_threads
+from plsasim._base.storage.atomic import PathLike
+from plsasim._base.storage.file_format import State, stored
 from plsasim.phrases.measures import Measure
 from plsasim.phrases.phrase import Phrase
 from plsasim.text.analyzer import Analyzer

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_number
-from plsasim._base.storage import State, Storable
+from plsasim._base.storage.file_format import State, Storable
 from plsasim.topics.kernel.rows import Counters, new_counters
 
 BACKGROUND_SHARE = 0.05  # of each document's length, added to the background topics

@@ -14,14 +14,14 @@ from plsasim._base.checks import (
     check_strings,
     is_missing,
 )
-from plsasim._base.memory import resolve_memory
+from plsasim._base.runtime.memory import resolve_memory
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import draw_seed
-from plsasim._base.threads import resolve_threads
 from plsasim.phrases.measures import Measure, check_measure
 from plsasim.phrases.patterns import Patterns, check_patterns
 from plsasim.text.analyzer import Analyzer, choose_analyzer
 from plsasim.text.inputs import is_dask
-from plsasim.text.stemming import STEMMERS
+from plsasim.text.languages.stemming import STEMMERS
 from plsasim.topics.regularizers import Regularizer, check_regularizers
 
 Seeds = dict[str, tuple[str, ...]]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.pages import give_back, mapped_file
 from plsasim._base.progress import progress
-from plsasim._base.workers import stop_if_abandoned
+from plsasim._base.runtime.pages import give_back, mapped_file
+from plsasim._base.runtime.workers import stop_if_abandoned
 
 FINAL_RATE = 0.004  # as a share of the first: word2vec's 0.025 falls to 0.0001
 CALL_SECONDS = 0.1  # in one kernel call, so that Ctrl-C is seen soon

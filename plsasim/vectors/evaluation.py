@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.atomic import PathLike
+from plsasim._base.storage.atomic import PathLike
 from plsasim.io.reading import read_list
-from plsasim.text.language import fold
+from plsasim.text.languages.interface import fold
 from plsasim.vectors.formats.reading import one_file
 from plsasim.vectors.lookup import WordIndex
 from plsasim.vectors.neighbours import NeighbourIndex, unit_rows

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.pages import give_back, slices
+from plsasim._base.partitions.sums import sum_sparse
 from plsasim._base.progress import progress
-from plsasim._base.simd import load_kernel
-from plsasim._base.sums import sum_sparse
-from plsasim._base.threads import resolve_threads, worth_threads
+from plsasim._base.runtime.pages import give_back, slices
+from plsasim._base.runtime.simd import load_kernel
+from plsasim._base.runtime.threads import resolve_threads, worth_threads
 from plsasim.vectors.epochs import cut, run_epochs
 from plsasim.vectors.sampling import (
     NOISE_POWER,

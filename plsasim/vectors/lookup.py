@@ -10,7 +10,7 @@ from plsasim._base.caching import cached_property
 from plsasim._kernels.numbering import shared
 from plsasim._kernels.spellings import WordRows, maybe_not_plain
 from plsasim._kernels.tokenizer import normalize_form
-from plsasim.text.language import fold
+from plsasim.text.languages.interface import fold
 
 LONGEST_MISSPELLING = 40
 _JOINT = re.compile(r"[\s_]")

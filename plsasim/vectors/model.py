@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_choice, check_flag, check_integer, check_strings
 from plsasim._base.idf import idf
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import RandomState, draw_seed
-from plsasim._base.storage import (
+from plsasim._base.storage.atomic import PathLike
+from plsasim._base.storage.file_format import (
     State,
     expect,
     is_saved,
@@ -22,7 +23,6 @@ from plsasim._base.storage import (
     stored_strings,
     stored_weights,
 )
-from plsasim._base.threads import resolve_threads
 from plsasim._kernels.spellings import WordRows
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus

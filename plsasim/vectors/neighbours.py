@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from plsasim._base.checks import check_integer
-from plsasim._base.simd import load_kernel
-from plsasim._base.threads import resolve_threads, worth_threads
+from plsasim._base.runtime.simd import load_kernel
+from plsasim._base.runtime.threads import resolve_threads, worth_threads
 
 SCANS_BEFORE_CODES = 16  # by then, the codes would have paid for themselves
 # Both bound the scratch memory, and the wait after Ctrl-C.

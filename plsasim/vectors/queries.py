@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_strings
 from plsasim._base.estimator import Transformer
-from plsasim._base.threads import resolve_threads
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim.vectors.lookup import UnknownWordError, WordIndex, plain
 from plsasim.vectors.neighbours import NeighbourIndex, Similar, Term
 from plsasim.vectors.subwords import Subwords

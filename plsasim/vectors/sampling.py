@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.aligned import zero_rows
+from plsasim._base.runtime.aligned import zero_rows
 from plsasim._kernels.sampling import alias_table, huffman_paths
 from plsasim.vectors.vocabulary import Vocabulary
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from plsasim._base.checks import check_choice, check_integer, check_number
-from plsasim._base.threads import resolve_threads
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim.vectors.subwords import MAX_BUCKETS
 
 METHODS = ("skipgram", "cbow", "fasttext", "glove")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer
-from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
+from plsasim._base.storage.file_format import State, Storable, expect, stored_array, stored_weights
 from plsasim._kernels.subwords import add_rows, hash_ngrams
 
 MAX_BUCKETS = 2**31 - 1

@@ -6,9 +6,9 @@ import numpy as np
 
 from plsasim._base.checks import check_choice, check_integer
 from plsasim._base.estimator import Estimator
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import RandomState, check_random_state, new_generator
-from plsasim._base.storage import State, stored
-from plsasim._base.threads import resolve_threads
+from plsasim._base.storage.file_format import State, stored
 from plsasim.text.analyzer import Analyzer, choose_analyzer
 from plsasim.text.corpus import Corpus, Merger, apply_mergers, stored_mergers
 from plsasim.vectors.texts import read_documents

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.threads import worth_threads
+from plsasim._base.runtime.threads import worth_threads
 from plsasim._kernels.counting import count_rows
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, as_corpus
 from plsasim.text.inputs import each_document, peek
-from plsasim.text.neutral import UNDETERMINED
+from plsasim.text.languages.neutral import UNDETERMINED
 
 
 def without_tagging(analyzer: Analyzer | None) -> Analyzer:

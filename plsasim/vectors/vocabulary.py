@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_choice, check_integer
-from plsasim._base.pages import slices
+from plsasim._base.runtime.pages import slices
 from plsasim._kernels.numbering import take
 from plsasim._kernels.sampling import count_holders
 from plsasim._kernels.spellings import WordRows
 from plsasim._kernels.strings import have_alnum
-from plsasim.text.cleaning.boilerplate import SET_ASIDE
 from plsasim.text.corpus import Corpus
-from plsasim.text.language import fold
+from plsasim.text.languages.interface import fold
+from plsasim.text.repeats.boilerplate import SET_ASIDE
 from plsasim.text.vocabulary import by_frequency
 
 # "words": as written, in lower case and with ё as е. "lemmas": their dictionary forms.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.aligned import zero_rows
-from plsasim._base.simd import load_kernel
-from plsasim._base.threads import resolve_threads, worth_threads
+from plsasim._base.runtime.aligned import zero_rows
+from plsasim._base.runtime.simd import load_kernel
+from plsasim._base.runtime.threads import resolve_threads, worth_threads
 from plsasim._kernels.subwords import hash_ngrams
 from plsasim.vectors.epochs import cut, run_epochs
 from plsasim.vectors.sampling import (

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from plsasim._base.aligned import aligned_zeros, zero_rows
+from plsasim._base.runtime.aligned import aligned_zeros, zero_rows
 
 
 @pytest.mark.parametrize("shape", [(1,), (3, 5), (2, 7, 100)])

@@ -5,11 +5,11 @@ import sys
 import pytest
 
 import plsasim as ps
-from plsasim._base.atomic import replacing
+from plsasim._base.storage.atomic import replacing
 
 KILLED = """
 import os
-from plsasim._base.atomic import replacing
+from plsasim._base.storage.atomic import replacing
 with replacing("model") as temporary:
     temporary.write_text("half")
     os.kill(os.getpid(), 9)

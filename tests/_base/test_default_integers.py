@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import plsasim as ps
-from plsasim._base.array_files import ArrayFile
+from plsasim._base.storage.array_files import ArrayFile
 from tests._base.test_storage import RELEASED, altered
 from tests.estimators import CASES, TEXTS
 

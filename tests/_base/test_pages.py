@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plsasim as ps
-from plsasim._base import pages
+from plsasim._base.runtime import pages
 from plsasim.vectors.vocabulary import build_vocabulary
 
 

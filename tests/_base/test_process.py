@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from plsasim._base.memory import machine_memory
-from plsasim._base.threads import MAX_THREADS, cpu_quota, resolve_threads
+from plsasim._base.runtime.memory import machine_memory
+from plsasim._base.runtime.threads import MAX_THREADS, cpu_quota, resolve_threads
 from plsasim._kernels.cpu import instruction_sets
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs fork, signals or a pseudo-terminal")
@@ -101,7 +101,7 @@ def test_a_containers_quota_is_read(tmp_path, groups, files, cores):
 
 
 def test_default_threads_respect_the_quota(monkeypatch):
-    monkeypatch.setattr("plsasim._base.threads.cpu_quota", lambda: 1)
+    monkeypatch.setattr("plsasim._base.runtime.threads.cpu_quota", lambda: 1)
     assert (resolve_threads(None), resolve_threads(-1), resolve_threads(3)) == (1, 1, 3)
 
 
@@ -109,7 +109,7 @@ def test_default_threads_respect_the_quota(monkeypatch):
 def test_default_threads_respect_affinity():
     code = (
         "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n"
-        "from plsasim._base.threads import resolve_threads; print(resolve_threads(None))"
+        "from plsasim._base.runtime.threads import resolve_threads; print(resolve_threads(None))"
     )
     assert output(code)[0] == "1\n"
 

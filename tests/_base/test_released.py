@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import plsasim as ps
-from plsasim._base.storage import _KINDS, FORMAT_VERSION
+from plsasim._base.storage.file_format import _KINDS, FORMAT_VERSION
 from tests.text.cleaning.texts import varied_texts, with_footer
 
 RELEASED = Path(__file__).with_name("released")

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plsasim._base import memory
-from plsasim._base.memory import resolve_memory
-from plsasim._base.pages import mapped_file
-from plsasim._base.scratch import ScratchFile, Spool
+from plsasim._base.partitions.scratch import ScratchFile, Spool
+from plsasim._base.runtime import memory
+from plsasim._base.runtime.memory import resolve_memory
+from plsasim._base.runtime.pages import mapped_file
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,8 @@ import pytest
 from safetensors.numpy import load_file, save, save_file
 
 import plsasim as ps
-from plsasim._base import memory, pages, storage
+from plsasim._base.runtime import memory, pages
+from plsasim._base.storage import file_format as storage
 from tests.samples import themed_texts
 
 TEXTS = themed_texts(per_theme=8)

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from plsasim._base.workers import in_order, map_ahead, side_by_side, stop_if_abandoned
+from plsasim._base.runtime.workers import in_order, map_ahead, side_by_side, stop_if_abandoned
 
 
 @pytest.mark.parametrize("n_threads", [1, 3])

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import plsasim as ps
-from plsasim._base.pages import mapped_file
+from plsasim._base.runtime.pages import mapped_file
 from plsasim.cli.steering import read_seeds
 from tests.samples import THEMES, themed_texts
 

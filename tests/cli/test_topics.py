@@ -52,7 +52,7 @@ def test_a_saved_corpus_stands_for_its_files(plsasim, printed):
 
 def test_a_scheduler_without_dask(plsasim, printed, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "plsasim._base.cluster", raising=False)
+    monkeypatch.delitem(sys.modules, "plsasim._base.partitions.cluster", raising=False)
     assert "[dask]" in plsasim("infer", "model", "in.jsonl", "--scheduler", "nowhere", fails=True)
 
 

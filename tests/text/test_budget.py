@@ -13,18 +13,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plsasim as ps
-from plsasim._base import pages
-from plsasim._base.pages import mapped_file
+from plsasim._base.runtime import pages
+from plsasim._base.runtime.pages import mapped_file
 from plsasim._kernels.counting import sum_rows
 from plsasim._kernels.numbering import either_in, look_up, renumber, shared, take
 from plsasim.io import columns
 from plsasim.io.saved_columns import pack_columns
-from plsasim.text import budget, encoding, parts
-from plsasim.text import given as given_tokens
-from plsasim.text.budget import Budget
-from plsasim.text.cleaning import boilerplate, copies, sample
-from plsasim.text.grouping import HashGroups
-from plsasim.text.segments import PLACEHOLDER
+from plsasim.text import encoding, parts
+from plsasim.text import pretokenized as given_tokens
+from plsasim.text.large import budget
+from plsasim.text.large.budget import Budget
+from plsasim.text.large.grouping import HashGroups
+from plsasim.text.large.segments import PLACEHOLDER
+from plsasim.text.repeats import boilerplate, copies, sample
 from tests.samples import RUSSIAN_THEMES, themed_texts
 from tests.text.cleaning.texts import pasted, varied_texts, with_footer
 from tests.text.test_joining import TEXTS, rows
@@ -73,7 +74,9 @@ def test_boilerplate_and_copies_are_set_aside_alike_on_disk(small, monkeypatch):
     model = ps.TopicModel(3).fit(corpus)
     assert model.analyzer_.boilerplate.tolist() == expected.analyzer_.boilerplate.tolist() != []
     assert model.terms_ == expected.terms_
-    np.testing.assert_array_equal(model._fitted.topics.term_counts, expected._fitted.topics.term_counts)
+    np.testing.assert_array_equal(
+        model._fitted.topics.term_counts, expected._fitted.topics.term_counts
+    )
     np.testing.assert_allclose(model.topic_sizes_, expected.topic_sizes_, atol=1e-4)
 
 

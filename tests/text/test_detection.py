@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plsasim.text.detection import Detector
-from plsasim.text.neutral import function_words
+from plsasim.text.languages.detection import Detector
+from plsasim.text.languages.neutral import function_words
 from tests.text.batches import batch
 
 SENTENCES = {

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plsasim.text.english import LANGUAGE, EnglishTagger, is_known
-from plsasim.text.english.features import CODE_IDS, CODES
-from plsasim.text.treebank import annotate, encode, lemma_accuracy, phrase_f1, read_conllu
+from plsasim.text.languages.english import LANGUAGE, EnglishTagger, is_known
+from plsasim.text.languages.english.features import CODE_IDS, CODES
+from plsasim.text.languages.treebank import annotate, encode, lemma_accuracy, phrase_f1, read_conllu
 
 TEXT = (
     "The central bank raised interest rates on Monday . \n Neural Models of Word Order \n "

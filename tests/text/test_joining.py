@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plsasim as ps
-from plsasim.text.joining import LexiconJoiner
+from plsasim.text.large.joining import LexiconJoiner
 
 TEXTS = [
     "The banks raised rates, and the bank rates its clients.",

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plsasim.io.reading import read_documents
-from plsasim.text.mail import strip_replies
+from plsasim.text.cleaning.mail import strip_replies
 
 OWN = "The printer is broken.\nIt shows error 5."
 TAILS = [

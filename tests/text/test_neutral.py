@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nltk.stem.snowball import SnowballStemmer
 
-from plsasim.text.language import TAGS
-from plsasim.text.neutral import function_words, language, resolve_code
-from plsasim.text.neutral.codes import CODES, NAMES
+from plsasim.text.languages.interface import TAGS
+from plsasim.text.languages.neutral import function_words, language, resolve_code
+from plsasim.text.languages.neutral.codes import CODES, NAMES
 from tests.text.batches import batch
 
 

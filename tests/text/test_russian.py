@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plsasim.text.language import GENITIVE, NOMINATIVE, TAGS, fold
-from plsasim.text.russian import LANGUAGE, nominative_phrase
+from plsasim.text.languages.interface import GENITIVE, NOMINATIVE, TAGS, fold
+from plsasim.text.languages.russian import LANGUAGE, nominative_phrase
 from tests.text.batches import batch, split
 
 

@@ -13,10 +13,10 @@ from pymorphy3.units import KnownSuffixAnalyzer
 from plsasim._kernels.lattice import decode
 from plsasim._kernels.morphology import Dictionary
 from plsasim._kernels.readings import CANDIDATE_BYTES
-from plsasim.text.language import fold
-from plsasim.text.russian.dictionary import dictionary, tag_names
-from plsasim.text.russian.grammar import STATES
-from plsasim.text.russian.lexicon import reader
+from plsasim.text.languages.interface import fold
+from plsasim.text.languages.russian.dictionary import dictionary, tag_names
+from plsasim.text.languages.russian.grammar import STATES
+from plsasim.text.languages.russian.lexicon import reader
 
 PEER = pymorphy3.MorphAnalyzer()
 CANDIDATE = np.dtype([("weights", "f4", 2), ("state", "u2"), ("reading", "u1"), ("traits", "u1")])

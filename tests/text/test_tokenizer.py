@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import plsasim as ps
 from plsasim._kernels.tokenizer import Tokenizer, is_word, normalize_form
 from plsasim.text import pipeline
-from plsasim.text.markup import strip_markup
+from plsasim.text.cleaning.markup import strip_markup
 
 
 def split(text):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import plsasim as ps
-from plsasim._base.pages import mapped_file
+from plsasim._base.runtime.pages import mapped_file
 from plsasim.topics.training.checkpoints import Checkpoint
 from plsasim.topics.training.engine import Engine
 from tests.samples import planted, themed_texts

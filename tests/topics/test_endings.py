@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import plsasim as ps
-from plsasim.text.language import TAG_IDS
+from plsasim.text.languages.interface import TAG_IDS
 
 ASEAN = "We thank the Association of {} Asian Nations."
 

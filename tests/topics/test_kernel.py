@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
 
-from plsasim._base.simd import load_kernel
+from plsasim._base.runtime.simd import load_kernel
 from plsasim._kernels.cpu import instruction_sets
 from plsasim.topics.kernel import rows
 from plsasim.topics.kernel import slots as active

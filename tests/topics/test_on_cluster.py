@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import plsasim as ps
-from plsasim.text.spread import Spooled
+from plsasim.text.on_cluster import Spooled
 from plsasim.topics.inputs.training_set import TrainingSet
 from plsasim.topics.training.engine import Engine
 from tests.samples import planted, themed_texts, worst_match
@@ -120,7 +120,7 @@ def test_a_default_fit_on_a_column_finds_the_local_topics(client):
 
 
 def test_documents_never_come_to_the_client(client, monkeypatch):
-    from plsasim._base.cluster import WorkerParts
+    from plsasim._base.partitions.cluster import WorkerParts
 
     monkeypatch.delattr(WorkerParts, "__iter__")
     monkeypatch.setattr(Engine, "documents", None)
@@ -153,7 +153,7 @@ def test_killing_a_worker_changes_nothing(client, monkeypatch, moment):
 
 
 def test_sent_texts_that_are_lost_change_nothing(client, monkeypatch):
-    from plsasim._base import cluster
+    from plsasim._base.partitions import cluster
 
     calm, shaken = (ps.TopicModel(5, phrases="iter", **SHORT) for _ in range(2))
     calm.fit(Spooled.of(TEXTS, 2))
@@ -189,7 +189,7 @@ def test_partitions_that_are_generators_are_read_whole(client):
 
 
 def test_losses_are_named(client):
-    from plsasim._base.cluster import connect
+    from plsasim._base.partitions.cluster import connect
 
     with pytest.raises(ConnectionError, match="keep being lost"), connect(client.scheduler.address):
         raise CancelledError

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.sparse import random as random_matrix
 
 import plsasim as ps
-from plsasim._base import parts as base_parts
+from plsasim._base.partitions import parts as base_parts
 from plsasim.text import parts
 from plsasim.topics import settings
 from plsasim.topics.kernel.rows import Rows, copied, new_counters

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.sparse import random as random_matrix
 
 import plsasim as ps
-from plsasim._base.simd import load_kernel
+from plsasim._base.runtime.simd import load_kernel
 from plsasim._kernels.cpu import instruction_sets
 from plsasim.vectors import glove
 from plsasim.vectors.sampling import noise_table, random_rows

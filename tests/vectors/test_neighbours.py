@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plsasim._base import simd
+from plsasim._base.runtime import simd
 from plsasim._kernels.cpu import instruction_sets
 from plsasim.vectors import neighbours
 from plsasim.vectors.neighbours import NeighbourIndex, unit_rows

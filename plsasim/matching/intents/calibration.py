@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_number
-from plsasim._base.storage import State, expect, stored_array
+from plsasim._base.storage.file_format import State, expect, stored_array
 
 FEWEST_HELD_OUT, MOST_HELD_OUT = 300, 3000
 FOLDS = 5

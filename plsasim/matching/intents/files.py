@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from plsasim._base.atomic import PathLike
 from plsasim._base.labels import answers_at, as_classes, label_text, spelled_alike
+from plsasim._base.storage.atomic import PathLike
 from plsasim.io.documents import split_records
 from plsasim.io.formats import ReadOptions
 from plsasim.io.records import SAMPLE_ROWS

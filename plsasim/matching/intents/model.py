@@ -23,9 +23,9 @@ from plsasim._base.labels import (
     stored_classes,
 )
 from plsasim._base.progress import progress
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import RandomState, check_random_state, new_generator
-from plsasim._base.storage import State, expect, stored, stored_array
-from plsasim._base.threads import resolve_threads
+from plsasim._base.storage.file_format import State, expect, stored, stored_array
 from plsasim.matching.intents.calibration import Calibration, held_out_folds
 from plsasim.matching.intents.network import Network, NetworkSettings, train_network
 from plsasim.matching.intents.ngrams import Grams, NgramVocabulary, batches

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.aligned import aligned_zeros, zero_rows
-from plsasim._base.simd import load_kernel
-from plsasim._base.storage import State, expect, stored_array
-from plsasim._base.threads import worth_threads
+from plsasim._base.runtime.aligned import aligned_zeros, zero_rows
+from plsasim._base.runtime.simd import load_kernel
+from plsasim._base.runtime.threads import worth_threads
+from plsasim._base.storage.file_format import State, expect, stored_array
 from plsasim.matching.intents.ngrams import Rows
 
 kernel = load_kernel("hidden_layer")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_flag, check_integer, check_number
 from plsasim._base.idf import idf
 from plsasim._base.known import Shares, usual_share
-from plsasim._base.storage import State, Storable, expect, stored_array
+from plsasim._base.storage.file_format import State, Storable, expect, stored_array
 from plsasim._kernels.ngrams import Reader, find, weigh
 from plsasim.text.inputs import batched_texts
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer
 from plsasim._base.progress import progress
-from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
-from plsasim._base.workers import in_order
+from plsasim._base.runtime.workers import in_order
+from plsasim._base.storage.file_format import State, Storable, expect, stored_array, stored_weights
 from plsasim._kernels.boosting import BINS, MAX_DEPTH, best_splits, tree_sums
 
 RATE = 0.1

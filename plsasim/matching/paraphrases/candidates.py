@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.idf import idf
 from plsasim._base.progress import progress
-from plsasim._base.threads import worth_threads
+from plsasim._base.runtime.threads import worth_threads
 from plsasim._kernels import postings
 from plsasim._kernels.pair_features import CONTENT, SYMBOL
 from plsasim.matching.paraphrases.batch import Batch

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.estimator import clone
-from plsasim._base.storage import State, expect, stored
+from plsasim._base.storage.file_format import State, expect, stored
 from plsasim.matching.paraphrases.batch import Batch, Extras, cosines
 from plsasim.matching.paraphrases.methods import Method, Rows, Training
 from plsasim.vectors.model import WordVectors

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.aligned import aligned_zeros
 from plsasim._base.caching import cached_property
-from plsasim._base.simd import load_kernel
-from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
-from plsasim._base.workers import stop_if_abandoned
+from plsasim._base.runtime.aligned import aligned_zeros
+from plsasim._base.runtime.simd import load_kernel
+from plsasim._base.runtime.workers import stop_if_abandoned
+from plsasim._base.storage.file_format import State, Storable, expect, stored_array, stored_weights
 from plsasim._kernels import pair_features
 from plsasim.matching.paraphrases.methods import Rows
 from plsasim.matching.paraphrases.pair_features import Comparison

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any, NamedTuple
 
-from plsasim._base.atomic import PathLike
 from plsasim._base.labels import Label, label_key, label_text, spelled_alike
+from plsasim._base.storage.atomic import PathLike
 from plsasim.io.formats import ReadOptions
 from plsasim.io.records import SAMPLE_ROWS, Input, Row
 from plsasim.io.text_column import (

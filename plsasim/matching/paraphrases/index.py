@@ -10,8 +10,15 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer, check_number, is_missing
 from plsasim._base.labels import Label
-from plsasim._base.storage import State, Storable, expect, stored, stored_strings, stored_weights
-from plsasim._base.threads import resolve_threads
+from plsasim._base.runtime.threads import resolve_threads
+from plsasim._base.storage.file_format import (
+    State,
+    Storable,
+    expect,
+    stored,
+    stored_strings,
+    stored_weights,
+)
 from plsasim.matching.messages import messages_of
 from plsasim.matching.paraphrases.batch import Batch, Encoder
 from plsasim.matching.paraphrases.candidates import Candidates

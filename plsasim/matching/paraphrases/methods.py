@@ -1,4 +1,4 @@
-"""The ways of scoring a pair of texts. docs/paraphrases.md says how to add one."""
+"""The ways of scoring a pair of texts. docs/guide/paraphrases.md says how to add one."""
 
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.storage import Storable
+from plsasim._base.storage.file_format import Storable
 from plsasim.matching.paraphrases.batch import Batch, Extras
 
 Rows = NDArray[np.int64]

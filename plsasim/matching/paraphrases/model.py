@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from plsasim._base.checks import check_choice, check_integer, check_number, is_missing
 from plsasim._base.estimator import Classifier, clone
 from plsasim._base.labels import Label, as_classes, check_labels, number_labels, stored_classes
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import RandomState, check_random_state, new_generator
-from plsasim._base.storage import State, expect, saved_paths, stored, stored_array
-from plsasim._base.threads import resolve_threads
+from plsasim._base.storage.file_format import State, expect, saved_paths, stored, stored_array
 from plsasim.matching.messages import messages_of
 from plsasim.matching.metrics import Scores, binary_scores
 from plsasim.matching.paraphrases.batch import Batch, Encoder, Extras

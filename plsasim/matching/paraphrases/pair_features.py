@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
-from plsasim._base.storage import State, Storable, expect, stored_array, stored_weights
-from plsasim._base.threads import worth_threads
+from plsasim._base.runtime.threads import worth_threads
+from plsasim._base.storage.file_format import State, Storable, expect, stored_array, stored_weights
 from plsasim._kernels import pair_features as kernel
 from plsasim.matching.paraphrases.batch import Batch, cosines
 from plsasim.matching.paraphrases.methods import Rows
@@ -104,7 +104,7 @@ class PairVocabulary(Storable):
 def compare(
     left: Read, left_rows: Rows, right: Read, right_rows: Rows, n_threads: int = 1
 ) -> Comparison:
-    """The features are named in csrc/pair_features.pyx. An encoder adds its cosine and distance."""
+    """csrc/matching/pair_features.pyx names the features. An encoder adds cosine and distance."""
     if not left.dim == right.dim <= MAX_DIM:
         raise ValueError("the word vectors have been trained again since: make a new index")
     features, traits, starts = kernel.compare(

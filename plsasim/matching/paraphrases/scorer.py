@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.workers import in_order
+from plsasim._base.runtime.workers import in_order
 from plsasim.matching.paraphrases.batch import Batch, Extras
 from plsasim.matching.paraphrases.methods import Method, Rows
 from plsasim.matching.paraphrases.pairs import Pair, number_pairs

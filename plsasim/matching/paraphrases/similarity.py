@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.storage import State, stored
+from plsasim._base.storage.file_format import State, stored
 from plsasim._kernels import pair_features as kernel
 from plsasim.matching.paraphrases.batch import Batch
 from plsasim.matching.paraphrases.methods import Method, Rows

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.storage import State, expect, stored, stored_array, stored_weights
-from plsasim._base.workers import in_order
+from plsasim._base.runtime.workers import in_order
+from plsasim._base.storage.file_format import State, expect, stored, stored_array, stored_weights
 from plsasim._kernels.pair_features import N_FEATURES
 from plsasim.matching.paraphrases.batch import Batch, Extras
 from plsasim.matching.paraphrases.boosting import Trees, boost

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.estimator import clone
-from plsasim._base.storage import State, expect, stored, stored_array
+from plsasim._base.storage.file_format import State, expect, stored, stored_array
 from plsasim.matching.paraphrases.batch import Batch
 from plsasim.matching.paraphrases.methods import Method, Rows, Training
 from plsasim.matching.paraphrases.thresholds import fit_logistic

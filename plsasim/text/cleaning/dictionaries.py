@@ -43,20 +43,20 @@ def unbreak(form: str) -> str:
 
 @cache
 def _english() -> Container[str]:
-    from plsasim.text.english.model import shipped_model
+    from plsasim.text.languages.english.model import shipped_model
 
     return shipped_model().words
 
 
 @cache
 def _russian() -> Container[str]:
-    from plsasim.text.russian.dictionary import dictionary
+    from plsasim.text.languages.russian.dictionary import dictionary
 
     return dictionary()
 
 
 @cache
 def _function_words(code: str) -> frozenset[str]:
-    from plsasim.text.neutral import function_words
+    from plsasim.text.languages.neutral import function_words
 
     return function_words()[code]

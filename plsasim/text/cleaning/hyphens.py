@@ -4,7 +4,7 @@ import re
 
 from plsasim.text.cleaning.dictionaries import PREFIXES, is_function_word, is_listed, is_whole
 from plsasim.text.cleaning.draft import Draft, is_english_around, is_nearby
-from plsasim.text.neutral import function_words
+from plsasim.text.languages.neutral import function_words
 
 # Scanners write "¬" for a soft hyphen. The right part is left unread, as it may be split again.
 _BREAK = re.compile(

@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from plsasim._base.checks import check_integer
-from plsasim._base.storage import State
+from plsasim._base.storage.file_format import State
 from plsasim._kernels.damage import find_signs
 from plsasim.text.cleaning.draft import Draft
 

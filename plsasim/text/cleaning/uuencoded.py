@@ -3,7 +3,7 @@
 import re
 
 from plsasim.text.cleaning.draft import Draft
-from plsasim.text.markup import without_uuencoded
+from plsasim.text.cleaning.markup import without_uuencoded
 
 _LINES = re.compile(r"(?m)^M[ -`]{30,80}\r?$(?:\n[ -`]{1,80}\r?$)*")
 _UNLIKE_PROSE = re.compile(r"[A-Z\d][#$%&*+<=>?@\[\\\]^`][A-Z\d]")

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from plsasim._base.parts import Parts
+from plsasim._base.partitions.parts import Parts
 from plsasim.topics.inputs.term_matrix import TermMatrix
 from plsasim.topics.inputs.training_set import row_marks
 from plsasim.topics.settings import Settings

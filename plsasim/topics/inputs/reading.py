@@ -8,17 +8,17 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from plsasim._base.checks import check_strings
-from plsasim._base.parts import Parts
+from plsasim._base.partitions.parts import Parts
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.written import parse_phrases
 from plsasim.text.analyzer import Analyzer
-from plsasim.text.cleaning.boilerplate import without_learning
-from plsasim.text.cleaning.copies import without_copies
-from plsasim.text.cleaning.learning import with_more_boilerplate
-from plsasim.text.cleaning.notice import log_set_aside
 from plsasim.text.corpus import Corpus, Merger, as_corpus
 from plsasim.text.inputs import is_dask
-from plsasim.text.spread import one_by_one
+from plsasim.text.on_cluster import one_by_one
+from plsasim.text.repeats.boilerplate import without_learning
+from plsasim.text.repeats.copies import without_copies
+from plsasim.text.repeats.learning import with_more_boilerplate
+from plsasim.text.repeats.notice import log_set_aside
 from plsasim.topics.inputs.guidance import SeedTerms
 from plsasim.topics.inputs.labels import Values, find_column, read_labels, read_values
 from plsasim.topics.inputs.term_matrix import TermMatrix

@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_matrix, csr_matrix
 
-from plsasim._base.parts import Parts
-from plsasim._base.sums import sum_sparse
+from plsasim._base.partitions.parts import Parts
+from plsasim._base.partitions.sums import sum_sparse
 from plsasim._kernels.numbering import take
 from plsasim.phrases.completion import FEWEST_TERMS, Contexts, count_contexts, find_completions
-from plsasim.text.cleaning.copies import Copies
 from plsasim.text.corpus import Corpus, Merger, apply_mergers
 from plsasim.text.display import written_forms
 from plsasim.text.lexicon import Lexicon
 from plsasim.text.parts import CountedLexicon, in_parts
+from plsasim.text.repeats.copies import Copies
 from plsasim.text.vocabulary import by_frequency, count_term_ids, count_terms, select_vocabulary
 from plsasim.topics.inputs.training_set import column_sums
 from plsasim.topics.inputs.word_network import word_network

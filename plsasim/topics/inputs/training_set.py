@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, vstack
 
 from plsasim._base.caching import cached_property
-from plsasim._base.parts import Parts
+from plsasim._base.partitions.parts import Parts
 from plsasim._kernels.counting import tally
 from plsasim.topics.kernel.rows import sum_runs
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from plsasim._base.parts import Parts
+from plsasim._base.partitions.parts import Parts
 from plsasim.phrases.similarity import boost_similar, term_components
 from plsasim.topics.inputs.guidance import Guidance, guide_documents
 from plsasim.topics.inputs.term_matrix import TermMatrix

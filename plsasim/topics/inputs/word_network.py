@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_matrix, identity, vstack
 
-from plsasim._base.threads import worth_threads
+from plsasim._base.runtime.threads import worth_threads
 from plsasim._kernels.counting import tally
 from plsasim._kernels.network import network_rows
 from plsasim.text.corpus import Corpus

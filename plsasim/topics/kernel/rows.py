@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.aligned import LINE_BYTES, padded, zero_rows
-from plsasim._base.simd import load_kernel
-from plsasim._base.threads import worth_threads
+from plsasim._base.runtime.aligned import LINE_BYTES, padded, zero_rows
+from plsasim._base.runtime.simd import load_kernel
+from plsasim._base.runtime.threads import worth_threads
 
 kernel = load_kernel("em")
 
@@ -60,7 +60,7 @@ def sum_runs(values: NDArray[Any], indptr: NDArray[np.integer]) -> NDArray[np.fl
 class Slots(NamedTuple):
     """Rows of counters in brief: each is its largest ones, plus its level times the profile."""
 
-    largest: Counters  # see csrc/active.pxi
+    largest: Counters  # see csrc/topics/active.pxi
     levels: NDArray[np.float32]
     profile: NDArray[np.float64]
     scales: Counters | None = None  # that of each slot's topic, which leave-one-out needs
@@ -123,7 +123,7 @@ class Rows:
         n_steps: int = 1,
         score: bool = False,
     ) -> Pass:
-        """Recount `own`, in place unless `out` is given. csrc/em.pyx has the formulas.
+        """Recount `own`, in place unless `out` is given. csrc/topics/em.pyx has the formulas.
 
         Slots need `row_sums`: each row's whole count, with that of its cells in other calls.
         """

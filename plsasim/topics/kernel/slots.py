@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.threads import worth_threads
+from plsasim._base.runtime.threads import worth_threads
 from plsasim.topics.kernel.rows import (
     THREAD_WORK,
     ByTopic,

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer
-from plsasim._base.storage import State, Storable, stored
-from plsasim.text.language import fold
+from plsasim._base.storage.file_format import State, Storable, stored
+from plsasim.text.languages.interface import fold
 from plsasim.topics.kernel.rows import copied, new_counters
 from plsasim.topics.results.assignment import Assignment
 from plsasim.topics.results.inference import normalized

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer, check_number
-from plsasim._base.storage import State, Storable, stored, stored_array
+from plsasim._base.storage.file_format import State, Storable, stored, stored_array
 from plsasim.topics.results.waiting import WaitingCounts
 
 LARGEST_TOTAL = 1e30

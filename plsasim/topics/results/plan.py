@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 
-from plsasim._base.storage import State, Storable, expect
+from plsasim._base.storage.file_format import State, Storable, expect
 
 
 @dataclass(frozen=True)

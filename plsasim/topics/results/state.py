@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer, check_number
-from plsasim._base.storage import State, Storable, expect, stored, stored_array, stored_strings
+from plsasim._base.storage.file_format import (
+    State,
+    Storable,
+    expect,
+    stored,
+    stored_array,
+    stored_strings,
+)
 from plsasim.phrases.phrase import Phrase
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Merger, stored_mergers

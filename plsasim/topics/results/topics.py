@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.aligned import padded
 from plsasim._base.caching import cached_property
-from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
+from plsasim._base.runtime.aligned import padded
+from plsasim._base.storage.file_format import State, Storable, expect, stored_array, stored_strings
 from plsasim.topics.kernel.rows import Counters
 from plsasim.topics.results.inference import normalized
 from plsasim.topics.results.ranking import top_rows

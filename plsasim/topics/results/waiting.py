@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.checks import check_number
-from plsasim._base.storage import State, Storable, expect, stored_array
+from plsasim._base.storage.file_format import State, Storable, expect, stored_array
 
 Keys = NDArray[np.uint64]
 

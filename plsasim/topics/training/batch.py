@@ -14,7 +14,7 @@ from plsasim.phrases.phrase import Phrase
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.text.corpus import Corpus, Merger
 from plsasim.text.inputs import is_dask
-from plsasim.text.spread import Spooled, has_cluster
+from plsasim.text.on_cluster import Spooled, has_cluster
 from plsasim.text.vocabulary import too_common
 from plsasim.topics.inputs.capacity import check_capacity
 from plsasim.topics.inputs.guidance import guide

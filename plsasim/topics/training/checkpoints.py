@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from plsasim._base.atomic import PathLike, check_destination
 from plsasim._base.checks import check_number
-from plsasim._base.storage import State, Storable, expect, load
+from plsasim._base.storage.atomic import PathLike, check_destination
+from plsasim._base.storage.file_format import State, Storable, expect, load
 
 
 @dataclass(eq=False, repr=False)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.memory import SMALLEST_BUDGET
-from plsasim._base.threads import resolve_threads
+from plsasim._base.runtime.memory import SMALLEST_BUDGET
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim.text.corpus import Corpus
-from plsasim.text.spread import Spooled, partitions, spread_corpus
+from plsasim.text.on_cluster import Spooled, partitions, spread_corpus
 from plsasim.topics.results.applying import Applier
 from plsasim.topics.results.state import ModelState
 from plsasim.topics.settings import Settings
@@ -19,7 +19,7 @@ from plsasim.topics.settings import Settings
 def train_on_cluster(
     X: Any, settings: Settings, train: Callable[[Corpus, Settings], ModelState]
 ) -> ModelState:
-    from plsasim._base import cluster
+    from plsasim._base.partitions import cluster
 
     if isinstance(X, Spooled) and not X.n_documents:
         raise ValueError("there are no documents to train on")

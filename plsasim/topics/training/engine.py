@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from plsasim._base.aligned import padded
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer
-from plsasim._base.memory import machine_memory
-from plsasim._base.pages import give_back
-from plsasim._base.scratch import ScratchFile
-from plsasim._base.storage import State, expect, stored_array
-from plsasim._base.threads import worth_threads
-from plsasim._base.workers import side_by_side
+from plsasim._base.partitions.scratch import ScratchFile
+from plsasim._base.runtime.aligned import padded
+from plsasim._base.runtime.memory import machine_memory
+from plsasim._base.runtime.pages import give_back
+from plsasim._base.runtime.threads import worth_threads
+from plsasim._base.runtime.workers import side_by_side
+from plsasim._base.storage.file_format import State, expect, stored_array
 from plsasim.topics.inputs.guidance import SeedGuide
 from plsasim.topics.inputs.training_set import Margins, TrainingSet
 from plsasim.topics.kernel.rows import Counters, Rows, new_counters, padded_rows

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer, check_number
 from plsasim._base.progress import progress
-from plsasim._base.storage import State, Storable
+from plsasim._base.storage.file_format import State, Storable
 from plsasim.topics.inputs.training_set import Documents, TrainingSet, row_marks
 from plsasim.topics.regularizers import Decorrelate, last_turning_point
 from plsasim.topics.results.plan import Plan

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from plsasim._base.aligned import padded
-from plsasim._base.parts import Parts
+from plsasim._base.partitions.parts import Parts
+from plsasim._base.runtime.aligned import padded
 from plsasim.topics.inputs.guidance import DocumentGuide
 from plsasim.topics.inputs.training_set import Documents, row_sums
 from plsasim.topics.kernel.rows import (

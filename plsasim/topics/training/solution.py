@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.aligned import padded
-from plsasim._base.storage import State, stored_array
+from plsasim._base.runtime.aligned import padded
+from plsasim._base.storage.file_format import State, stored_array
 from plsasim.topics.inputs.training_set import Documents, row_sums
 from plsasim.topics.kernel.rows import Counters, aligned, copied
 from plsasim.topics.regularizers import never_started

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer, check_number, check_strings
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import RandomState
-from plsasim._base.storage import State, stored
-from plsasim._base.threads import resolve_threads
+from plsasim._base.storage.file_format import State, stored
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus
 from plsasim.vectors.adagram.senses import MAX_SENSES, MAX_WINDOW, Senses, SenseSettings, train

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.aligned import zero_rows
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_integer
-from plsasim._base.simd import load_kernel
+from plsasim._base.runtime.aligned import zero_rows
+from plsasim._base.runtime.simd import load_kernel
+from plsasim._base.runtime.threads import worth_threads
 from plsasim._base.softmax import softmax
-from plsasim._base.storage import (
+from plsasim._base.storage.file_format import (
     State,
     Storable,
     expect,
@@ -19,7 +20,6 @@ from plsasim._base.storage import (
     stored_strings,
     stored_weights,
 )
-from plsasim._base.threads import worth_threads
 from plsasim.vectors.epochs import LARGEST_WEIGHT, cut, run_epochs
 from plsasim.vectors.neighbours import unit_rows
 from plsasim.vectors.sampling import (

@@ -7,9 +7,9 @@ from contextlib import closing
 
 import numpy as np
 
-from plsasim._base.atomic import PathLike
 from plsasim._base.checks import check_choice, check_integer
 from plsasim._base.progress import progress
+from plsasim._base.storage.atomic import PathLike
 from plsasim.io.blocks import read_blocks
 from plsasim.io.sources import Source, find_sources
 from plsasim.vectors.formats.fasttext import is_fasttext, read_fasttext

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.atomic import PathLike, replacing
 from plsasim._base.checks import check_choice, check_flag
 from plsasim._base.progress import progress
+from plsasim._base.storage.atomic import PathLike, replacing
 from plsasim._kernels.vector_files import write_lines, write_records
 from plsasim.io.blocks import read_blocks
 from plsasim.io.sources import Source

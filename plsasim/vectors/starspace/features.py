@@ -13,7 +13,7 @@ from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_choice
 from plsasim._base.idf import idf
 from plsasim._base.known import Shares, usual_share
-from plsasim._base.storage import State, Storable, expect, stored_array, stored_strings
+from plsasim._base.storage.file_format import State, Storable, expect, stored_array, stored_strings
 from plsasim._kernels.spellings import WordRows
 from plsasim._kernels.subwords import hash_ngrams
 from plsasim.text.corpus import Corpus

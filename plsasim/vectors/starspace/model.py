@@ -16,10 +16,10 @@ from plsasim._base.labels import (
     check_repeated,
     stored_classes,
 )
+from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import RandomState
 from plsasim._base.softmax import softmax
-from plsasim._base.storage import State, expect, stored, stored_array, stored_weights
-from plsasim._base.threads import resolve_threads
+from plsasim._base.storage.file_format import State, expect, stored, stored_array, stored_weights
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus
 from plsasim.vectors.neighbours import NeighbourIndex, Neighbours, unit_rows

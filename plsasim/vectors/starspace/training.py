@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from plsasim._base.aligned import zero_rows
 from plsasim._base.progress import progress
-from plsasim._base.simd import load_kernel
-from plsasim._base.threads import worth_threads
+from plsasim._base.runtime.aligned import zero_rows
+from plsasim._base.runtime.simd import load_kernel
+from plsasim._base.runtime.threads import worth_threads
 from plsasim.vectors.sampling import random_rows
 from plsasim.vectors.starspace.examples import Examples
 

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from plsasim._base.checks import check_integer, check_strings
 from plsasim._base.estimator import Transformer, clone
+from plsasim._base.runtime.threads import resolve_threads
+from plsasim._base.runtime.workers import in_order
 from plsasim._base.seeds import RandomState
-from plsasim._base.storage import State, expect, saved_paths, stored, stored_array
-from plsasim._base.threads import resolve_threads
-from plsasim._base.workers import in_order
+from plsasim._base.storage.file_format import State, expect, saved_paths, stored, stored_array
 from plsasim.io.text_column import listed
 from plsasim.phrases.groups import select_documents
 from plsasim.phrases.phraser import Phraser, mergers_from

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_number
-from plsasim._base.storage import (
+from plsasim._base.storage.file_format import (
     SavedPath,
     State,
     Storable,
@@ -21,12 +21,12 @@ from plsasim._base.storage import (
     stored_array,
     stored_strings,
 )
+from plsasim.io.seed_files import read_seeds
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.written import parse_phrases, word_runs
 from plsasim.text.corpus import Corpus
 from plsasim.topics.model import TopicModel
 from plsasim.topics.results.applying import Applier
-from plsasim.topics.seed_files import read_seeds
 from plsasim.topics.settings import Seeds, check_seeds
 from plsasim.vectors.lookup import plain
 from plsasim.vectors.vocabulary import look_up

@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse import random as sparse_random
 from scipy.special import softmax
 
-from plsasim._base.simd import load_kernel
+from plsasim._base.runtime.simd import load_kernel
 from plsasim._kernels.cpu import instruction_sets
 from plsasim.matching.intents.calibration import USUAL_SCALE, Calibration, held_out_folds
 from plsasim.matching.intents.network import LEAK, WIDTH, Network

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from plsasim._base.simd import load_kernel
+from plsasim._base.runtime.simd import load_kernel
 from plsasim._kernels.cpu import instruction_sets
 from plsasim._kernels.pair_features import MATCHED, N_TRAITS, WORD
 from plsasim.matching.paraphrases.cues import NETWORK_CUES as TEMPLATES

@@ -17,7 +17,7 @@ from plsasim._kernels.recurring import (
     run_keys,
 )
 from plsasim._kernels.wording import find_passages, fingerprints, read_forms
-from plsasim.text.cleaning.sample import CLOSING, EDGE, OPENING, PAUSE, STOP
+from plsasim.text.repeats.sample import CLOSING, EDGE, OPENING, PAUSE, STOP
 
 FORMS = ["a", "b", "c", "A", "7", ",", "(", ")", ".", "["]
 CODES, MARKS = read_forms(FORMS)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import digamma, expit, log_expit, softmax
 
-from plsasim._base.simd import load_kernel
+from plsasim._base.runtime.simd import load_kernel
 from plsasim._kernels.cpu import instruction_sets
 from plsasim.vectors.sampling import huffman_tree, random_rows
 from tests.vectors.splitmix import splitmix

@@ -12,8 +12,8 @@ from scipy.sparse import csr_matrix
 from scipy.special import softmax
 
 import plsasim as ps
-from plsasim._base.aligned import zero_rows
-from plsasim._base.simd import load_kernel
+from plsasim._base.runtime.aligned import zero_rows
+from plsasim._base.runtime.simd import load_kernel
 from plsasim._kernels.cpu import instruction_sets
 from plsasim.vectors.sampling import random_rows
 from plsasim.vectors.starspace import features as starspace_features

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from plsasim._base.parts import Parts
+from plsasim._base.partitions.parts import Parts
 from plsasim.topics.inputs.guidance import SEED_SHARE
 from plsasim.topics.inputs.training_set import Documents, TrainingSet, narrowed
 from plsasim.topics.kernel.rows import Counters, new_counters

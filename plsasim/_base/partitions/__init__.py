@@ -1,0 +1,1 @@
+"""Collections in parts, in memory, on disk or on a Dask cluster."""

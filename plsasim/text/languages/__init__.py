@@ -1,0 +1,1 @@
+"""Telling languages apart, and what is particular to each."""

@@ -1,0 +1,1 @@
+"""Holding a corpus to a memory budget."""
