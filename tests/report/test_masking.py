@@ -261,7 +261,7 @@ def test_a_handle_is_shown_as_a_term_only_if_it_was_asked_for(report, rows):
     texts = signed(rows, "Follow @zed_quill")
     for options, shown in (
         ({"keep_terms": ["@zed_quill"]}, "@zed_quill"),
-        ({"rules": 1}, "[handle]"),
+        ({"rules": 1, "keep_repeats": True}, "[handle]"),
     ):
         model = ps.TopicModel(3, phrases=None, analyzer=ps.Analyzer(**options)).fit(texts)
         written = report(model, texts, excerpts=False)["vocabulary"]["written"]

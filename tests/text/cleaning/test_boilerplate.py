@@ -32,7 +32,7 @@ ADDITIONS = {
     "masthead": lambda text, i: f"Acme News Service | {text}",
     "brackets": lambda text, i: inside(text, "(a group that courts banned in Russia)"),
     "commas": lambda text, i: inside(text, ", a group that courts banned in Russia,"),
-    "placeholder": lambda text, i: inside(text, "[image]"),
+    "placeholder": lambda text, i: inside(text, "[diagram]"),
     "address": lambda text, i: f"{text} To stop these letters, write to u{i}@a.org or ring {i}.",
     "no words between": lambda text, i: f"{text[:-1]} " + " ".join(f"w{n}" for n in range(600)),
 }

@@ -34,7 +34,7 @@ def test_a_pasted_text_trains_as_one_and_counts_as_many(way, method):
     lengths = np.ravel(counts.sum(axis=1))
     sizes = lengths @ model.transform(texts) / lengths.sum()
     np.testing.assert_allclose(model.topic_sizes_, sizes, 1e-3)
-    assert model.trained_.n_documents == len(texts)
+    assert model._fitted.n_documents == len(texts)
 
 
 def test_copies_choose_no_phrases_and_make_no_word_too_common():

@@ -210,4 +210,4 @@ def test_clean_text_imports_no_repair():
         "print(*sorted(m.split('.')[-1] for m in sys.modules if 'cleaning.' in m or 'ftfy' in m))"
     )
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert printed.split() == ["dictionaries", "draft", "repairs"]
+    assert printed.split() == ["dictionaries", "draft", "markup", "repairs"]

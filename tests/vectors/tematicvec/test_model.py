@@ -215,7 +215,7 @@ def test_an_untrained_topic_model_is_trained_on_the_texts(tmp_path):
     model = model_of(None, topic_model=ps.TopicModel(3), epochs=1).fit(RUSSIAN + TEXTS)
     model.save(tmp_path / "model")
     loaded = ps.load(tmp_path / "model")
-    assert not hasattr(model.topic_model, "trained_")
+    assert not hasattr(model.topic_model, "components_")
     assert np.array_equal(
         clone(loaded).fit_transform(RUSSIAN + TEXTS)[:9], model.transform(RUSSIAN[:9])
     )
