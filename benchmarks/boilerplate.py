@@ -2,7 +2,7 @@
 
 python benchmarks/boilerplate.py DATA [agreement] [grouping] [cost]
 
-It rewrites the tables in docs/guide/boilerplate.md.
+It rewrites the tables in docs/benchmarks/text.md.
 """
 
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ from plsasim.text.repeats.boilerplate import NO_PASSAGES, set_aside
 from plsasim.text.repeats.copies import without_copies
 from plsasim.text.repeats.learning import learn_boilerplate
 
-PAGE = "guide/boilerplate.md"
+PAGE = "benchmarks/text.md"
 SEEDS = range(8)
 FOOTER = " Copyright {} Acme Publishing. All rights reserved."
 N_TOPICS = {

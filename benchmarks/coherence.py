@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
-from harness import THREADS, best_time, corpus_files, hardware, markdown_table
+from harness import THREADS, best_time, corpus_files, hardware, markdown_table, update_section
 
 import plsasim as ps
 
@@ -55,9 +55,12 @@ def main() -> None:
         rows.append(
             [measure, *times, f"{from_corpus:.3f}", f"{differences[-1]:.0e}", f"{exact:.3f}"]
         )
-    print(f"{hardware()}\n{len(texts):,} documents, {len(corpus.tokens):,} tokens\n")
     header = ["Measure", "gensim, s", "plsasim, s", "Faster", "From a `Corpus`, s"]
-    print(markdown_table([*header, "Difference with `gensim_windows`", "Without"], rows))
+    table = markdown_table([*header, "Difference with `gensim_windows`", "Without"], rows)
+    if options.documents or options.top != parser.get_default("top"):
+        print(table)
+    else:
+        update_section("benchmarks/evaluation.md", "gensim", f"{table}\n\nHardware: {hardware()}.")
     if not np.max(differences) <= TOLERANCE:
         raise SystemExit(f"the scores differ from gensim's by more than {TOLERANCE}")
 

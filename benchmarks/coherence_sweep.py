@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from harness import CORPORA, THREADS, corpus_files, hardware, markdown_table
+from harness import CORPORA, THREADS, corpus_files, hardware, markdown_table, update_section
 
 import plsasim as ps
 from plsasim.topics.results.sampling import Sample, draw_documents
@@ -57,7 +57,7 @@ def main() -> None:
         found = ps.choose_n_topics(sample.token_lists(), model=model).n_topics
         rows.append([source, *setting[1:], setting[0], found])
     header = ["Topics", "Documents", "Length", "alpha", "Planted", "Recommended"]
-    print(markdown_table(header, rows))
+    update_section("benchmarks/evaluation.md", "sweep", markdown_table(header, rows))
 
 
 if __name__ == "__main__":

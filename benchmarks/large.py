@@ -88,7 +88,7 @@ def on_disk(data: Path, folder: Path) -> None:
     for row in rows:
         row[1] = f"{len(ps.load(row[1]).terms_):,}"
     table = markdown_table(["UN debates", "Terms", "`plsasim fit`", "Peak memory"], rows)
-    update_section("guide/large.md", "disk", f"{table}\n\nHardware: {hardware()}.")
+    update_section("benchmarks/large.md", "disk", f"{table}\n\nHardware: {hardware()}.")
 
 
 def on_cluster(data: Path) -> None:
@@ -142,7 +142,7 @@ def on_cluster(data: Path) -> None:
         if not np.array_equal(fit("Two workers, one killed after 60%", bag), calm):
             raise SystemExit("killing a worker changed the topics")
     header = ["UN debates", "`fit`", "Held-out perplexity", "Terms", "An iteration", "Its traffic"]
-    update_section("guide/large.md", "cluster", markdown_table(header, rows))
+    update_section("benchmarks/large.md", "cluster", markdown_table(header, rows))
 
 
 def main() -> None:

@@ -83,8 +83,8 @@ def main() -> None:
         [gensim] = [point for point in known["peers"]["gensim"] if point["passes"] == GENSIM_PASSES]
         runs = [one_pass(split, size, gensim["perplexity"]) for size in BATCH_SIZES]
         rows = table_rows(name, known["ours"]["default"], gensim, runs)
-        table = merged_table("guide/online.md", "figures", header, rows, 2)
-        update_section("guide/online.md", "figures", f"{table}\n\n{hardware()}.")
+        table = merged_table("benchmarks/online.md", "figures", header, rows, 2)
+        update_section("benchmarks/online.md", "figures", f"{table}\n\n{hardware()}.")
 
 
 if __name__ == "__main__":

@@ -13,12 +13,23 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from harness import CORPORA, THREADS, best_time, corpus_files, hardware, markdown_table, run
+from harness import (
+    CORPORA,
+    THREADS,
+    best_time,
+    corpus_files,
+    hardware,
+    markdown_table,
+    merged_table,
+    run,
+    update_section,
+)
 
 import plsasim as ps
 from plsasim.io.reading import read_documents
 from plsasim.phrases.written import parse_phrases
 
+PAGE = "benchmarks/phrases.md"
 MIN_COUNT, TOP = 5, 1000
 Work = Callable[[], Any]
 Documents = Iterable[list[str]]
@@ -155,10 +166,11 @@ def keywords(data: Path) -> None:
             phraser = ps.Phraser(**options, idf=idf, n_threads=THREADS).fit(corpus)
             top = [phrase.lemmas for phrase in phraser.phrases_[:TOP]]
             shares.append(f"{sum(map(tags.__contains__, top)) / len(top):.1%}")
-        label = ", ".join(f"{k}={v}" if k != "method" else v for k, v in options.items())
+        label = ", ".join(f"`{k}={v}`" if k != "method" else f"`{v}`" for k, v in options.items())
         rows.append([label, *shares])
     print(f"{len(tags):,} distinct tags of several words\n")
-    print(markdown_table(["Method", "Tags in the top 1000", "With idf=True"], rows))
+    header = ["Method", "Tags in the top 1000", "With `idf=True`"]
+    update_section(PAGE, "keywords", markdown_table(header, rows))
 
 
 def main() -> None:
@@ -177,7 +189,6 @@ def main() -> None:
     if args.child:
         measure(PROGRAMS[args.task][args.child], corpus_files(args.data, args.corpus), args.stream)
         return
-    print(hardware(), end="\n\n", flush=True)
     if args.task == "keywords":
         keywords(args.data)
         return
@@ -185,8 +196,10 @@ def main() -> None:
     for name in PROGRAMS[args.task]:
         if re.search(args.only, name):
             note, result = run([sys.executable, *sys.argv, "--child", name]).output.splitlines()
-            rows.append([name, *json.loads(result), note])
-    print(markdown_table([args.corpus, "Seconds", "Added peak MB", "Process peak MB", ""], rows))
+            rows.append([args.corpus, name + ", streamed" * args.stream, *json.loads(result), note])
+    header = ["Corpus", "Program", "Seconds", "Added peak MB", "Process peak MB", "Note"]
+    table = merged_table(PAGE, args.task, header, rows, 2)
+    update_section(PAGE, args.task, f"{table}\n\nHardware: {hardware()}.")
 
 
 if __name__ == "__main__":

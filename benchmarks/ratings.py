@@ -12,7 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from harness import THREADS, corpus_files, markdown_table
+from harness import THREADS, corpus_files, markdown_table, update_section
 from scipy.stats import spearmanr
 
 import plsasim as ps
@@ -59,7 +59,8 @@ def main() -> None:
                     cells = [name, f"{chosen.sum()} ({label})", coverage]
                     rows.append([reference, *cells, *(f"{rank:.2f}" for rank in ranks)])
     titles = [measure.title for measure in MEASURES.values()]
-    print(markdown_table(["Reference", "Ratings", "Topics", "Terms found", *titles], rows))
+    table = markdown_table(["Reference", "Ratings", "Topics", "Terms found", *titles], rows)
+    update_section("benchmarks/evaluation.md", "people", table)
 
 
 if __name__ == "__main__":

@@ -15,14 +15,16 @@ from harness import (
     best_time,
     corpus_files,
     hardware,
-    markdown_table,
+    merged_table,
     parse_parts,
     read_json_lines,
+    update_section,
 )
 from playwright.sync_api import sync_playwright
 
 import plsasim as ps
 
+PAGE = "benchmarks/report.md"
 N_TOPICS = 100
 SHORTEST_PARAGRAPH = 200  # characters
 CASES = {  # the corpus, the number of documents, and whether they are its paragraphs
@@ -85,8 +87,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "report.html"
         rows = [measure(data, case, path) for case in cases]
-    print(markdown_table(["Corpus", "Documents", "Fit", "Report", "Size", "Console errors"], rows))
-    print(f"\n{hardware()}")
+    header = ["Corpus", "Documents", "Fit", "Report", "Size", "Console errors"]
+    table = merged_table(PAGE, "report", header, rows, 1)
+    update_section(PAGE, "report", f"{table}\n\nHardware: {hardware()}.")
 
 
 if __name__ == "__main__":

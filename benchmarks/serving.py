@@ -26,7 +26,7 @@ from harness import (
 
 import plsasim as ps
 
-PAGE = "guide/production.md"
+PAGE = "benchmarks/serving.md"
 KEPT = RESULTS / "serving"
 LANGUAGES = {"English": ("20 Newsgroups", 11_000), "Russian": ("Russian news", 2_000)}
 N_TOPICS, N_WORDS, N_DOCUMENTS, N_STARTS = 100, 200, 4000, 5

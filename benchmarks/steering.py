@@ -2,7 +2,7 @@
 
 python benchmarks/steering.py DATA [--peer-python PYTHON]
 
-It rewrites the tables in docs/guide/steering.md.
+It rewrites the tables in docs/benchmarks/steering.md.
 """
 
 import argparse
@@ -107,7 +107,7 @@ def main() -> None:
     arguments = parser.parse_args()
     python = peer_python(arguments.peer_python)
     newsgroups = ps.Corpus.read(corpus_files(arguments.data, "20 Newsgroups"))
-    update_section("guide/steering.md", "seeds", seeded_recall(newsgroups))
+    update_section("benchmarks/steering.md", "seeds", seeded_recall(newsgroups))
 
     rows = []
     for passes in (1, 10):
@@ -115,13 +115,13 @@ def main() -> None:
             rows.append(parity(newsgroups, python, Path(folder), passes))
     header = ["Document passes", "Largest difference", "BigARTM", "plsasim", "Faster"]
     table = markdown_table(header, rows)
-    update_section("guide/steering.md", "bigartm", f"{table}\n\nHardware: {hardware()}.")
+    update_section("benchmarks/steering.md", "bigartm", f"{table}\n\nHardware: {hardware()}.")
 
     with tempfile.TemporaryDirectory() as folder:
         files = (arguments.data / f"{name}.jsonl.xz" for name in ("banking77", "ru_intents"))
         rows = [short_texts(path, python, Path(folder)) for path in files]
     header = ["NMI", *SHORT_TEXT_MODELS, "tomotopy LDA"]
-    update_section("guide/steering.md", "short", markdown_table(header, rows))
+    update_section("benchmarks/steering.md", "short", markdown_table(header, rows))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ python benchmarks/tagging.py DATA [--peer-python PYTHON]... [--split dev] [--gen
 
 Every tagger gets the treebank's own words, one sentence at a time. Peers run in any of the given
 interpreters (default: this one) that has them; the rest are named on standard error. On the test
-sets without --genres, the rows that were measured are rewritten in docs/guide/text.md.
+sets without --genres, the rows that were measured are rewritten in docs/benchmarks/text.md.
 
 Phrase F1 compares the positions that match any of the language's phrase patterns; the next column
 also wants the same pattern. "Lemma and tag" is the share of nouns, adjectives and verbs with both
@@ -23,6 +23,7 @@ from harness import HERE, markdown_table, merged_table, update_section
 from plsasim.text.languages import english, russian
 from plsasim.text.languages.treebank import Word, annotate, lemma_accuracy, phrase_f1, read_conllu
 
+PAGE = "benchmarks/text.md"
 TREEBANKS = (
     ("EWT", "en_ewt", english.LANGUAGE, ("en_core_web_sm",)),
     ("GSD", "ru_gsd", russian.LANGUAGE, ("ru_core_news_sm", "natasha")),
@@ -79,9 +80,7 @@ def main() -> None:
                 )
                 rows.append([part, name, *(f"{score:.1f}" for score in scores)])
     if arguments.split == "test" and not arguments.genres:
-        update_section(
-            "guide/text.md", "accuracy", merged_table("guide/text.md", "accuracy", HEADER, rows, 2)
-        )
+        update_section(PAGE, "accuracy", merged_table(PAGE, "accuracy", HEADER, rows, 2))
     else:
         print(markdown_table(HEADER, rows))
 

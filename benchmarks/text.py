@@ -96,7 +96,7 @@ def main() -> None:
         times = f"{ours['seconds']:.2f} s", f"{peer}, {theirs:.1f} s"
         rows.append([name, f"{ours['tokens']:,}", *times, f"**{theirs / ours['seconds']:.1f}x**"])
     table = markdown_table(["", "Tokens", "plsasim", "Peer", "Faster"], rows)
-    update_section("guide/text.md", "speed", f"{table}\n\nHardware: {hardware()}.")
+    update_section("benchmarks/text.md", "speed", f"{table}\n\nHardware: {hardware()}.")
 
     cases = {
         "ACL abstracts, 1 and 10 copies": ("copies:1", "copies:10"),
@@ -115,7 +115,7 @@ def main() -> None:
         f"vocabulary's growth from {small['analyses']:,} to {large['analyses']:,} analyses."
     )
     table = markdown_table(["", "Small", "Ten times", "Growth"], rows)
-    update_section("guide/text.md", "scaling", f"{table}\n\n{memory}")
+    update_section("benchmarks/text.md", "scaling", f"{table}\n\n{memory}")
 
 
 if __name__ == "__main__":
