@@ -30,7 +30,7 @@ def main() -> None:
     options = parser.parse_args()
     texts = list(ps.Corpus.read(corpus_files(options.data, "20 Newsgroups")))[: options.documents]
     corpus = ps.Corpus.from_tokens(texts)
-    model = ps.TopicModel(100, phrases=None, max_iter=40, n_threads=THREADS).fit(corpus)
+    model = ps.TopicModel(100, phrases=None, n_threads=THREADS).fit(corpus)
     topics = model.top_terms(options.top)
     dictionary = Dictionary(texts)
     bags = [dictionary.doc2bow(text) for text in texts]

@@ -10,9 +10,11 @@ from pathlib import Path
 
 import numpy as np
 from harness import CORPORA, THREADS, corpus_files, hardware, markdown_table, update_section
+from topic_scores import kernel_layout
 
 import plsasim as ps
 from plsasim.topics.results.sampling import Sample, draw_documents
+from plsasim.topics.results.topics import Topics
 
 # Topics, documents, tokens in each, the documents' prior.
 RANDOM = [
@@ -28,12 +30,13 @@ def samples(data: Path, seed: int) -> Iterator[tuple[str, tuple[int, int, int, f
     rng = np.random.default_rng(seed)
     words = [f"w{number}" for number in range(N_WORDS)]
     for n_topics, *shape in RANDOM:
-        topics = rng.dirichlet(np.full(N_WORDS, 0.05), n_topics), np.full(n_topics, 1 / n_topics)
-        yield "random", (n_topics, *shape), draw_documents(*topics, words, *shape, seed)
+        phi = kernel_layout(rng.dirichlet(np.full(N_WORDS, 0.05), n_topics))
+        topics = Topics(phi, np.full(n_topics, 1 / n_topics), words, words, np.ones(N_WORDS))
+        yield "random", (n_topics, *shape), draw_documents(topics, *shape, seed)
     corpus = ps.Corpus.read(corpus_files(data, "ACL abstracts"), n_threads=THREADS)
     for setting in FITTED:
         n_topics, n_documents, length, alpha = setting
-        model = ps.TopicModel(n_topics, max_iter=40, n_threads=THREADS).fit(corpus)
+        model = ps.TopicModel(n_topics, n_threads=THREADS).fit(corpus)
         yield "ACL", setting, model.sample(n_documents, length, alpha=alpha, random_state=seed)
 
 

@@ -1,20 +1,28 @@
 """Online training beside the batch fit and gensim, on the same counts and threads.
 
-python benchmarks/online.py DATA [--corpus NAME]...
+python benchmarks/online.py DATA [--corpus NAME]... [--peer-python PYTHON]
 
-Run benchmarks/topics.py first: gensim's figures and the batch fit's are read from what it keeps in
-build/benchmarks. Corpora can be run one at a time; each rewrites its own rows in the docs.
+Corpora can be run one at a time; each rewrites its own rows in docs/benchmarks/online.md.
+gensim's fits are kept in build/benchmarks/online.
 """
 
 import argparse
-import json
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from harness import RESULTS, THREADS, corpus_files, hardware, merged_table, update_section
-from scipy.sparse import csr_matrix
+from harness import (
+    RESULTS,
+    THREADS,
+    best_time,
+    corpus_files,
+    hardware,
+    merged_table,
+    update_section,
+)
+from peer_fits import peer_fits, peer_python
+from scipy.sparse import csr_matrix, save_npz
 from topic_scores import Split, score_topics, split_counts
 
 import plsasim as ps
@@ -51,6 +59,19 @@ def one_pass(split: Split, size: int, goal: float) -> dict[str, Any]:
     return {"size": size} | figures | score_topics(model.components_, split)
 
 
+def batch_fit(split: Split) -> dict[str, float]:
+    model = ps.TopicModel(N_TOPICS, phrases=None, n_threads=THREADS, verbose=False)
+    seconds = best_time(lambda: model.fit(split.train), REPEATS)
+    return {"seconds": seconds} | score_topics(model.components_, split)
+
+
+def gensim_fit(split: Split, python: Path, home: Path) -> dict[str, float]:
+    home.mkdir(parents=True, exist_ok=True)
+    save_npz(home / "train.npz", split.train, compressed=False)
+    [fit] = peer_fits(python, home, "gensim", N_TOPICS, 0, GENSIM_PASSES)
+    return {"seconds": fit.seconds} | score_topics(fit.topics, split)
+
+
 def table_rows(
     name: str, batch: dict[str, Any], gensim: dict[str, Any], runs: list[dict[str, Any]]
 ) -> list[list[str]]:
@@ -73,16 +94,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the corpora")
     parser.add_argument("--corpus", action="append", choices=NAMES)
+    parser.add_argument("--peer-python", type=Path, help="an interpreter that has the peers")
     arguments = parser.parse_args()
+    python = peer_python(arguments.peer_python)
     header = "Corpus", "Training", "Perplexity", "Over `fit`", "NPMI", "Seconds", "To gensim's"
     for name in arguments.corpus or NAMES:
-        if not (others := RESULTS / f"topics {name}.json").exists():
-            raise SystemExit(f"run benchmarks/topics.py on {name} first")
-        known = json.loads(others.read_bytes())
         split = split_counts(ps.Corpus.read(corpus_files(arguments.data, name)))
-        [gensim] = [point for point in known["peers"]["gensim"] if point["passes"] == GENSIM_PASSES]
+        gensim = gensim_fit(split, python, RESULTS / "online" / name)
         runs = [one_pass(split, size, gensim["perplexity"]) for size in BATCH_SIZES]
-        rows = table_rows(name, known["ours"]["default"], gensim, runs)
+        rows = table_rows(name, batch_fit(split), gensim, runs)
         table = merged_table("benchmarks/online.md", "figures", header, rows, 2)
         update_section("benchmarks/online.md", "figures", f"{table}\n\n{hardware()}.")
 

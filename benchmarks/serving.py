@@ -59,7 +59,7 @@ def prepare(data: Path) -> None:
         words = (word for text in texts for word in text.split())
         documents = [" ".join(islice(words, N_WORDS)) for _ in range(N_DOCUMENTS)]
         (KEPT / f"{language}.json").write_text(json.dumps(documents), "utf-8")
-        ps.TopicModel(N_TOPICS, max_iter=30).fit(corpus).save(KEPT / language)
+        ps.TopicModel(N_TOPICS).fit(corpus).save(KEPT / language)
         if language == "English":  # a file's size does not depend on the length of training
             counts, terms = corpus.to_matrix(min_count=5)
             sample = Sparse2Corpus(counts[:1000], documents_columns=False)
