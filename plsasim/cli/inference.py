@@ -21,7 +21,7 @@ from plsasim.cli.options import (
     TableOutput,
     with_option_groups,
 )
-from plsasim.cli.output_kinds import Table
+from plsasim.cli.output_kinds import RESULTS
 from plsasim.cli.outputs import writes
 from plsasim.cli.printing import remark, say_read
 
@@ -39,7 +39,7 @@ ROW_BYTES = 200
 HELD_BYTES = 8 << 20  # of results that wait for the end of the input, before they go to disk
 
 
-@writes(output=Table(r"top_topic,topic_name,topic_share,known_share(,topic_\d+)*"))
+@writes(output=RESULTS)
 @with_option_groups
 def infer(
     model_file: ModelFile,

@@ -16,7 +16,7 @@ from plsasim.cli.options import (
     TableOutput,
     with_option_groups,
 )
-from plsasim.cli.output_kinds import Saved, Table
+from plsasim.cli.output_kinds import RESULTS, Saved
 from plsasim.cli.outputs import write_results, writes
 from plsasim.cli.printing import print_json, print_scores, remark, say_read
 
@@ -104,7 +104,7 @@ def evaluate(
 
 
 @app.command()
-@writes(output=Table(r"intent,probability(,intent_\d+,probability_\d+)*(,familiarity)?(,words)?"))
+@writes(output=RESULTS)
 @with_option_groups
 def predict(
     model_file: ModelFile,

@@ -103,7 +103,7 @@ class _Output:
         if not (self.is_own or self._force):
             if other := saved_kind(self.target):
                 self._refuse(f"holds a saved {other}, not {self.kind.name}")
-            self._refuse(f"is not {self.kind.name} as plsasim wrote it")
+            self._refuse(f"is not {self.kind.name} as plsasim left it")
 
     def give_way_to(self, new: Path) -> None:
         self.kind.mark(new)

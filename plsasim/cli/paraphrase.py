@@ -16,7 +16,7 @@ from plsasim.cli.options import (
     TableOutput,
     with_option_groups,
 )
-from plsasim.cli.output_kinds import Saved, Table
+from plsasim.cli.output_kinds import RESULTS, Saved
 from plsasim.cli.outputs import write_results, writes
 from plsasim.cli.printing import print_json, print_scores, remark, say_read
 from plsasim.io.seed_files import read_seeds
@@ -117,7 +117,7 @@ def evaluate(
 
 
 @app.command()
-@writes(output=Table("paraphrase,probability"))
+@writes(output=RESULTS)
 @with_option_groups
 def predict(
     model_file: ModelFile,
@@ -137,7 +137,7 @@ def predict(
 
 
 @app.command()
-@writes(output=Table("similarity"))
+@writes(output=RESULTS)
 @with_option_groups
 def similarity(
     files: Annotated[
@@ -161,7 +161,7 @@ def similarity(
 
 
 @app.command()
-@writes(output=Table("row_a,row_b,score"))
+@writes(output=RESULTS)
 @with_option_groups
 def duplicates(
     files: Files,
@@ -224,7 +224,7 @@ def index(
 
 
 @app.command()
-@writes(output=Table("match,match_row(,match_id)?,score"))
+@writes(output=RESULTS)
 @with_option_groups
 def match(
     index_file: Annotated[Path, Argument(metavar="INDEX", help="What `paraphrase index` saved.")],

@@ -2,14 +2,13 @@
 
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import plsasim as ps
 from plsasim.cli.options import FileOptions, Files, TableOutput, TextOptions, with_option_groups
-from plsasim.cli.output_kinds import Table as TableKind
+from plsasim.cli.output_kinds import RESULTS, Kind
 from plsasim.cli.outputs import writes
 from plsasim.cli.printing import remark, saying_what_is_set_aside
 
@@ -20,14 +19,6 @@ Table = dict[str, list[Any]]
 
 DEFAULT_MEASURE = "log_likelihood"
 _TEXT_COLUMNS = ("group", "phrase", "lemmas")
-
-
-class PhraseTable(TableKind):
-    def results(self) -> str:
-        return f"(group,)?phrase,lemmas,count,score(,group_share|,{','.join(ps.MEASURES)})?"
-
-    def check_name(self, path: Path) -> None:
-        """With --csv or --json, any will do."""
 
 
 @dataclass
@@ -72,7 +63,7 @@ class MiningOptions:
         return phraser
 
 
-@writes(output=PhraseTable())
+@writes(output=Kind(RESULTS.name))  # with --csv or --json, any name will do
 @with_option_groups
 def phrases(
     files: Files,

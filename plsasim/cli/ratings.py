@@ -9,12 +9,12 @@ from typer import Argument, Option
 import plsasim as ps
 from plsasim.cli.models import load_topics
 from plsasim.cli.options import AsJson
-from plsasim.cli.output_kinds import RatingKey, RatingSheet
+from plsasim.cli.output_kinds import RATING_KEY, RATING_SHEET
 from plsasim.cli.outputs import writes
 from plsasim.cli.printing import print_json, print_table, remark
 
 
-@writes(output=RatingSheet(), key=RatingKey())
+@writes(output=RATING_SHEET, key=RATING_KEY)
 def rating_sheet(
     model_files: Annotated[list[Path], Argument(metavar="MODEL...", help="Models to compare.")],
     output: Annotated[Path, Option("--output", "-o", help="The sheet: a .xlsx or .csv file.")],

@@ -1,7 +1,8 @@
-"""A note on an output of what it was when plsasim wrote it, which an edit breaks.
+"""A mark on an output that any edit breaks.
 
-It is kept where no reader of the file sees it: in a workbook's zip comment, which any program that
-saves the workbook drops, or else in an extended attribute, which only Linux has and `cp` drops.
+A plain table has no room for a mark, and an editor that saves by renaming drops a file's other
+attributes. So the last digits of the modification time are set to a checksum of the content.
+A file that has lost them, as a copy has, counts as edited, which is the safe mistake.
 """
 
 import os
@@ -9,46 +10,26 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-_ATTRIBUTE = "user.plsasim"
+TICK_NS = 100  # the finest time that Windows keeps
+SPAN_NS = 10_000_000  # the time moves back by less than this, so `make` is not misled
 
 
 def seal(path: Path, kind: str) -> None:
-    from zipfile import ZipFile
-
-    if _is_workbook(path):
-        with ZipFile(path, "a") as book:
-            book.comment = _comment(kind)
-    elif hasattr(os, "setxattr"):
-        with suppress(OSError):
-            os.setxattr(path, _ATTRIBUTE, _note(path, kind))
+    digits, status = _digits(path, kind), path.stat()
+    modified = status.st_mtime_ns - (status.st_mtime_ns - digits) % SPAN_NS
+    with suppress(OSError):  # some shared folders forbid it
+        os.utime(path, ns=(status.st_atime_ns, modified))
 
 
-def is_sealed(path: Path, kind: str) -> bool | None:
-    """Whether it is an unchanged output of this kind. None if it has no seal to tell by."""
-    from zipfile import BadZipFile, ZipFile
-
-    if _is_workbook(path):
-        with suppress(BadZipFile), ZipFile(path) as book:
-            return book.comment == _comment(kind)
-        return False
-    if hasattr(os, "getxattr"):
-        with suppress(OSError):
-            return os.getxattr(path, _ATTRIBUTE) == _note(path, kind)
-    return None
+def is_sealed(path: Path, kind: str) -> bool:
+    """Whether plsasim wrote it as this kind of output, and nobody has changed it."""
+    return path.stat().st_mtime_ns % SPAN_NS == _digits(path, kind)
 
 
-def _is_workbook(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(4) == b"PK\x03\x04"
-
-
-def _comment(kind: str) -> bytes:
-    return f"{kind} from plsasim".encode()
-
-
-def _note(path: Path, kind: str) -> bytes:
-    checksum = 0
+def _digits(path: Path, kind: str) -> int:
+    """Never 0, which every file has where times are coarse."""
+    checksum = zlib.crc32(kind.encode())
     with path.open("rb") as file:
         while block := file.read(1 << 20):
             checksum = zlib.crc32(block, checksum)
-    return f"{kind}, CRC-32 {checksum:08x}".encode()
+    return TICK_NS * (1 + checksum % (SPAN_NS // TICK_NS - 1))

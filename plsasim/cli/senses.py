@@ -18,7 +18,7 @@ from plsasim.cli.options import (
     WordOptions,
     with_option_groups,
 )
-from plsasim.cli.output_kinds import Saved, Table
+from plsasim.cli.output_kinds import RESULTS, Saved
 from plsasim.cli.outputs import write_results, writes
 from plsasim.cli.printing import print_json, remark
 
@@ -87,7 +87,7 @@ def show(
 
 
 @app.command()
-@writes(output=Table("document,sense,sense_name,probability,context"))
+@writes(output=RESULTS)
 @with_option_groups
 def disambiguate(
     model_file: SavedModel,

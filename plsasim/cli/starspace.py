@@ -17,7 +17,7 @@ from plsasim.cli.options import (
     WordOptions,
     with_option_groups,
 )
-from plsasim.cli.output_kinds import Saved, Table
+from plsasim.cli.output_kinds import RESULTS, Saved
 from plsasim.cli.outputs import write_results, writes
 from plsasim.cli.printing import remark
 
@@ -93,7 +93,7 @@ def train(
 
 
 @app.command()
-@writes(output=Table(r"label,cosine(,label_\d+,cosine_\d+)*"))
+@writes(output=RESULTS)
 @with_option_groups
 def predict(
     model_file: SavedModel,
@@ -118,7 +118,7 @@ def predict(
 
 
 @app.command()
-@writes(output=Table("document,rank,candidate,cosine,candidate_text"))
+@writes(output=RESULTS)
 @with_option_groups
 def rank(
     model_file: SavedModel,
@@ -149,7 +149,7 @@ def rank(
 
 
 @app.command()
-@writes(output=Table(r"starspace0(,starspace\d+)*"))
+@writes(output=RESULTS)
 @with_option_groups
 def embed(
     model_file: SavedModel, files: Files, *, output: TableOutput = None, reading: FileOptions

@@ -21,7 +21,7 @@ from plsasim.cli.options import (
     or_none,
     with_option_groups,
 )
-from plsasim.cli.output_kinds import Table, Vectors
+from plsasim.cli.output_kinds import RESULTS, VECTORS
 from plsasim.cli.outputs import write_results, writes
 from plsasim.cli.printing import cosine_objects, print_json, remark
 
@@ -83,7 +83,7 @@ def _group(context: Context) -> None:
 
 
 @app.command()
-@writes(output=Vectors())
+@writes(output=VECTORS)
 @with_option_groups
 def train(
     files: Files,
@@ -181,7 +181,7 @@ def analogy(
 
 
 @app.command()
-@writes(output=Table(r"wordvectors0(,wordvectors\d+)*"))
+@writes(output=RESULTS)
 @with_option_groups
 def embed(
     vector_file: VectorFile,
@@ -252,7 +252,7 @@ def evaluate(
 
 
 @app.command()
-@writes(output=Vectors())
+@writes(output=VECTORS)
 @with_option_groups
 def export(
     vector_file: VectorFile,

@@ -11,7 +11,7 @@ import pytest
 
 import plsasim as ps
 from plsasim import cli
-from plsasim.io.writing import write_table
+from plsasim.cli.seals import is_sealed, seal
 from tests import manual_inputs
 from tests.cli.test_inference import FORMATS, posix, start
 from tests.estimators import CASES
@@ -86,10 +86,10 @@ def refused(run, command):
     return message
 
 
-def copy_in_place(name):
-    """As on another disk or system: only the bytes survive."""
-    shutil.copyfile(name, "copy")
-    Path("copy").replace(name)
+def save_by_renaming(path, content):
+    """As `sed -i`, Excel and most editors do."""
+    Path("draft").write_bytes(content)
+    Path("draft").replace(path)
 
 
 def test_every_command_that_writes_is_tried():
@@ -120,7 +120,7 @@ def test_only_its_own_output_is_replaced_without_force(run, plsasim, command):
     assert b"My thesis" not in output.read_bytes()
     names = set(files())
     run(command)
-    copy_in_place(output)
+    output.rename("moved").rename(output)
     run(command)
     output.write_bytes(b"")
     run(command)
@@ -206,21 +206,6 @@ def test_a_checkpoint_takes_the_place_of_an_empty_or_forced_file(run, content, o
     assert not Path("c").exists()
 
 
-@pytest.mark.parametrize("format", FORMATS)
-@pytest.mark.parametrize("place", [0, 4, 99])
-@pytest.mark.parametrize("copied", [False, True])
-def test_a_table_with_an_added_column_is_kept(run, format, place, copied):
-    run(command := f"{INFER} out.{format}")
-    columns = ps.Corpus.read(f"out.{format}", keep_text=True, sheet="Documents").columns
-    table = list(columns.items())
-    table.insert(place, ("checked", ["yes"] * columns.n_rows))
-    write_table(f"edited.{format}", dict(table))
-    shutil.copyfile(f"edited.{format}", f"out.{format}")
-    if copied:
-        copy_in_place(f"out.{format}")
-    assert "--force" in refused(run, command)
-
-
 def test_a_table_that_a_spreadsheet_has_saved_is_kept(run):
     run(f"{INFER} out.xlsx")
     openpyxl.load_workbook("out.xlsx").save("out.xlsx")
@@ -230,19 +215,35 @@ def test_a_table_that_a_spreadsheet_has_saved_is_kept(run):
     assert "--force" in refused(run, f"{INFER} out.csv")
 
 
-@pytest.mark.parametrize("command", [f"{INFER} out.csv", "report news.model -o out.html"])
-def test_any_edit_shows_where_files_have_attributes(run, command):
+@pytest.mark.parametrize("save", [Path.write_bytes, save_by_renaming])
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(f"{INFER} out.{format}" for format in ("csv", "jsonl", "parquet")),
+        "report news.model -o out.html",
+        f"vectors train news.csv {QUICK} -o out.txt",
+    ],
+)
+def test_an_edited_output_is_kept(run, command, save):
     run(command)
     output = Path(command.split()[-1])
-    if not (hasattr(os, "listxattr") and "user.plsasim" in os.listxattr(output)):
-        pytest.skip("needs extended attributes")
-    output.write_bytes(output.read_bytes().replace(b"oil", b"gas"))
+    before = output.stat()
+    save(output, output.read_bytes().replace(b"1", b"2"))
+    assert "--force" in refused(run, command)
+    os.utime(output, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert "--force" in refused(run, command)
 
 
-def test_another_model_or_more_columns_replace_a_copied_table(run):
+def test_the_seal_hardly_moves_the_time(tmp_path):
+    (path := tmp_path / "out").write_text("a table")
+    before = path.stat().st_mtime_ns
+    seal(path, "a kind")
+    assert is_sealed(path, "a kind") and not is_sealed(path, "another kind")
+    assert 0 <= before - path.stat().st_mtime_ns < 10_000_000
+
+
+def test_another_model_replaces_a_table(run):
     run("infer news.model new.csv -o out.csv")
-    copy_in_place("out.csv")
     run(f"{FIT} -o three")
     run("infer three news.csv -o out.csv")
     assert Path("out.csv").read_text("utf-8").partition("\n")[0].endswith(",topic_1,topic_2")
@@ -253,7 +254,7 @@ def test_gold_scores_do_not_pass_for_results(run):
         Path(f"{name}.csv").write_bytes(
             b"text_a,text_b,similarity\nA car.,A %b.,0.5\n" % name.encode()
         )
-    assert "as the input does" in refused(run, "paraphrase similarity -o a.csv b.csv")
+    assert "--force" in refused(run, "paraphrase similarity -o a.csv b.csv")
 
 
 @pytest.mark.parametrize("row", [["yes"], ["a name", ""], None])
