@@ -17,22 +17,25 @@ _MONTHS = {
     for number, name in enumerate(names.split(), 1)
 } | {"мая": 5}
 _YEAR = r"(?P<year>[12]\d{3})"
+_ANY_YEAR = r"(?P<year>[12]\d{3}|\d\d)"
 _MONTH = r"(?P<month>1[0-2]|0?[1-9])"
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])"
 _NAME = rf"(?P<month>{'|'.join(_MONTHS)})[a-zа-я]*\.?,?"
 _WEEKDAY = r"(?:[a-z]+,? +)?"
-_TIME = r"(?=$|,? *\d\d?:|T\d| *г)"
-_ISO, _DOTTED, _DAY_FIRST, _MONTH_FIRST, *_WORDED = (
-    re.compile(pattern + _TIME, re.IGNORECASE | re.ASCII * pattern.isascii())
+_TIME = r"(?=$|,?\s+\d\d?[:.h]|T\d| *г)"
+_PATTERNS = [
+    re.compile(pattern + _TIME, re.IGNORECASE)
     for pattern in (
         rf"{_YEAR}[-/.]{_MONTH}(?:[-/.]{_DAY})?",
-        rf"{_DAY}\.{_MONTH}\.{_YEAR}",
-        rf"{_DAY}[-/]{_MONTH}[-/]{_YEAR}",
-        rf"{_MONTH}[-/]{_DAY}[-/]{_YEAR}",
+        # Without its zeros or a time, 1.2.10 is a version.
+        rf"(?=\d\d\.\d\d|.*\d{{4}}|.*:){_DAY}\.{_MONTH}\.{_ANY_YEAR}",
+        rf"{_DAY}[-/]{_MONTH}[-/]{_ANY_YEAR}",
+        rf"{_MONTH}[-/]{_DAY}[-/]{_ANY_YEAR}",
         rf"{_WEEKDAY}(?:{_DAY}[- ])?{_NAME}[- ]{_YEAR}",
+        rf"{_DAY}[- ]{_NAME}[- ](?P<year>\d\d)",
         rf"{_WEEKDAY}{_NAME} {_DAY}(?:st|nd|rd|th)?,? {_YEAR}",
     )
-)
+]
 _NUMBERS = {f"{n:0{width}}": n for n in range(32) for width in (1, 2)} | _MONTHS
 
 
@@ -43,7 +46,7 @@ def read_dates(texts: Sequence[str], counts: NDArray[np.int64]) -> NDArray[np.da
     """
     sample = texts[:: max(1, len(texts) // _SAMPLE)]
     readings = []
-    for pattern in (_ISO, _DOTTED, _DAY_FIRST, _MONTH_FIRST, *_WORDED):
+    for pattern in _PATTERNS:
         if 2 * sum(pattern.match(text) is not None for text in sample) >= len(sample):
             dates = _read(pattern, texts)
             readings.append((counts[~np.isnat(dates)].sum(), dates))
@@ -56,11 +59,16 @@ def read_dates(texts: Sequence[str], counts: NDArray[np.int64]) -> NDArray[np.da
     return dates if certain else dates.astype("M8[Y]")
 
 
+def _full_year(year: int) -> int:
+    """Two digits mean 1969 to 2068, as in POSIX."""
+    return year if year > 99 else 1969 + (year - 69) % 100
+
+
 def _read(pattern: re.Pattern[str], texts: Sequence[str]) -> NDArray[np.datetime64]:
     found = [match and match.group("year", "month", "day") for match in map(pattern.match, texts)]
     places = {parts: place for place, parts in enumerate(dict.fromkeys(found))}
     numbers = [
-        (int(parts[0]), _NUMBERS.get(parts[1].lower(), 1), int(parts[2] or 0))
+        (_full_year(int(parts[0])), _NUMBERS.get(parts[1].lower(), 1), int(parts[2] or 0))
         if parts
         else (0,) * 3
         for parts in places

@@ -13,6 +13,7 @@ from plsasim.io.values import as_text
 from plsasim.privacy.masking import masked
 from plsasim.report.dates import READABLE, read_dates
 from plsasim.report.documents import Documents
+from plsasim.report.numbers import read_numbers
 
 MOST_GROUPS = 400
 MOST_CELLS = 500_000  # groups x topics in all columns, which bounds the page's size
@@ -22,7 +23,6 @@ PLENTY_OF_GROUPS = 12
 MOST_DISTINCT_NUMBERS = 30  # more are cut into ranges
 RANGES = 10
 MOST_DAYS = 120
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e-[0-9]+)?")
 _YEAR = re.compile(r"(1[5-9]|20)[0-9]{2}(\.0)?")
 
 
@@ -72,8 +72,8 @@ class Column:
             dates = read_dates(self.texts, self.counts)
         if dates is not None:
             yield from self._periods(dates, most_groups)
-        elif all(map(_NUMBER.fullmatch, self.texts)):
-            yield from self._numbers()
+        elif found := read_numbers(self.texts):
+            yield from self._numbers(*found)
         elif not self._names_documents():
             yield self._categories(most_groups, fewest)
 
@@ -104,8 +104,7 @@ class Column:
                 found.append(Grouping(name, "time", labels, groups, periods.astype(np.int64)))
         return sorted(found, key=lambda grouping: len(grouping.labels) < 8)
 
-    def _numbers(self) -> Iterator[Grouping]:
-        numbers = np.array(self.texts, float)
+    def _numbers(self, numbers: NDArray[np.float64], unit: str) -> Iterator[Grouping]:
         if self._names_documents() and (numbers % 1 == 0).all():
             return
         used = np.sort(numbers[self.codes])
@@ -114,7 +113,7 @@ class Column:
             lows = np.unique(used[np.arange(RANGES) * len(used) // RANGES])
         highs = np.append(used[np.searchsorted(used, lows[1:]) - 1], used[-1])
         labels = [
-            " to ".join(f"{end:,.0f}" if abs(end) >= 1e5 else f"{end:g}" for end in sorted({*ends}))
+            " to ".join(unit.replace("{}", _written(end), 1) for end in sorted({*ends}))
             for ends in zip(lows, highs, strict=True)
         ]
         yield Grouping(self.name, "ordered", labels, np.searchsorted(lows, numbers, "right") - 1)
@@ -130,6 +129,10 @@ class Column:
         groups = np.full(len(self.texts), -1)
         groups[kept] = np.arange(len(kept))
         return Grouping(self.name, "categories", [self.texts[i] for i in kept], groups)
+
+
+def _written(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 1e5 else f"{number:g}"
 
 
 def breakdowns(

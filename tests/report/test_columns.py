@@ -54,6 +54,38 @@ def test_kinds_of_column(values, expected):
     assert expected.items() <= groupings(values).items()
 
 
+@pytest.mark.parametrize(
+    "pattern", ["%m/%d/%y, %I:%M\u202f%p", "%d/%m/%y %H.%M", "%d.%m.%y", "%d-%b-%y"]
+)
+def test_years_of_two_digits(pattern):
+    dates = [date(1999, 12, 31), date(2000, 1, 2), date(2024, 3, 25)]
+    assert read_dates([day.strftime(pattern) for day in dates], np.ones(3, int)).tolist() == dates
+
+
+@pytest.mark.parametrize(
+    ("values", "labels"),
+    [
+        (["1.2E+03", "9.5e0"], ["9.5", "1200"]),
+        (["1,200.5", "1,000", "90"], ["90", "1000", "1200.5"]),
+        (["1.200,5", "9,25", "−3"], ["-3", "9.25", "1200.5"]),
+        (["1\xa0200 ₽", "90,5 ₽"], ["90.5 ₽", "1200 ₽"]),
+        (["$10.50", "$9", "$1,000"], ["$9", "$10.5", "$1000"]),
+        (["12%", "+3%", ".5%"], ["0.5%", "3%", "12%"]),
+        (["１０．５", "９"], ["9", "10.5"]),
+    ],
+)
+def test_numbers_as_people_write_them(values, labels):
+    assert groupings(values * 2) == {"c": ("ordered", labels)}
+
+
+@pytest.mark.parametrize(
+    "values",
+    [["5 kg", "900 g"], ["007", "12"], ["1.2.10", "1.3.11"], ["1,2,3", "1"], ["A1", "A2"]],
+)
+def test_codes_and_mixed_units_are_categories(values):
+    assert groupings(values * 2) == {"c": ("categories", values)}
+
+
 def test_only_the_year_is_taken_when_day_and_month_could_swap():
     assert groupings(["03/04/2020", "05/06/2021"]) == {"c": ("time", ["2020", "2021"])}
 
