@@ -152,7 +152,10 @@ class StarSpace(Transformer, TextEstimator):
         return np.concatenate([unit_rows(rows @ self.feature_vectors_) for rows in runs])
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Each text's nearest label; with nothing known, "" among strings and -1 among numbers."""
+        """Each text's nearest label.
+
+        With nothing known, it is "" among strings, -1 among numbers and False among booleans.
+        """
         nearest = self._nearest_labels(X, 1).rows[:, 0]
         return answers_at(self.classes_, nearest)
 
