@@ -44,9 +44,6 @@ def text_analyzer(model: "TopicModel | TextEstimator", call: str = "use the mode
 
 
 def read_for(
-    model: "TopicModel | TextEstimator",
-    files: list[str],
-    reading: FileOptions,
-    **keeping: bool,
+    model: "TopicModel | TextEstimator", files: list[str], reading: FileOptions
 ) -> "Corpus":
-    return reading.read(files, text_analyzer(model), **keeping)
+    return reading.read(files, text_analyzer(model))

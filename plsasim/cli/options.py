@@ -89,18 +89,17 @@ class FileOptions:
         return options
 
     def read(
-        self,
-        files: list[str],
-        analyzer: "Analyzer | None",
-        *,
-        keep_text: bool = False,
-        trace: bool = False,
-        on_disk: bool = False,
+        self, files: list[str], analyzer: "Analyzer | None", *, on_disk: bool = False
     ) -> "Corpus":
-        """Analyse the files, or open a saved corpus, and say what was read.
+        """A collection to learn from or to sum up, in which copies of a file count once."""
+        from plsasim.cli.repeats import Ledger
 
-        A command that writes a row for each document asks for a `trace`.
-        """
+        return Ledger().read(files, self, analyzer, on_disk=on_disk)
+
+    def read_rows(
+        self, files: list[str], analyzer: "Analyzer | None", *, keep_text: bool = False
+    ) -> "Corpus":
+        """Every document of the files or of a saved corpus, to write a row for each."""
         from plsasim.io.reading import read_documents
 
         options = self.options()
@@ -108,8 +107,8 @@ class FileOptions:
             corpus = self._open(saved, analyzer, keep_text)
             options.summary.names.append(saved)
         else:
-            documents = partial(read_documents, files, options, keep_text=keep_text, trace=trace)
-            corpus = self.analyse(documents, analyzer, on_disk=on_disk)
+            documents = partial(read_documents, files, options, keep_text=keep_text, trace=True)
+            corpus = self.analyse(documents, analyzer)
         say_read(options.summary, corpus)
         return corpus
 

@@ -1,4 +1,4 @@
-"""Reading files for a topic model, less what it has already learnt from them.
+"""Reading files so that each counts once, in one command and over the life of a topic model.
 
 A file is known by digests of its rows, not of its bytes, so its name, format, encoding and
 compression do not matter, and one that has grown is known by how it begins.
@@ -10,13 +10,12 @@ from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from itertools import chain, islice
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from plsasim import Analyzer, Corpus, TopicModel
 from plsasim._base.partitions.parts import Parts
+from plsasim._base.partitions.scratch import Spool
 from plsasim.cli.options import FileOptions, saved_file
 from plsasim.cli.printing import remark, say_read
 from plsasim.io.columns import Columns
@@ -26,33 +25,46 @@ from plsasim.io.reading import documents_of, read_inputs
 from plsasim.io.records import size_of
 from plsasim.io.sources import Source, find_sources
 
+if TYPE_CHECKING:
+    from plsasim import Analyzer, Corpus, TopicModel
+
 Row = tuple[str, dict[str, Any]]  # a document, and its other columns
 
-MOST_DIGESTS = 2**20  # two a file, of 8 bytes each; the oldest go first
+MOST_DIGESTS = 2**20  # two a file and one a command, of 8 bytes each; the oldest go first
 OPENING_BYTES = 64
 WAITING_BYTES = 4 << 20  # of rows in one part
+N_SAMPLED = 1000  # tokens
 N_NAMED = 3
 
 
 class Ledger:
-    """The files that a model has learnt from, and those that this command reads for it."""
+    """The files that a command reads, and those that its model has learnt from."""
 
-    def __init__(self, model: TopicModel) -> None:
-        self._model, self._trained = model, vars(model).get("_model_state")
+    def __init__(self, model: "TopicModel | None" = None) -> None:
+        self._model: Any = model
+        self._trained = vars(model).get("_model_state") if model is not None else None
         self._earlier = dict.fromkeys(self._trained.file_digests.tolist() if self._trained else ())
         self._present: dict[int, bool] = {}  # whether a later copy is a repeat
         self._skipped: dict[str, int] = {}
+        self._files: list[tuple[int, int, int]] = []  # as `Corpus.files`
+        # The digest after each row, and by the second of them, where a file's lie among these.
+        self._trail = Spool(WAITING_BYTES)
+        self._spans: dict[bytes, list[tuple[int, int]]] = {}
 
-    def read(self, files: list[str], reading: FileOptions, analyzer: Analyzer) -> Corpus:
-        """`FileOptions.read`, without the repeats."""
-        if saved := saved_file(files):
-            corpus = reading.read(files, analyzer)
-            is_repeat = self.note_saved(Path(saved))
+    def read(
+        self, files: list[str], reading: FileOptions, analyzer: "Analyzer | None", **where: bool
+    ) -> "Corpus":
+        """Analyse the files, or open a saved corpus, without the repeats."""
+        if saved_file(files):
+            corpus = self._unlearnt_part(reading.read_rows(files, analyzer), files)
         else:
-            corpus = reading.analyse(partial(self.documents, files, reading), analyzer)
+            corpus = reading.analyse(partial(self.documents, files, reading), analyzer, **where)
+            corpus = replace(corpus, files=np.array(self._files, np.uint64).reshape(-1, 3))
             say_read(reading.summary, corpus)
-            is_repeat = False
-        if is_repeat or self._is_training_text(corpus):
+        if self._model is None or not len(corpus):
+            return corpus
+        self._present[whole := _corpus_digest(corpus)] = True
+        if whole in self._earlier or self._is_training_text(corpus):
             _say_skipped(len(corpus), files)
             return corpus[:0]
         return corpus
@@ -69,14 +81,14 @@ class Ledger:
         if self._skipped:
             _say_skipped(sum(self._skipped.values()), list(self._skipped))
 
-    def note_saved(self, path: Path) -> bool:
-        """Remember a saved corpus, and say whether the model has learnt it before."""
-        content = sha256()
-        with path.expanduser().open("rb") as file:
-            while block := file.read(1 << 20):
-                content.update(block)
-        self._present[_short(content)] = True
-        return _short(content) in self._earlier
+    def _unlearnt_part(self, saved: "Corpus", names: list[str]) -> "Corpus":
+        is_new = [content not in self._earlier for content in saved.files[:, 1].tolist()]
+        self._present |= dict.fromkeys(saved.files[:, :2].ravel().tolist(), True)
+        if all(is_new):
+            return saved
+        new = saved[np.repeat(is_new, saved.files[:, 2].astype(np.intp))]
+        _say_skipped(len(saved) - len(new), names)
+        return new
 
     def record(self) -> None:
         """Put the digests in the model, once it is trained."""
@@ -92,12 +104,13 @@ class Ledger:
         opening = _short(sha256(b"\n" + start[:OPENING_BYTES]))
         is_short = len(start) < OPENING_BYTES
         may_repeat = bool(start) if is_short else self._knows(opening)
-        content, n_rows, n_learnt = sha256(), 0, 0
+        content, n_rows, n_learnt, first = sha256(), 0, 0, self._trail.size
 
         def digested() -> Iterator[Row]:
             nonlocal n_rows, n_learnt
             for row in chain(head, rows):
                 content.update(_content(row))
+                self._trail.append(content.digest()[:8])
                 n_rows += 1
                 if may_repeat and self._knows(_short(content)):
                     n_learnt = n_rows
@@ -105,6 +118,7 @@ class Ledger:
 
         if may_repeat:  # how much of it is a repeat shows only at its end, and it may be a pipe
             waiting = Parts(_batches(digested()), WAITING_BYTES)
+            n_learnt = n_rows if self._opens_another(first) else n_learnt
             yield from islice(chain.from_iterable(waiting), n_learnt, None)
         else:
             yield from digested()
@@ -114,11 +128,23 @@ class Ledger:
             self._present[opening] = True
         if start:  # in one collection, two files of a single document are two documents
             self._present[_short(content)] = n_rows > 1
+        if n_rows > max(n_learnt, 1):
+            self._spans.setdefault(self._before(first + 16), []).append((first, self._trail.size))
+        self._files.append((opening, _short(content), n_rows - n_learnt))
+
+    def _opens_another(self, first: int) -> bool:
+        """Whether the file just read is how a longer one of this command begins."""
+        size, whole = self._trail.size - first, self._before(self._trail.size)
+        spans = self._spans.get(self._before(first + 16), []) if size >= 16 else []
+        return any(at + size <= end and self._before(at + size) == whole for at, end in spans)
+
+    def _before(self, place: int) -> bytes:
+        return bytes(self._trail.view(place - 8, place))
 
     def _knows(self, digest: int) -> bool:
         return digest in self._earlier or self._present.get(digest, False)
 
-    def _is_training_text(self, corpus: Corpus) -> bool:
+    def _is_training_text(self, corpus: "Corpus") -> bool:
         """A model from Python or from an older release has no digests, but its counts can tell."""
         if not (self._trained and 0 < len(corpus) == self._trained.n_documents):
             return False
@@ -136,6 +162,16 @@ def _content(row: Row) -> bytes:
         str(value) for name, value in columns.items() if name != FILE_COLUMN and value is not None
     ]
     return "".join([text, *values]).encode(errors="surrogatepass").translate(None, b" \t\r\n")
+
+
+def _corpus_digest(corpus: "Corpus") -> int:
+    """The same for a file and for a corpus that Python made of it, which lists no files."""
+    content = sha256(corpus.offsets.astype("<i8"))
+    sample = corpus.tokens[:: 1 + len(corpus.tokens) // N_SAMPLED].tolist()
+    content.update(_content(("".join(corpus.lexicon.forms[token] for token in sample), {})))
+    for _, table in islice(corpus.columns.parts(), 1):
+        content.update(_content(("", table)))
+    return _short(content)
 
 
 def _short(content: Any) -> int:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import plsasim as ps
-from plsasim.cli.models import load_vector_model, read_for
+from plsasim.cli.models import load_vector_model, text_analyzer
 from plsasim.cli.options import (
     AsJson,
     FileOptions,
@@ -100,7 +100,7 @@ def disambiguate(
     """Give each occurrence of a word its sense, as CSV with one row an occurrence."""
     model = load_vector_model(model_file, ps.AdaGram, reading.threads)
     names = [", ".join(n.word for n in sense.neighbours) for sense in model.senses(word, 3)]
-    corpus = read_for(model, files, reading, trace=True)
+    corpus = reading.read_rows(files, text_analyzer(model))
     found = model.occurrences(word, corpus)
     excerpts = []
     for document, position in zip(found.documents, found.positions, strict=True):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option, Typer
 
 import plsasim as ps
-from plsasim.cli.models import load_vector_model, read_for
+from plsasim.cli.models import load_vector_model, text_analyzer
 from plsasim.cli.options import (
     FileOptions,
     Files,
@@ -105,7 +105,7 @@ def predict(
 ) -> None:
     """Give each document its nearest labels, as CSV with one row a document, in input order."""
     model = load_vector_model(model_file, ps.StarSpace, reading.threads)
-    corpus = read_for(model, files, reading, keep_text=output is not None, trace=True)
+    corpus = reading.read_rows(files, text_analyzer(model), keep_text=output is not None)
     found = model.predict_top(corpus, top)
     results: dict[str, Any] = {}
     for place in range(min(top, len(model.classes_))):
@@ -132,7 +132,7 @@ def rank(
 ) -> None:
     """Find the nearest candidates for each document, as CSV with one row a match."""
     model = load_vector_model(model_file, ps.StarSpace, reading.threads)
-    queries = read_for(model, files, reading, keep_text=True, trace=True)
+    queries = reading.read_rows(files, text_analyzer(model), keep_text=True)
     column = [candidate_column] if candidate_column else None
     texts, _ = FileOptions(column, reading.encoding).read_texts(candidates)
     if not texts:
@@ -156,7 +156,7 @@ def embed(
 ) -> None:
     """Give each document its vector, as CSV with one row a document, in input order."""
     model = load_vector_model(model_file, ps.StarSpace, reading.threads)
-    corpus = read_for(model, files, reading, trace=True)
+    corpus = reading.read_rows(files, text_analyzer(model))
     results = dict(zip(model.get_feature_names_out(), model.embed(corpus).T, strict=True))
     write_results(output, corpus.columns, results, reading)
 

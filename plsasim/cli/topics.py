@@ -85,7 +85,6 @@ def fit(
         corpus = ledger.read(files, reading, text.analyzer())
         if save_corpus:
             corpus.save(save_corpus)
-            ledger.note_saved(save_corpus)
         showing.check(corpus)
         labels = steering.labels_of(corpus.columns, len(corpus), topics)
         with saying_what_is_set_aside():

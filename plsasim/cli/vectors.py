@@ -197,7 +197,7 @@ def embed(
 
     vectors = source.read(vector_file, reading.threads)
     analyzer = text_analyzer(vectors) if vectors.analyzer_ else without_tagging(None)
-    corpus = reading.read(files, analyzer, trace=True)
+    corpus = reading.read_rows(files, analyzer)
     if weighting == "idf" and vectors.document_counts_ is None:
         remark(f"{vector_file} has no document frequencies, so these documents supply them.")
         vectors.learn_idf(corpus)

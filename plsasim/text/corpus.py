@@ -81,6 +81,8 @@ class Corpus(Storable):
     mergers: tuple[Merger, ...] = ()  # those applied so far, in order
     memory: int | None = None
     copies: "Copies | None" = None  # what training has taken out of it: see `without_copies`
+    # For each file that a command read: two digests, by which `update` knows it, and its documents.
+    files: NDArray[np.uint64] = field(default_factory=partial(np.zeros, (0, 3), np.uint64))
 
     @classmethod
     def from_texts(
@@ -220,6 +222,7 @@ class Corpus(Storable):
             offsets=offsets,
             languages=dict(languages.most_common()),
             columns=self.columns.select(chosen),
+            files=self.files[:0],
         )
 
     @property
@@ -291,8 +294,10 @@ class Corpus(Storable):
         from plsasim.io.saved_columns import pack_columns
 
         names = "analyzer", "lexicon", "tokens", "offsets", "languages", "mergers"
-        columns = pack_columns(self.columns)
-        return {name: getattr(self, name) for name in names} | {"columns": columns}
+        state = {name: getattr(self, name) for name in names}
+        if len(self.files) and self.files[:, 2].sum() == len(self):
+            state["files"] = self.files
+        return state | {"columns": pack_columns(self.columns)}
 
     @classmethod
     def _restore(cls, state: State) -> "Corpus":
@@ -304,6 +309,10 @@ class Corpus(Storable):
         expect(offsets[0] == 0 and offsets[-1] == len(tokens), "offsets")
         expect((np.diff(offsets) >= 0).all(), "offsets")
         columns = unpack_columns(stored_array(state, "columns", np.uint8), len(offsets) - 1)
+        listed: dict[str, Any] = {}
+        if "files" in state:
+            listed["files"] = files = stored_array(state, "files", np.uint64, (None, 3))
+            expect(sum(files[:, 2].tolist()) == len(offsets) - 1, "files")
         return cls(
             stored(state, "analyzer", Analyzer),
             lexicon,
@@ -315,6 +324,7 @@ class Corpus(Storable):
             },
             columns,
             stored_mergers(state),
+            **listed,
         )
 
 

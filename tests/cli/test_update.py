@@ -2,7 +2,7 @@ import gzip
 import io
 import sys
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 from pathlib import Path
 
 import openpyxl
@@ -152,6 +152,36 @@ def test_a_saved_corpus_counts_once(plsasim, feed):
         assert n_learnt(model) == 55
 
 
+@pytest.mark.parametrize("names", [["corpus", "a.csv"], ["a.csv", "corpus"]])
+@pytest.mark.parametrize("by_command", [True, False])
+def test_a_saved_corpus_and_its_source_count_once(plsasim, feed, names, by_command):
+    write_day("a.csv", 1, 25)
+    write_day("b.csv", 2, 20)
+    if by_command:
+        plsasim("fit", "b.csv", "a.csv", "-t", 2, "--save-corpus", "corpus")
+    else:
+        ps.Corpus.read("a.csv").save("corpus")
+    n_before = n_learnt()
+    for name in *names, "b.csv":
+        plsasim("update", "model", name, "-o", "model")
+    assert n_learnt() == n_before + 45
+
+
+@pytest.mark.parametrize("names", [*permutations(["short.csv", "long.csv", "longest.csv"])])
+def test_the_start_of_another_file_counts_once_in_any_order(plsasim, monkeypatch, names):
+    monkeypatch.setattr(repeats, "WAITING_BYTES", 200)
+    for name, n_documents in ("short.csv", 2), ("long.csv", 30), ("longest.csv", 40):
+        write_day(name, 1, n_documents)
+    plsasim("phrases", *names)
+    assert "Read 40 documents" in plsasim.remarks
+
+
+@pytest.mark.parametrize("command", ["phrases", "sweep -t 2,3 --max-iter 3"])
+def test_copies_of_a_file_change_no_count(plsasim, feed, command):
+    Path("copy.csv").write_bytes(Path("day.csv").read_bytes())
+    assert plsasim(*command.split(), "day.csv", "copy.csv") == plsasim(*command.split(), "day.csv")
+
+
 def test_a_model_from_python_knows_its_training_text(plsasim, feed):
     write_table("training.csv", {"text": TEXTS})
     plsasim("update", "model", "training.csv", "-o", "model")
@@ -160,13 +190,13 @@ def test_a_model_from_python_knows_its_training_text(plsasim, feed):
 
 
 def test_a_model_remembers_only_so_many_files_and_no_names(plsasim, feed, monkeypatch):
-    monkeypatch.setattr(repeats, "MOST_DIGESTS", 4)
+    monkeypatch.setattr(repeats, "MOST_DIGESTS", 6)
     n_before = n_learnt()
     for seed in 1, 2, 3, 3, 2:
         write_day(name := f"secret{seed}.csv", seed)
         plsasim("update", "model", name, "-o", "model")
     assert n_learnt() == n_before + 90
-    assert len(ps.load("model")._fitted.file_digests) == 4
+    assert len(ps.load("model")._fitted.file_digests) == 6
     assert b"secret" not in Path("model").read_bytes()
 
 
