@@ -1,4 +1,4 @@
-"""IntentClassifier against its peers. It rewrites the tables in docs/guide/intents.md.
+"""IntentClassifier against its peers. It rewrites the tables in docs/benchmarks/intents.md.
 
     python benchmarks/intents.py DATA [tune] [peers] [hardship] [confidence] [scale]
 
@@ -34,7 +34,7 @@ from intent_peers import PEERS, MiniLMClassifier, tuned
 import plsasim as ps
 from plsasim.matching.metrics import auc
 
-PAGE = "guide/intents.md"
+PAGE = "benchmarks/intents.md"
 UNRELATED = {"banking77": "stsb_en", "ru_intents": "stsb_ru"}
 OURS = "plsasim"
 ours = partial(ps.IntentClassifier, n_threads=THREADS)

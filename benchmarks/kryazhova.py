@@ -1,4 +1,4 @@
-"""Reruns the comparison of Kryazhova (2019), and fills docs/guide/tematicvec.md and its plot.
+"""Reruns the comparison of Kryazhova (2019), for docs/benchmarks/tematicvec.md and its plot.
 
 python benchmarks/kryazhova.py DATA
 
@@ -26,7 +26,7 @@ from plsasim.vectors.neighbours import unit_rows
 from plsasim.vectors.tematicvec.model import MOST_EPOCHS
 from plsasim.vectors.tematicvec.rules import load_lists
 
-PAGE = "guide/tematicvec.md"
+PAGE = "benchmarks/tematicvec.md"
 SETTINGS = {"dim": 400, "window": 3}
 LEMMAS = {
     "nouns": (["NOUN", "PROPN"], "68.8%"),

@@ -1,4 +1,4 @@
-"""Fills the tables of docs/guide/paraphrases.md.
+"""Fills the tables of docs/benchmarks/paraphrases.md.
 
 python benchmarks/paraphrases.py DATA [accuracy speed similarity duplicates]
 
@@ -33,7 +33,7 @@ import plsasim as ps
 from plsasim.matching.metrics import binary_scores
 from plsasim.matching.paraphrases.thresholds import precision_curve
 
-PAGE = "guide/paraphrases.md"
+PAGE = "benchmarks/paraphrases.md"
 CACHE = RESULTS / "paraphrases"
 Pairs = list[tuple[str, str]]
 

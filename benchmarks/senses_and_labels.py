@@ -1,4 +1,4 @@
-"""AdaGram on pseudo-words and StarSpace on labels and pairs, for docs/guide/senses-and-labels.md.
+"""AdaGram on pseudo-words and StarSpace on labels and pairs, for docs/benchmarks/vectors.md.
 
 python benchmarks/senses_and_labels.py DATA [senses] [labels] [matching]
 """
@@ -26,7 +26,7 @@ import plsasim as ps
 from plsasim.text.languages.interface import TAG_IDS
 from plsasim.vectors.vocabulary import build_vocabulary
 
-PAGE = "guide/senses-and-labels.md"
+PAGE = "benchmarks/vectors.md"
 SENSE_CORPORA = {
     "20 Newsgroups": ("20newsgroups.jsonl.xz", "en", "words"),
     "Russian news, lemmas": ("ru_news.jsonl.xz", "ru", "lemmas"),

@@ -1,4 +1,4 @@
-"""Queries and vector files, against gensim. Rewrites the tables in docs/guide/vectors.md.
+"""Queries and vector files, against gensim. Rewrites the tables in docs/benchmarks/vectors.md.
 
 python benchmarks/vector_queries.py DATA [queries] [files] [scores]
 """
@@ -26,6 +26,7 @@ from threadpoolctl import threadpool_limits
 
 import plsasim as ps
 
+PAGE = "benchmarks/vectors.md"
 HEADER = "gensim", "plsasim", "Times faster"
 
 
@@ -123,8 +124,8 @@ def main() -> None:
     with threadpool_limits(THREADS):
         for name in names:
             table = markdown_table([*titles[name], *HEADER], parts[name]())
-            update_section("guide/vectors.md", name, table)
-    update_section("guide/vectors.md", "hardware", f"Measured on {hardware()}.")
+            update_section(PAGE, name, table)
+    update_section(PAGE, "hardware", f"Measured on {hardware()}.")
 
 
 if __name__ == "__main__":
