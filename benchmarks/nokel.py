@@ -24,7 +24,7 @@ import plsasim as ps
 
 N_TOPICS = 100
 REFERENCE_SHARE = 0.3
-LDA_OPTIONS = {"max_iter": 50, "contrast": 0}
+LDA_OPTIONS = {"effort": "thorough", "contrast": 0}
 COHERENCES = ("tc_pmi", "tc_lcp", "tc_pmi_nsim")
 
 
