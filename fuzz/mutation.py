@@ -11,7 +11,7 @@ import numpy as np
 from plsasim._base.storage.array_files import ArrayFile, file_parts
 from plsasim._base.storage.file_format import FORMAT_VERSION, _checksum
 
-BAIT = "canary"  # as a path or a module
+BAIT = "bait_from_a_file"  # as a path or a module; no library's source may contain it
 NUMBERS = [0, 1, 2, 3, -1, 16, 17, 100, 101, 255, 256, 2**16, 2**31 - 1, 2**31, 2**32, 2**63 - 1,
            2**64, -(2**63), 0.5, 1.0, 1e-300, 1e-38, 1e30, 3e38, np.inf, np.nan]  # fmt: skip
 STRINGS = [BAIT, f"../{BAIT}", "", " ", "a b", "\0", "\ud800", "(a*)*b", "the " * 100, "ё" * 300,
