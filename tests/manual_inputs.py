@@ -73,6 +73,8 @@ def write_files(folder):
     first, second = zip(*PAIRS, strict=True)
     pairs = {"text_a": first, "text_b": second, "label": PAIR_LABELS}
     mail = {"id": range(len(NEWS)), "subject": COLUMNS["section"], "body": NEWS}
+    spoken = [f"Your Excellency, {text}" if i < 9 else text for i, text in enumerate(NEWS)]
+    speeches = {"country": ["FJI", "TUV"] * 70, "year": COLUMNS["year"], "speech": spoken}
     tables = {
         "news.csv news.jsonl speeches.csv posts.jsonl held-out.csv archive.jsonl": news,
         "archive/2023.jsonl archive/2023/march.csv.gz exports/may.csv": news,
@@ -80,6 +82,7 @@ def write_files(folder):
         "tickets.csv train.csv test.csv": tickets,
         "inbox.csv inbox.xlsx": {"text": NEW},
         "tickets.xlsx": mail,
+        "speeches.xlsx": speeches,
         "train.tsv test.tsv pairs.csv pairs.tsv new.xlsx": pairs,
         "faq.csv": {"question": QUESTIONS, "answer": ANSWERS},
     }
