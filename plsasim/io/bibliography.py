@@ -1,4 +1,4 @@
-"""Bibliographic records: BibTeX, and the tagged lines of RIS, Web of Science, PubMed or EndNote."""
+"""Bibliographic records: BibTeX, and tagged lines, as of RIS, Web of Science or PubMed."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,13 +11,14 @@ TAGGED = {
     r"TY {1,2}- .*\n[A-Z]\w {1,2}-": r"([A-Z][A-Z\d]) {1,2}-(?: |$)",
     r"PMID- *\d+\s*\n[A-Z]{2,4} {0,2}- ": r"([A-Z]{2,4}) {0,2}- ",
     r"PT [A-Z]\s*\n[A-Z]\w ": r"([A-Z][A-Z\d])(?: |$)",
+    r"RT [A-Z][\w ,/]+\n(?:SR|ID|A1|T1) ": r"([A-Z][A-Z\d])(?: |$)",
     r"%0 .*\n%\S ": r"(%\S)(?: |$)",
 }
 LOOKS_LIKE_BIBTEX = re.compile(r"^\s*@[A-Za-z]+ ?\{[^\n]*,\s*[\w-]+\s*=\s*[{\"\w]", re.MULTILINE)
 PREAMBLE_CHARS = 1000
 _TAGS = {
     "title": "TI T1 %T BTI", "abstract": "AB N2 %X", "authors": "AU A1 %A author",
-    "year": "PY Y1 DP %D", "journal": "JO JF JT T2 %J", "keywords": "KW DE OT %K",
+    "year": "PY Y1 YR DP %D", "journal": "JO JF JT T2 %J", "keywords": "KW DE OT K1 %K",
     "doi": "DO DI %R",
 }  # fmt: skip
 NAMES = {tag: name for name, tags in _TAGS.items() for tag in tags.split()}
@@ -36,7 +37,7 @@ def read_tagged(pieces: Iterable[str], source: Input, tag: re.Pattern[str]) -> I
     start, first, fields = 0, None, list[tuple[str, list[str]]]()
     for number, line in enumerate(chain(split_lines(pieces), [None]), 1):
         found = tag.match(line or "")
-        if found and first is None and found[1] in ("TY", "PMID", "PT", "%0"):
+        if found and first is None and found[1] in ("TY", "PMID", "PT", "RT", "%0"):
             first = found[1]
         opens = found and found[1] == first
         if fields and (opens or line is None or (found and found[1] == "ER")):

@@ -22,9 +22,12 @@ def decode(blocks: Iterable[bytes], encoding: str | None, source: Input) -> Iter
     source.encoding = encoding or "utf-8"
     decoder = codecs.getincrementaldecoder(source.encoding)()
     newlines, line = io.IncrementalNewlineDecoder(None, translate=True), 1
+    blocks = iter(blocks)
     for number, block in enumerate(chain(blocks, [b""])):
         # ASCII reads alike in all of them, so the choice waits for the first other byte.
         if encoding is None and (not block.isascii() or (b"\0" in block and not number)):
+            if len(block) >= BLOCK_BYTES:  # that byte may be its last, and too little to judge by
+                block += next(blocks, b"")
             encoding = source.encoding = _encoding_of(block, source.name)
             decoder = codecs.getincrementaldecoder(encoding)()
         try:
@@ -40,7 +43,7 @@ def decode(blocks: Iterable[bytes], encoding: str | None, source: Input) -> Iter
 
 
 def _encoding_of(block: bytes, name: str) -> str:
-    """UTF-8, even if it is damaged in places, or else what chardet makes of it."""
+    """What chardet makes of it, unless it is UTF-8: one bad byte would get all of that misread."""
     text = codecs.utf_8_decode(block, "surrogateescape", len(block) < BLOCK_BYTES)[0]
     n_invalid = len(text) - len(text.encode(errors="ignore").decode())
     n_valid = len(text) - len(text.encode("ascii", "ignore")) - n_invalid
@@ -49,6 +52,7 @@ def _encoding_of(block: bytes, name: str) -> str:
         return "utf-8"
     import chardet
 
+    # Among many lines of ASCII, it would take a few of Russian for cp1252.
     lines = (line for line in block.splitlines(keepends=True) if not line.isascii())
     part = block if has_nul or block.startswith((b"\xff\xfe", b"\xfe\xff")) else b"".join(lines)
     found = chardet.detect(

@@ -10,7 +10,7 @@ from typing import IO
 
 from plsasim.io.bibliography import LOOKS_LIKE_BIBTEX, read_bibtex, read_tagged, tag_pattern
 from plsasim.io.blocks import read_blocks, unpacking
-from plsasim.io.chats import looks_like_chat, read_chat
+from plsasim.io.chats import chat_opening, read_chat
 from plsasim.io.decoding import decode
 from plsasim.io.delimited import looks_like_table, read_delimited
 from plsasim.io.documents import Summary
@@ -36,6 +36,7 @@ REFUSED = {
     rb"%PDF-": "a PDF: extract its text first",
     rb"\{\\rtf": "an RTF document: save it as plain text",
     rb"\$FL[23]": "an SPSS file: export it as CSV or Excel",
+    rb"version https://git-lfs": "a Git LFS pointer: fetch the file with `git lfs pull`",
     rb"(?s).{257}ustar": "a tar archive: unpack it, and give the folder",
     rb'(?s).{8}\{"__metadata__":\{"plsasim"': "a file that plsasim saved",
     rb'(?s).{,999}<meta name="generator" content="plsasim ': "a report that plsasim wrote",
@@ -111,8 +112,8 @@ def _read_text(
     if format is None:
         if LOOKS_LIKE_BIBTEX.search(head, 0, 5000 if _suffix(source) == ".bib" else 300):
             return read_bibtex(whole, found)
-        if looks_like_chat(head):
-            return read_chat(whole, found)
+        if opening := chat_opening(head):
+            return read_chat(whole, found, opening)
         # One of many files must name its text on its first line, as most are not tables.
         names = re.split('[\t;,|"]', head[:9999].partition("\n")[0])
         may_be_table = not source.found_as or (len(names) > 1 and best_name(names, found))

@@ -235,6 +235,28 @@ def test_chat_logs(save, tmp_path, time, opening):
         assert read(save("chat.zip", archive)) == expected
 
 
+@pytest.mark.parametrize("heading", ["[{0}] {1}", "{1}, [{0}]", "{1} [{0}]:"])
+@pytest.mark.parametrize("time", ["1/2/2024 3:04 PM", "02.01.2024 15:04"])
+def test_chat_logs_with_a_heading_above_each_message(save, heading, time):
+    texts, senders = ["Shall we meet?\n10:30 suits me", "Yes", "Good"], ["Ann Lee", "bob", "bob"]
+    messages = zip(senders, [*texts[1:], texts[0]], strict=True)
+    log = "".join(f"{heading.format(time, who)}\n{text}\n\n" for who, text in messages)
+    assert read(save("a.txt", log)) == (
+        [*texts[1:], texts[0]],
+        {"time": [time] * 3, "sender": senders},
+    )
+
+
+def test_a_programs_log_is_not_a_chat(save):
+    lines = ["[10:30:01] disk is full", "[10:30:02] job failed", "  at line 7"] * 5
+    assert read(save("a.txt", "\n".join(lines)))[0] == lines
+
+
+def test_a_pointer_to_a_large_file_is_named(save):
+    with pytest.raises(ValueError, match="git lfs pull"):
+        read(save("a.csv", "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 1\n"))
+
+
 def test_lines_that_open_with_a_time_alone_are_not_a_chat(save):
     lines = ["10:30 was too early for us", "11:00 is better", "Note: it rained"]
     assert read(save("a.txt", "\n".join(lines)))[0] == lines
@@ -247,6 +269,8 @@ RECORDS = {
     "by 5% & more.\nY1  - 2020//\nER  - \n\n2. \nTY  - BOOK\nTI  - A note\n",
     "a.nbib": "\nPMID- 1\nOWN - NLM\nDP  - 2020 Dec\nTI  - Oil and gas\nAB  - Prices rose \n"
     "      by 5% & more.\nAU  - Müller, A\nPT  - Review\n\nPMID- 2\nTI  - A note\n",
+    "refworks.txt": "RT Journal Article\nA1 Müller, A\nT1 Oil and gas\nYR 2020\n"
+    "AB Prices rose by 5% & more.\n\nRT Book, Whole\nT1 A note\n",
     "a.enw": "%0 Journal Article\n%A Müller, A\n%D 2020\n%T Oil and gas\n"
     "%X Prices rose by 5% & more.\n\n%0 Book\n%T A note\n",
     "a.bib": 'Scopus\nEXPORT DATE: 1 May 2024\n\n@ARTICLE{M2020,\n\tauthor = {M{\\"u}ller, A},\n'

@@ -149,6 +149,13 @@ def test_encoding_that_shows_only_after_megabytes(save, text, encoding):
     assert read(save("a.txt", (filler + text).encode(encoding)))[0][-1] == text
 
 
+@pytest.mark.parametrize("n_before", [1, 2])
+def test_encoding_that_shows_at_the_end_of_a_block(save, n_before):
+    text = "Доставка была очень медленной"
+    content = "a" * (2**20 - 1 - n_before) + "\n" + text
+    assert read(save("a.txt", content.encode("cp1251")))[0][-1] == text
+
+
 def test_encoding_override_and_mixed_encodings(save):
     assert read(save("a.txt", "ёж".encode("koi8-r")), encoding="koi8-r")[0] == ["ёж"]
     assert read(save("a.txt", "one".encode("utf-16-le")), encoding="utf-16-le")[0] == ["one"]
