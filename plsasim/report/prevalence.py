@@ -23,6 +23,7 @@ PLENTY_OF_GROUPS = 12
 MOST_DISTINCT_NUMBERS = 30  # more are cut into ranges
 RANGES = 10
 MOST_DAYS = 120
+EXCEL_EPOCH = np.datetime64("1899-12-30")  # a date that has lost its format counts days from it
 _YEAR = re.compile(r"(1[5-9]|20)[0-9]{2}(\.0)?")
 
 
@@ -72,8 +73,8 @@ class Column:
             dates = read_dates(self.texts, self.counts)
         if dates is not None:
             yield from self._periods(dates, most_groups)
-        elif found := read_numbers(self.texts):
-            yield from self._numbers(*found)
+        elif found := read_numbers(self.texts, self.counts):
+            yield from self._numbers(*found, most_groups)
         elif not self._names_documents():
             yield self._categories(most_groups, fewest)
 
@@ -104,10 +105,22 @@ class Column:
                 found.append(Grouping(name, "time", labels, groups, periods.astype(np.int64)))
         return sorted(found, key=lambda grouping: len(grouping.labels) < 8)
 
-    def _numbers(self, numbers: NDArray[np.float64], unit: str) -> Iterator[Grouping]:
-        if self._names_documents() and (numbers % 1 == 0).all():
+    def _numbers(
+        self, numbers: NDArray[np.float64], unit: str, most_groups: int
+    ) -> Iterator[Grouping]:
+        is_missing = np.isnan(numbers)
+        used = np.sort(numbers[self.codes[~is_missing[self.codes]]])
+        if not len(used):
             return
-        used = np.sort(numbers[self.codes])
+        if (
+            re.search(r"(?i)(?<![a-z])(date|дата)\b", self.name)
+            and used[0] > 2e4
+            and used[-1] < 6e4
+        ):
+            yield from self._periods(EXCEL_EPOCH + np.floor(numbers).astype("m8[D]"), most_groups)
+            return
+        if self._names_documents() and (used % 1 == 0).all():
+            return
         lows = np.unique(used)
         if len(lows) > MOST_DISTINCT_NUMBERS:
             lows = np.unique(used[np.arange(RANGES) * len(used) // RANGES])
@@ -116,7 +129,8 @@ class Column:
             " to ".join(unit.replace("{}", _written(end), 1) for end in sorted({*ends}))
             for ends in zip(lows, highs, strict=True)
         ]
-        yield Grouping(self.name, "ordered", labels, np.searchsorted(lows, numbers, "right") - 1)
+        groups = np.where(is_missing, -1, np.searchsorted(lows, numbers, "right") - 1)
+        yield Grouping(self.name, "ordered", labels, groups)
 
     def _categories(self, most_groups: int, fewest: int) -> Grouping:
         if np.count_nonzero(self.counts >= FEW_DOCUMENTS) >= PLENTY_OF_GROUPS:

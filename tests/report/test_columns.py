@@ -80,10 +80,30 @@ def test_numbers_as_people_write_them(values, labels):
 
 @pytest.mark.parametrize(
     "values",
-    [["5 kg", "900 g"], ["007", "12"], ["1.2.10", "1.3.11"], ["1,2,3", "1"], ["A1", "A2"]],
+    [
+        ["5 kg", "900 g"],
+        ["007", "12"],
+        ["1.2.10", "1.3.11"],
+        ["1,2,3", "1"],
+        ["A1", "A2"],
+        ["4", "5+"],
+    ],
 )
 def test_codes_and_mixed_units_are_categories(values):
     assert groupings(values * 2) == {"c": ("categories", values)}
+
+
+@pytest.mark.parametrize("gap", ["n/a", "#DIV/0!", "NaN", "-"])
+def test_a_few_cells_of_a_numeric_column_may_be_words(gap):
+    column = Column("c", [gap, *["10", "9.5"] * 9], np.ones(19, bool))
+    (grouping,) = column.groupings(100, 1)
+    assert (grouping.labels, grouping.groups.tolist()) == (["9.5", "10"], [-1, 1, 0])
+
+
+def test_a_spreadsheets_day_numbers_are_dates_under_that_name():
+    values, known = ["45304", "45305.5", "45304"], np.ones(3, bool)
+    (days,), (amounts,) = (Column(n, values, known).groupings(9, 1) for n in ("due_date", "sum"))
+    assert (days.labels, amounts.kind) == (["2024-01-13", "2024-01-14"], "ordered")
 
 
 def test_only_the_year_is_taken_when_day_and_month_could_swap():
