@@ -12,6 +12,7 @@ NAME = "[name]"
 _WORD = re.compile(r"[^\W_]+")
 _RUSSIAN_ENDING = re.compile(r"(?<=[а-я]{3})(?:ого|[аеиоуыэюяйьм]){1,5}$")
 _SHORTEST_KNOWN_NUMBER = 4
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # from the full-width forms
 
 
 class Detail(NamedTuple):
@@ -27,8 +28,9 @@ def masked(text: str, known: Iterable[str] = ()) -> str:
 
 def find_details(text: str, known: Iterable[str] = ()) -> list[Detail]:
     """The details in order, without overlaps. `known` are further ones, such as names."""
-    numbers = (Detail(*span, "[number]") for span in identifiers(text))
-    found = [*_by_pattern(text), *numbers, *_known(text, known)]
+    narrow = text if text.isascii() else text.translate(_NARROW)
+    numbers = (Detail(*span, "[number]") for span in identifiers(narrow))
+    found = [*_by_pattern(narrow), *numbers, *_known(text, known)]
     details: list[Detail] = []
     for detail in sorted(found, key=lambda detail: (detail.start, -detail.end)):
         if details and detail.start <= details[-1].end + (detail.mask == details[-1].mask == NAME):

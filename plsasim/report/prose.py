@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 _CLOSING = frozenset(".,;:!?)]}%»”’…")
 _OPENING = frozenset("([{«„‘$£€#@")
-_JOINING = frozenset("/\\_")
+_JOINING = frozenset("/\\_＠．")
 _CLITICS = frozenset(("n't", "'s", "'m", "'d", "'re", "'ve", "'ll"))
 
 

@@ -24,6 +24,7 @@ DETAILS = {
         Use |ann.lee (at) acme.se| ; Use |ann.lee [at] wp [dot] pl| ; Use |ann.lee at acme.com|
         Use |olu.adeyemi at acme.dk| ; Use |priya at acme.com| ; Use |tomasz_k (at) gmail (dot) com|
         Use |ann%40acme.com| ; Use |ann.smith (at) acme.info| ; Use |sales @ acme.com|
+        Use |ｊｏｚｅｆ＠ａｃｍｅ．ｃｏｍ| now
     """,
     "[link]": """
         See |https://example.com/reset?user=ann&key=1|. ; See |linkedin.com/in/ann-lee|, or not
@@ -41,7 +42,7 @@ DETAILS = {
     "[number]": """
         Call |+1 (415) 555-0123|. ; Call |(415)555-0123| ; Call |415.555.0123| ; Call |415 555 0123|
         Call |4155550123|, |4155550124| ; Call |555-0123| ; Call |415 – 555 – 0123|
-        Call |415/555-0123|
+        Call |415/555-0123| ; Call |０９０－１２３４－５６７８| now
         Call |+44 (0)20 7946 0958| ; Call |020 7946 0000| ; Call |07700 900123|
         Call |+1.4155550123|
         Call |06 12 34 56 78| ; Call |06.12.34.56.78| ; Call |+34 612 345 000| ; Call |612 345 678|
