@@ -166,7 +166,7 @@ def _content(row: Row) -> bytes:
 
 def _corpus_digest(corpus: "Corpus") -> int:
     """The same for a file and for a corpus that Python made of it, which lists no files."""
-    content = sha256(corpus.offsets.astype("<i8"))
+    content = sha256(corpus.offsets.astype("<i8").data)
     sample = corpus.tokens[:: 1 + len(corpus.tokens) // N_SAMPLED].tolist()
     content.update(_content(("".join(corpus.lexicon.forms[token] for token in sample), {})))
     for _, table in islice(corpus.columns.parts(), 1):

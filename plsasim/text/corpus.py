@@ -82,7 +82,7 @@ class Corpus(Storable):
     memory: int | None = None
     copies: "Copies | None" = None  # what training has taken out of it: see `without_copies`
     # For each file that a command read: two digests, by which `update` knows it, and its documents.
-    files: NDArray[np.uint64] = field(default_factory=partial(np.zeros, (0, 3), np.uint64))
+    files: NDArray[np.uint64] = field(default_factory=lambda: np.zeros((0, 3), np.uint64))
 
     @classmethod
     def from_texts(
