@@ -21,7 +21,9 @@ from pathlib import Path
 from harness import HERE, markdown_table, merged_table, update_section
 
 from plsasim.text.languages import english, russian
-from plsasim.text.languages.treebank import Word, annotate, lemma_accuracy, phrase_f1, read_conllu
+
+sys.path.append(str(HERE.parent / "scripts"))
+from treebank import Word, annotate, lemma_accuracy, phrase_f1, read_conllu
 
 PAGE = "benchmarks/text.md"
 TREEBANKS = (

@@ -21,6 +21,7 @@ from english_lexicon import (
 )
 from numpy.typing import NDArray
 from safetensors.numpy import save
+from treebank import Sentence, Word, encode, read_conllu
 
 from plsasim._base.storage.atomic import check_destination, replacing
 from plsasim._kernels import perceptron
@@ -34,7 +35,6 @@ from plsasim.text.languages.english.features import (
     TEMPLATES,
 )
 from plsasim.text.languages.english.model import WEIGHTS, describe, make_table
-from plsasim.text.languages.treebank import Sentence, Word, encode, read_conllu
 
 # Chosen on the development split.
 N_FOLDS = 8

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from plsasim.text.languages.english import LANGUAGE, EnglishTagger, is_known
 from plsasim.text.languages.english.features import CODE_IDS, CODES
-from plsasim.text.languages.treebank import annotate, encode, lemma_accuracy, phrase_f1, read_conllu
+from scripts.treebank import annotate, encode, lemma_accuracy, phrase_f1, read_conllu
 
 TEXT = (
     "The central bank raised interest rates on Monday . \n Neural Models of Word Order \n "

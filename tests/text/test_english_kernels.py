@@ -11,7 +11,7 @@ from plsasim._kernels import lexicon, perceptron
 from plsasim.text.languages.english import EnglishTagger, features
 from plsasim.text.languages.english.features import CASED, CERTAIN, CODES, SHAPE, TEMPLATES
 from plsasim.text.languages.english.model import VALUE_BITS, describe, make_table, shipped_model
-from plsasim.text.languages.treebank import encode
+from scripts.treebank import encode
 from tests.text.test_english import documents
 
 MULTIPLIERS = (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F)

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 
 from plsasim.text.languages.english import EnglishTagger
 from plsasim.text.languages.english.model import Model
-from plsasim.text.languages.treebank import Word, annotate, lemma_accuracy, phrase_f1, read_conllu
+from scripts.treebank import Word, annotate, lemma_accuracy, phrase_f1, read_conllu
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "train_english.py"
 PAST = "Mood=Ind|Tense=Past|VerbForm=Fin"

@@ -1,4 +1,4 @@
-"""The ways of scoring a pair of texts. docs/guide/paraphrases.md says how to add one."""
+"""The ways of scoring a pair of texts. docs/development/architecture.md says how to add one."""
 
 from importlib import import_module
 from typing import Any, NamedTuple
