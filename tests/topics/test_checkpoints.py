@@ -37,7 +37,7 @@ def run(model, X, path, monkeypatch, stop_after=None, **options):
 @pytest.mark.parametrize(
     ("options", "X", "stops"),
     [
-        ({}, COUNTS, [1, 2, 7, 10, 18]),
+        ({}, COUNTS, [1, 2, 7, 10, 15]),
         ({"n_topics": 200}, COUNTS, [9]),
         ({"algorithm": "plsa", "tol": 0, "max_iter": 9}, COUNTS, [3, 4]),
         ({"phrases": "iter", "tol": 0, "max_iter": 20, "modalities": {"tag": 1}}, TEXTS, [5, 25]),

@@ -47,6 +47,14 @@ def test_steering_runs_the_plain_plan(plain, options, given):
     assert ps.TopicModel(5, **options).fit(COUNTS, **given).plan_ == plain.plan_
 
 
+def test_longer_documents_get_more_iterations_whatever_the_scale_of_their_counts():
+    def n_iter(counts):
+        return ps.TopicModel(5).fit(counts).n_iter_
+
+    short, long = (np.random.default_rng(0).poisson(mean, (300, 400)) for mean in (0.02, 1))
+    assert n_iter(short) < n_iter(long) == n_iter(long / 100)
+
+
 def test_max_iter_cuts_the_plan_short():
     model = ps.TopicModel(5, max_iter=7).fit(COUNTS)
     assert model.n_iter_ == model.plan_.n_iter == 7

@@ -11,6 +11,7 @@ FINAL_BETA = 0.003
 LEAST_ONLINE_BETA = 0.045  # for PLSA too, or a term could never enter a topic that has lost it
 OVERSHOOTING_SHARE = 0.8  # of the iterations that an effort makes
 CONTRAST = 0.0075
+USUAL_LENGTH = 60  # distinct terms in a document
 # Alpha and contrast are estimated from how documents mix topics, which takes this much text.
 FEWEST_DOCUMENTS, SHORTEST_MEAN_LENGTH = 200, 15
 # With this many topics, reading only a row's largest counters is quicker than reading them all.
@@ -21,14 +22,14 @@ class Effort(NamedTuple):
     most_spectral_topics: int  # the spectral start takes the square of their number
     n_power_steps: int
     n_rotations: int
-    n_iter: int  # of LDA
+    n_iter: int  # of LDA, on documents of the usual length
     tol: float  # of classic EM, which needs more or fewer iterations by the data
     polishes: bool  # learns alpha, adds contrast, and measures sizes exactly
     n_online_iter: int  # on each mini-batch
 
 
 EFFORTS = {
-    "fast": Effort(199, 2, 2, 10, 1e-3, False, 2),
+    "fast": Effort(199, 2, 2, 7, 1e-3, False, 2),
     "balanced": Effort(500, 4, 8, 20, 1e-4, True, 3),
     "thorough": Effort(500, 16, 30, 50, 1e-5, True, 6),
 }
@@ -45,7 +46,10 @@ def make_plan(
     is_spectral = has_room and 1 < n_topics <= effort.most_spectral_topics and not is_published
     start = "given" if has_start else "spectral" if is_spectral and not is_online else "documents"
 
-    n_iter, tol = (effort.n_iter, 0.0) if overshoots else (settings.max_iter, effort.tol)
+    # Longer documents mix more topics, which take longer to pull apart.
+    stretch = min(max((size.n_cells / max(size.n_rows, 1) / USUAL_LENGTH) ** 0.15, 0.7), 1.4)
+    n_needed = round(effort.n_iter * stretch)
+    n_iter, tol = (n_needed, 0.0) if overshoots else (settings.max_iter, effort.tol)
     if is_online:
         n_iter, tol = effort.n_online_iter, 0.0
     elif settings.tol is not None:
@@ -80,7 +84,7 @@ def make_plan(
         n_iter,
         tol,
         overshoots,
-        n_iter - overshoots * int(OVERSHOOTING_SHARE * min(effort.n_iter, n_iter)),
+        n_iter - overshoots * int(OVERSHOOTING_SHARE * min(n_needed, n_iter)),
         overshoots and not is_online and n_topics in ACTIVE_TOPICS,
         ALPHA * is_lda if settings.alpha is None else settings.alpha,
         polishes and settings.alpha is None,
