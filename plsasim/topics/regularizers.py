@@ -69,6 +69,8 @@ class _BuiltIn(Regularizer, Storable):
     iterations: tuple[int, int | None] | range | None = None
     relative: bool = True
 
+    _FEWEST_TOPICS = 1
+
     def __post_init__(self) -> None:
         relative = check_flag("relative", self.relative)
         limit = 1000 if relative else 1e15
@@ -102,6 +104,10 @@ class _BuiltIn(Regularizer, Storable):
             raise ValueError(f"{self!r} acts on background topics: set n_background")
         if isinstance(self.topics, tuple) and max(self.topics, default=0) >= n_topics:
             raise ValueError(f"{self!r} names a topic that a model of {n_topics} lacks")
+
+    def ever_acts(self, n_topics: int, n_background: int) -> bool:
+        weights = self.weights(self.iterations[0] if self.iterations else 0, n_topics, n_background)
+        return int(np.count_nonzero(weights)) >= self._FEWEST_TOPICS
 
     def weights(self, iteration: int, n_topics: int, n_background: int) -> NDArray[np.float32]:
         """`strength` for each topic that it acts on at this iteration, and 0 for the others."""
@@ -199,10 +205,12 @@ class Decorrelate(_BuiltIn):
 
     strength: float = 0.05
 
+    _FEWEST_TOPICS = 2
+
     def term_offsets(self, state: TrainingState) -> ArrayLike | None:
         weights = self.weights(state.iteration, state.n_topics, state.n_background)
         chosen = weights > 0
-        if chosen.sum() < 2:
+        if chosen.sum() < self._FEWEST_TOPICS:
             return None
         scales = (state._scales * chosen).astype(np.float32)
         phi = state._term_counters[:, : state.n_topics] * scales
@@ -222,7 +230,7 @@ BUILT_IN = Smooth, Sparse, Decorrelate  # not a user's subclasses, which may do 
 def check_regularizers(
     regularizers: object, n_topics: int, n_background: int
 ) -> tuple[Regularizer, ...]:
-    """The caller's regularisers that have any strength, and then those of the background topics."""
+    """The caller's regularisers that do anything, and then those of the background topics."""
     if isinstance(regularizers, Regularizer):
         regularizers = (regularizers,)
     if not isinstance(regularizers, list | tuple):
@@ -235,7 +243,11 @@ def check_regularizers(
             )
         if isinstance(regularizer, _BuiltIn):
             regularizer.check_fits(n_topics, n_background)
-    acting = (each for each in regularizers if type(each) not in BUILT_IN or each.strength)
+    acting = (
+        each
+        for each in regularizers
+        if type(each) not in BUILT_IN or each.ever_acts(n_topics, n_background)
+    )
     return (*acting, *_background(n_topics, n_background))
 
 

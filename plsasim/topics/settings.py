@@ -188,10 +188,11 @@ def _check_modalities(modalities: Any) -> dict[str, float]:
         raise TypeError(
             f"modalities must map columns to weights, as in {{'author': 5}}, not {modalities!r}"
         )
-    return {
-        name: check_number(f"modalities[{name!r}]", modalities[name], 1e-6, 1e6)
+    weights = {
+        name: check_number(f"modalities[{name!r}]", modalities[name], 0, 1e6)
         for name in check_strings("modalities", modalities)
     }
+    return {name: max(weight, 1e-6) for name, weight in weights.items() if weight}
 
 
 def _optional(name: str, value: Any, *bounds: float) -> float | None:

@@ -43,7 +43,7 @@ def test_lda_updates_documents_and_then_terms():
 def test_plsa_likelihood_never_falls():
     model = ps.TopicModel(8, algorithm="plsa", tol=1e-12, max_iter=100).fit(planted()[1])
     perplexities = [value for _, value in model.history_]
-    assert len(perplexities) == 10
+    assert len(perplexities) == 11
     assert perplexities == sorted(perplexities, reverse=True)
 
 

@@ -24,12 +24,14 @@ def plain():
         {"max_iter": 10_000},
         {"regularizers": [ps.Smooth(0.0)]},
         {"regularizers": [ps.Sparse(0.0), ps.Decorrelate(0.0)]},
+        {"regularizers": [ps.Smooth(topics=[]), ps.Decorrelate(topics=[3])]},
         {"seeds": {}, "modalities": {}},
+        {"modalities": {"tag": 0}},
     ],
     ids=str,
 )
 def test_a_limit_that_is_not_reached_and_idle_steering_change_nothing(plain, options):
-    model = ps.TopicModel(5, **options).fit(COUNTS)
+    model = ps.TopicModel(5, **options).fit(COUNTS, columns={"tag": np.arange(400) % 3})
     assert model.plan_ == plain.plan_
     np.testing.assert_array_equal(model.components_, plain.components_)
 
@@ -55,6 +57,24 @@ def test_longer_documents_get_more_iterations_whatever_the_scale_of_their_counts
     assert n_iter(short) < n_iter(long) == n_iter(long / 100)
 
 
+@pytest.mark.parametrize(
+    "options", [{"algorithm": "plsa"}, {"tol": 1e-3}, {"document_passes": 3}], ids=str
+)
+def test_a_limit_does_not_move_the_point_at_which_a_fit_converges(options):
+    free = ps.TopicModel(5, **options).fit(COUNTS)
+    for limit in free.n_iter_, free.n_iter_ + 9:
+        limited = ps.TopicModel(5, max_iter=limit, **options).fit(COUNTS)
+        np.testing.assert_array_equal(limited.components_, free.components_)
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+def test_the_history_leaves_out_the_swings_of_overshooting(effort):
+    model = ps.TopicModel(30, effort=effort).fit(planted(n_topics=20, n_terms=600)[1])
+    iterations, perplexities = np.array(model.history_).T
+    assert (iterations[0], iterations[-1]) == (1, model.n_iter_)
+    assert (perplexities[1:] < 1.01 * perplexities[:-1]).all()
+
+
 def test_max_iter_cuts_the_plan_short():
     model = ps.TopicModel(5, max_iter=7).fit(COUNTS)
     assert model.n_iter_ == model.plan_.n_iter == 7
@@ -67,8 +87,9 @@ def test_every_effort_finds_planted_topics_and_more_of_it_runs_longer(algorithm)
     assert models[0].n_iter_ <= models[1].n_iter_ < models[2].n_iter_
 
 
-def test_a_fast_fit_has_sizes_within_a_tenth_of_transforms():
-    model = ps.TopicModel(5, effort="fast").fit(COUNTS)
+@pytest.mark.parametrize(("n_topics", "algorithm"), [(5, "lda"), (120, "lda"), (120, "plsa")])
+def test_a_fast_fit_has_sizes_within_a_tenth_of_transforms(n_topics, algorithm):
+    model = ps.TopicModel(n_topics, algorithm=algorithm, effort="fast").fit(COUNTS)
     tokens = model.transform(COUNTS).T @ COUNTS.sum(axis=1).A1
     np.testing.assert_allclose(model.topic_sizes_, tokens / tokens.sum(), rtol=0.1)
 

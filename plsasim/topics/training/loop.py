@@ -46,7 +46,8 @@ class _Loop:
         self.turning_point = last_turning_point(self.settings.regularizers)
         self.end = min(self.turning_point + self.plan.n_iter, self.settings.max_iter)
         self.last_overshot = self.end - self.plan.n_calm
-        self.score_every = min(max(self.plan.n_iter // 20 * 2, 4), 10)  # even, as swings alternate
+        # Even, as swings alternate. A limit that is not reached must not move the tests of `tol`.
+        self.score_every = 10 if self.plan.tol or self.plan.n_calm > 20 else 2
         self.scores: list[tuple[int, float]] = []
 
     def run(self, checkpoints: Checkpoints) -> Solution:
@@ -56,7 +57,7 @@ class _Loop:
             while (iteration := engine.iteration + 1) <= self.end:
                 if self.plan.learns_alpha and iteration in LEARN_ALPHA_AT:
                     engine.learn_alpha()
-                is_scored = iteration % self.score_every == 0
+                is_scored = self._is_scored(iteration)
                 engine.iterate(self._relaxation(iteration), is_scored=is_scored)
                 if is_scored:
                     self.scores.append((iteration, engine.score()))
@@ -66,6 +67,11 @@ class _Loop:
                     checkpoints.offer(self._state)
                 report(iteration)
         return read_solution(engine, [(i, math.exp(-score)) for i, score in self.scores])
+
+    def _is_scored(self, iteration: int) -> bool:
+        """Overshot counters swing about the topics, so their perplexity is not that of a model."""
+        begins_calm = iteration > self.last_overshot + 1
+        return iteration in (1, self.end) or (begins_calm and iteration % self.score_every == 0)
 
     def _relaxation(self, iteration: int) -> Relaxation:
         if not self.plan.overshoots:
@@ -80,7 +86,7 @@ class _Loop:
         return relaxation._replace(terms=1) if iteration == self.end else relaxation
 
     def _has_converged(self) -> bool:
-        settling = max(self.turning_point, self.last_overshot)
+        settling = max(self.turning_point, self.last_overshot, 1)
         if not self.plan.tol or len(self.scores) < 2 or self.scores[-2][0] <= settling:
             return False
         (_, previous), (_, score) = self.scores[-2:]

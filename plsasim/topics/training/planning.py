@@ -14,6 +14,8 @@ CONTRAST = 0.0075
 USUAL_LENGTH = 60  # distinct terms in a document
 # Alpha and contrast are estimated from how documents mix topics, which takes this much text.
 FEWEST_DOCUMENTS, SHORTEST_MEAN_LENGTH = 200, 15
+# With fewer tokens for each topic, the errors of a rough measure of sizes do not average out.
+ROUGH_SIZE_TOKENS = 1000
 # With this many topics, reading only a row's largest counters is quicker than reading them all.
 ACTIVE_TOPICS = range(200, 2**16 + 1)  # a slot has 16 bits for its topic
 
@@ -92,7 +94,7 @@ def make_plan(
         min(FINAL_BETA, beta / 10) * is_lda if settings.beta is None else settings.beta,
         repeats,
         contrast if settings.contrast is None else settings.contrast,
-        effort.polishes,
+        effort.polishes or 0 < size.n_tokens < ROUGH_SIZE_TOKENS * n_topics,
         size.n_rows,
         size.n_terms,
     )
