@@ -46,6 +46,14 @@ def themed_texts(themes=THEMES, per_theme=30, seed=0):
     return [" ".join(rng.choice(lines, 5)) for _ in range(per_theme) for lines in themes.values()]
 
 
+def rare_words(consonants="bdfgkmnptz", vowel="o"):
+    """A text of 1,000 made-up words. Names are completed only where the vocabulary is so large."""
+    syllables = [consonant + vowel for consonant in consonants]
+    return ", ".join(
+        f"{a}{b}{c}{consonants[0]}" for a in syllables for b in syllables for c in syllables
+    )
+
+
 def planted(n_topics=5, n_documents=300, n_terms=200, length=60, seed=0):
     rng = np.random.default_rng(seed)
     topics = rng.dirichlet(np.full(n_terms, 0.05), n_topics)

@@ -104,7 +104,7 @@ def _distinct_runs(words: NDArray[np.int32]) -> tuple[NDArray[np.int32], NDArray
 def find_completions(
     lexicon: Lexicon, term_counts: NDArray[np.int64], contexts: Contexts, written: dict[str, str]
 ) -> dict[str, Completion]:
-    """The whole name of each phrase that has one. Of phrases that share it, the first gets it."""
+    """The whole name of each phrase that has one. Several may be parts of the same name."""
     usual: dict[str, dict[int, Run]] = defaultdict(dict)
     least = np.maximum(SHARE * term_counts, FEWEST_OCCURRENCES)
     for side in (1, -1):
@@ -118,13 +118,8 @@ def find_completions(
         for phrase, own in found.items():
             if run := _usual_run(lexicon, own, least[phrase]):
                 usual[lexicon.terms[phrase]][side] = run
-    completions, taken = {}, set(written.values())
-    for term in filter(usual.__contains__, written):
-        completion = _completion(lexicon, written[term], usual[term])
-        if completion.written not in taken:
-            completions[term] = completion
-            taken.add(completion.written)
-    return completions
+    named = filter(usual.__contains__, written)
+    return {term: _completion(lexicon, written[term], usual[term]) for term in named}
 
 
 def _usual_run(lexicon: Lexicon, runs: Counter[Run], least: float) -> Run:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import plsasim as ps
 from plsasim.phrases.measures import MEASURES
 from plsasim.topics.results.waiting import WaitingCounts, pair_keys, word_keys
-from tests.samples import RUSSIAN_THEMES, THEMES, themed_texts
+from tests.samples import RUSSIAN_THEMES, THEMES, rare_words, themed_texts
 from tests.topics.online.test_update import SPORT, TEXTS, assert_sound, saved
 
 
@@ -77,14 +77,13 @@ def test_spellings_follow_the_majority():
     assert spelling(model.partial_fit(["Рынок ценных бумаг."]), "ценный бумага") == "ценные бумаги"
 
 
-def named(monkeypatch, phrase, name):
+def named(phrase, name):
     """A model whose only bigram is `phrase`, and which writes it as `name`."""
-    monkeypatch.setattr("plsasim.topics.inputs.term_matrix.FEWEST_TERMS", 1)
     texts = [f"We thank the {name} for it."] * 12
-    return ps.TopicModel(1, n_phrases=1).partial_fit([*texts, phrase]), texts
+    return ps.TopicModel(1, n_phrases=1).partial_fit([*texts, phrase, rare_words()]), texts
 
 
-@pytest.mark.parametrize(("size", "fewest_terms"), [(6, 1), (24, 1000)])
+@pytest.mark.parametrize(("size", "others"), [(6, rare_words()), (24, "")], ids=["few", "narrow"])
 @pytest.mark.parametrize(
     ("phrase", "name"),
     [
@@ -93,28 +92,27 @@ def named(monkeypatch, phrase, name):
         ("Democratic People", "Democratic People's Republic of Korea"),
     ],
 )
-def test_small_batches_do_not_cut_a_name(monkeypatch, phrase, name, size, fewest_terms):
-    model, texts = named(monkeypatch, phrase, name)
-    monkeypatch.setattr("plsasim.topics.inputs.term_matrix.FEWEST_TERMS", fewest_terms)
+def test_small_batches_do_not_cut_a_name(phrase, name, size, others):
+    model, texts = named(phrase, name)
     for _ in range(3):
-        model.partial_fit([*texts[:1] * size, phrase])
+        model.partial_fit([*texts[:1] * size, phrase, others])
     assert [model.written_terms_[column] for column, _ in model._fitted.topics.endings] == [name]
 
 
-def test_large_batches_cut_a_name_that_is_no_longer_usual(monkeypatch):
-    model, _ = named(monkeypatch, "Prime Minister", "Prime Minister of Peru")
+def test_large_batches_cut_a_name_that_is_no_longer_usual():
+    model, _ = named("Prime Minister", "Prime Minister of Peru")
     assert "Prime Minister of Peru" in model.written_terms_
-    model.partial_fit(["We thank the Prime Minister."] * 20)
+    model.partial_fit([*["We thank the Prime Minister."] * 20, rare_words()])
     assert "Prime Minister" in model.written_terms_
     assert not model._fitted.topics.endings
 
 
-def test_two_parts_of_a_name_do_not_both_get_it(monkeypatch):
+def test_a_name_is_listed_once_when_another_part_of_it_joins():
     name = "Framework Convention on Climate Change"
-    model, texts = named(monkeypatch, "Framework Convention", name)
-    model.partial_fit([*texts, *["Climate Change"] * 5])
+    model, texts = named("Framework Convention", name)
+    model.partial_fit([*texts, *["Climate Change"] * 5, rare_words()])
     assert "climate change" in model.terms_
-    assert model.written_terms_.count(name) == 1
+    assert model.top_terms()[0].count(name) == 1
 
 
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])

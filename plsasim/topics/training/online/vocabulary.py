@@ -57,8 +57,7 @@ class Vocabulary:
         agrees = np.fromiter(map(str.__eq__, held, matrix.written), bool, len(columns))
         for place in np.flatnonzero(~agrees).tolist():
             column, spelling = int(columns[place]), matrix.written[place]
-            is_taken = place in found and spelling in written  # by another part of the name
-            if is_taken or (column in endings and not could_show_name[place]):
+            if column in endings and not could_show_name[place]:
                 votes[place] = 0
             elif votes[place] > leads[column]:
                 written[column] = spelling
