@@ -51,12 +51,6 @@ def read_sheet(
     return marks, names
 
 
-def is_blank_sheet(path: PathLike) -> bool:
-    """Whether it has no name, mark or note."""
-    rows = _read_rows(path, ("item", "name", "good"), "a rating sheet", None)
-    return all(re.fullmatch(r"t\w{4}-\d+", item) and not any(rest) for item, *rest in rows)
-
-
 def _word(answer: str) -> str:
     return answer.casefold().lstrip("'").rstrip(".!")
 

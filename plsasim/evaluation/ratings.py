@@ -10,8 +10,6 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from plsasim._base.checks import check_integer
 from plsasim._base.seeds import RandomState, new_generator
 from plsasim._base.storage.atomic import PathLike
@@ -120,8 +118,8 @@ def read_ratings(
 
 def cohens_kappa(marks: Sequence[tuple[bool, bool]]) -> float:
     """Agreement beyond chance. NaN if there are no marks, or all are the same."""
+    from sklearn.metrics import cohen_kappa_score
+
     if len({mark for pair in marks for mark in pair}) < 2:
         return math.nan
-    first, second = np.mean(marks, axis=0)
-    by_chance = first * second + (1 - first) * (1 - second)
-    return float((np.mean([a == b for a, b in marks]) - by_chance) / (1 - by_chance))
+    return float(cohen_kappa_score(*zip(*marks, strict=True)))

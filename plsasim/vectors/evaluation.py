@@ -82,6 +82,8 @@ class KnownWords:
 def score_similarity(
     path: PathLike, encoding: str | None, words: KnownWords, vectors: NDArray[np.float32]
 ) -> SimilarityScore:
+    from scipy.stats import pearsonr, spearmanr
+
     pairs, ratings = _read_pairs(path, encoding)
     rows = words.rows(pairs).reshape(-1, 2)
     known = (rows >= 0).all(axis=1)
@@ -92,19 +94,8 @@ def score_similarity(
             f"{known.sum()} of the {len(rows):,} pairs in {path} have vectors for both words, and "
             "a correlation needs two that differ: use a test in the language of the vectors"
         )
-    ranks = np.array([_ranks(values) for values in both])
-    return SimilarityScore(_correlation(ranks), _correlation(both), int(known.sum()), len(rows))
-
-
-def _correlation(both: NDArray[np.float64]) -> float:
-    x, y = both - both.mean(axis=1, keepdims=True)
-    return max(-1.0, min(float(x @ y / np.sqrt(x @ x) / np.sqrt(y @ y)), 1.0))
-
-
-def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """From 1, with ties averaged. scipy.stats has this, but takes a second to import."""
-    ordered = np.sort(values)
-    return (ordered.searchsorted(values) + 1 + ordered.searchsorted(values, "right")) / 2
+    spearman, pearson = (float(measure(*both).statistic) for measure in (spearmanr, pearsonr))
+    return SimilarityScore(spearman, pearson, int(known.sum()), len(rows))
 
 
 def score_analogies(

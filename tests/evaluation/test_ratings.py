@@ -2,9 +2,6 @@ import csv
 import math
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from sklearn.metrics import cohen_kappa_score
 
 import plsasim as ps
 from plsasim.evaluation.ratings import cohens_kappa
@@ -82,12 +79,9 @@ def test_kappa_uses_the_topics_that_both_rated(tmp_path, key, rows):
     assert list(ratings.names["ann"].values()) == ["Banks"] * 6
 
 
-@given(st.lists(st.tuples(st.booleans(), st.booleans()), max_size=12))
-def test_kappa_agrees_with_scikit_learn(marks):
-    if set(marks) in (set(), {(True, True)}, {(False, False)}):
-        assert math.isnan(cohens_kappa(marks))
-    else:
-        assert cohens_kappa(marks) == pytest.approx(cohen_kappa_score(*zip(*marks, strict=True)))
+@pytest.mark.parametrize("marks", [[], [(True, True)] * 3, [(False, False)]])
+def test_kappa_is_undefined_without_two_kinds_of_mark(marks):
+    assert math.isnan(cohens_kappa(marks))
 
 
 @pytest.mark.parametrize(

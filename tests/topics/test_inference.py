@@ -85,12 +85,12 @@ def test_a_few_documents_are_counted_as_a_matrix_is(documents):
         {"phraser": ps.Phraser("significance", window=3, threshold=0.05)},
     ],
 )
-def test_one_text_few_texts_and_many_get_the_same_bits(options, monkeypatch):
+def test_one_text_few_texts_and_many_get_the_same_bits(options):
     texts = ["", "emu", " ".join(themed_texts(per_theme=3)), *themed_texts(per_theme=2)]
     model = ps.TopicModel(19, max_iter=5, **options).fit(themed_texts())
     alone, few = np.vstack([model.transform([text]) for text in texts]), model.transform(texts)
-    monkeypatch.setattr("plsasim.topics.results.applying.FEW_TOKENS", 0)
-    np.testing.assert_equal([alone, few], [model.transform(texts)] * 2)
+    many = model.transform([*texts, *themed_texts(per_theme=700)])[: len(texts)]
+    np.testing.assert_equal([alone, few], [many] * 2)
     assert any(" " in term for term in model.terms_) == (model.phrases is not None)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.caching import cached_property
+from plsasim._base.idf import idf
 from plsasim._base.runtime.threads import worth_threads
 from plsasim._base.storage.file_format import State, Storable, expect, stored_array, stored_weights
 from plsasim._kernels import pair_features as kernel
@@ -66,7 +67,7 @@ class PairVocabulary(Storable):
         kept = np.sort(np.argsort(-counts, kind="stable")[:MAX_LEMMAS])
         kept = kept[counts[kept] >= MIN_TEXTS]
         total = n_texts + 1000  # a few texts say little about what is common
-        rarities = np.log(total / np.append(MIN_TEXTS, counts[kept])) / np.log(total / MIN_TEXTS)
+        rarities = idf(np.append(MIN_TEXTS, counts[kept]), total) / idf(MIN_TEXTS, total)
         vectors = np.zeros((len(rarities), 0), np.float32)
         if seed is not None and counts[kept].sum() >= LEAST_TOKENS:
             vectors = _train_vectors(lemmas[kept], codes, tokens.offsets, seed)

@@ -27,7 +27,5 @@ def top_rows(table: NDArray[np.floating], n: int) -> NDArray[np.intp]:
 
 def top_of(values: NDArray[np.floating], n: int) -> NDArray[np.intp]:
     """The places of the `n` largest values above 0, ties to the earlier."""
-    places = np.flatnonzero(values > 0)
-    if n < len(places):
-        places = places[values[places] >= np.partition(values[places], -n)[-n]]
-    return places[np.argsort(-values[places], kind="stable")[:n]]
+    [places] = top_rows(values[:, None], n)
+    return places[places >= 0]

@@ -7,7 +7,6 @@ people are shown as a fact is read from them.
 import warnings
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,14 +23,10 @@ CELLS_AT_ONCE = 2**17
 CONVINCING_USES = 3
 
 
-class Measured(NamedTuple):
-    sizes: NDArray[np.float64]
-    uses: csr_matrix  # topics x terms: the counts in the documents that each topic leads
-
-
 def measure_topics(
     matrix: TermMatrix, phi: Counters, inference: Inference, plan: Plan, n_threads: int
-) -> Measured:
+) -> tuple[NDArray[np.float64], csr_matrix]:
+    """The sizes, and as topics x terms, the counts in the documents that each topic leads."""
     n_topics = plan.n_topics
     totals, uses = Totals.empty(n_topics), csr_matrix((n_topics, len(phi)), dtype=np.float32)
     for parts in filter(None, (matrix.parts, matrix.copies)):
@@ -39,7 +34,7 @@ def measure_topics(
             totals, uses = totals + own[0], uses + own[1]
     # Rounding takes away what the order of the sums, and so the memory budget, has left in them.
     tokens = np.maximum(totals.tokens[:-1].astype(np.float32).astype(float), SMALLEST_SIZE)
-    return Measured(tokens / tokens.sum(), uses)
+    return tokens / tokens.sum(), uses
 
 
 def find_strays(uses: csr_matrix, term_counts: NDArray[np.float64]) -> NDArray[np.uint8]:

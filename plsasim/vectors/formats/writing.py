@@ -5,7 +5,7 @@ import gzip
 import lzma
 import re
 from collections.abc import Callable, Sequence
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +16,10 @@ from plsasim._base.checks import check_choice, check_flag
 from plsasim._base.progress import progress
 from plsasim._base.storage.atomic import PathLike, replacing
 from plsasim._kernels.vector_files import write_lines, write_records
-from plsasim.io.blocks import read_blocks
-from plsasim.io.sources import Source
 
 BATCH_FLOATS = 1 << 16
 # What ends a word for word2vec, GloVe, fastText or gensim.
 _SEPARATOR = re.compile(r"[ \t\n\r\v\f\0]")
-# The formats have no comments. So that plsasim knows its own files, it pads the first fraction of a
-# text with zeros, and ends a binary file with white space that no reader reaches.
-_FRACTION = re.compile(rb"( -?\d+\.\d*[1-9])(?=[ \n])")
-_ZEROS = b"0" * 11
-_PADDED = re.compile(rb" -?\d+\.\d*[1-9]%b(?=[ \n])" % _ZEROS)
-_BINARY_END = b" \t \t\t \t\n"
 _COMPRESSORS: dict[str, Callable[[Any], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 1, file, mtime=0),  # floats gain little from more
     ".bz2": lambda file: bz2.BZ2File(file, "wb"),
@@ -62,13 +54,8 @@ def write_vectors(
             file.write(b"%d %d\n" % vectors.shape)
         for start in range(0, len(keys), size):
             batch, rows = keys[start : start + size], vectors[start : start + size]
-            if binary:
-                file.write(write_records(batch, rows))
-            else:
-                text = write_lines(batch, _as_json(rows))
-                file.write(text if start else _FRACTION.sub(rb"\g<1>" + _ZEROS, text, count=1))
+            file.write(write_records(batch, rows) if binary else write_lines(batch, _as_json(rows)))
             report(start)
-        file.write(_BINARY_END if binary else b"")
 
 
 def _as_json(rows: NDArray[np.float32]) -> bytes:
@@ -79,20 +66,6 @@ def _as_json(rows: NDArray[np.float32]) -> bytes:
     starts = np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32)
     lines = binary_join(pa.ListArray.from_arrays(starts, numbers), ",")
     return f"[[{'],['.join(lines.to_pylist())}]]".encode()
-
-
-def is_exported(path: Path) -> bool:
-    """Whether `write_vectors` wrote the file."""
-    with closing(read_blocks(Source(path))) as blocks:
-        end = next(blocks, b"")
-        before, *padded = _PADDED.split(end)
-        if len(padded) == 1 and not _FRACTION.search(before + b" "):
-            return True
-        if not re.match(rb"\d+ \d+\n", end):
-            return False
-        for block in blocks:
-            end = end[-len(_BINARY_END) :] + block
-        return end.endswith(_BINARY_END)
 
 
 def _keys(words: Sequence[str], space: str) -> list[bytes]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim.topics.kernel.rows import Counters, new_counters
+from plsasim.topics.kernel.rows import Counters, new_counters, padded_rows
 from plsasim.topics.regularizers import Regularizer, TrainingState, summed_offsets
 from plsasim.topics.training.engine import DEAD_TOPIC
 from plsasim.topics.training.online.schedule import Pace
@@ -59,9 +59,7 @@ class Table:
         return self.own + np.maximum(self.others - self.old_floor * self.n_others, 0)
 
     def padded(self, by_topic: NDArray[np.float64] | float) -> Counters:
-        row = new_counters(1, len(self.totals))
-        row[:, : len(self.totals)] = by_topic
-        return row
+        return padded_rows(len(self.totals), by_topic)
 
     def sums(self, rows: Counters) -> NDArray[np.float64]:
         """Near enough for EM, and quick."""
