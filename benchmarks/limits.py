@@ -3,7 +3,7 @@
 python benchmarks/limits.py DATA
 
 It needs a C compiler that takes GCC's options, for the probes of the limits, and rewrites the
-tables in docs/development/kernel.md.
+tables in docs/benchmarks/kernel.md.
 """
 
 import argparse
@@ -116,10 +116,10 @@ def main() -> None:
         limits.append([f"Read from {name} ({size // 1024:,} KB)", f"{line:.2f}", round(64 / line)])
     table = markdown_table(["16 floats", "ns", "GB/s"], limits)
     machine = hardware().replace("2 threads", "1 thread")
-    update_section("development/kernel.md", "limits", f"{table}\n\nHardware: {machine}.")
+    update_section("benchmarks/kernel.md", "limits", f"{table}\n\nHardware: {machine}.")
     header = ["Topics", "Half", "Bytes", "Arithmetic", "Reading", "Kernel", "Of the limit", "Slots"]
     lines = [line for n in (100, 500, 1000) for line in halves(probes, counts, n, multiplying)]
-    update_section("development/kernel.md", "kernel", markdown_table(header, lines))
+    update_section("benchmarks/kernel.md", "kernel", markdown_table(header, lines))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from typer import Argument, Option
 
 import plsasim as ps
 from plsasim.cli.printing import say_read
+from plsasim.cli.saved_inputs import saved_file
 
 if TYPE_CHECKING:
     from plsasim import Analyzer, Corpus, TopicModel
@@ -151,19 +152,6 @@ class FileOptions:
         texts = list(read_documents(files, options, columns=columns, keep_text=True, trace=True))
         say_read(options.summary)
         return texts, columns
-
-
-def saved_file(files: list[str]) -> str | None:
-    """The input, if plsasim saved it."""
-    from plsasim._base.storage.file_format import is_saved
-
-    for name in files:
-        path = os.path.expanduser(name)  # noqa: PTH111
-        if os.path.isfile(path) and is_saved(Path(path)):  # noqa: PTH113
-            if len(files) > 1:
-                raise ValueError(f"{name} was saved by plsasim: a corpus must be the only input")
-            return name
-    return None
 
 
 _FILE_NAME = re.compile(r"[^,]*([/\\][^,]*|\.(txt|csv|tsv|lst|json|xlsx))", re.IGNORECASE)

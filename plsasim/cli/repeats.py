@@ -16,8 +16,8 @@ import numpy as np
 
 from plsasim._base.partitions.parts import Parts
 from plsasim._base.partitions.scratch import Spool
-from plsasim.cli.options import FileOptions, saved_file
 from plsasim.cli.printing import remark, say_read
+from plsasim.cli.saved_inputs import saved_file
 from plsasim.io.columns import Columns
 from plsasim.io.documents import FILE_COLUMN, split_records
 from plsasim.io.formats import ReadOptions
@@ -27,6 +27,7 @@ from plsasim.io.sources import Source, find_sources
 
 if TYPE_CHECKING:
     from plsasim import Analyzer, Corpus, TopicModel
+    from plsasim.cli.options import FileOptions
 
 Row = tuple[str, dict[str, Any]]  # a document, and its other columns
 
@@ -52,7 +53,7 @@ class Ledger:
         self._spans: dict[bytes, list[tuple[int, int]]] = {}
 
     def read(
-        self, files: list[str], reading: FileOptions, analyzer: "Analyzer | None", **where: bool
+        self, files: list[str], reading: "FileOptions", analyzer: "Analyzer | None", **where: bool
     ) -> "Corpus":
         """Analyse the files, or open a saved corpus, without the repeats."""
         if saved_file(files):
@@ -69,7 +70,9 @@ class Ledger:
             return corpus[:0]
         return corpus
 
-    def documents(self, files: list[str], reading: FileOptions, columns: Columns) -> Iterator[str]:
+    def documents(
+        self, files: list[str], reading: "FileOptions", columns: Columns
+    ) -> Iterator[str]:
         """`read_documents`, without the repeats."""
         options = reading.options()
         return documents_of(self._rows(find_sources(files), options), options, columns)

@@ -15,13 +15,13 @@ from plsasim.cli.options import (
     ModelOptions,
     Scheduler,
     TextOptions,
-    saved_file,
     with_option_groups,
 )
 from plsasim.cli.output_kinds import REPORT, Saved
 from plsasim.cli.outputs import writes
 from plsasim.cli.printing import print_json, print_topics, remark, saying_what_is_set_aside
 from plsasim.cli.report import ReportOptions
+from plsasim.cli.saved_inputs import saved_file
 from plsasim.cli.steering import SteeringOptions
 
 CHECKPOINT = Saved("Checkpoint", is_result=False)

@@ -23,6 +23,7 @@ def update(
         str | None,
         Option(help="Documents after which earlier ones count half, auto or none. It is saved."),
     ] = None,
+    effort: Annotated[str | None, Option(help="fast, balanced or thorough. It is saved.")] = None,
     labels: Annotated[str | None, Option(help="A column whose values get a topic each.")] = None,
     reading: FileOptions,
 ) -> None:
@@ -36,6 +37,8 @@ def update(
     model = load_topics(model_file).set_params(n_threads=reading.threads, memory=reading.memory)
     if half_life is not None:
         model.set_params(half_life=_half_life(half_life.lower()))
+    if effort is not None:
+        model.set_params(effort=effort.lower())
     model.check_parameters()
     ledger, n_terms = Ledger(model), len(model.terms_)
     corpus = ledger.read(files, reading, text_analyzer(model, "call model.partial_fit"))

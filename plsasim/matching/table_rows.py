@@ -1,7 +1,9 @@
 """The rows of users' tables, for inputs with more in a row than one text."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from hashlib import sha256
 from typing import Any
 
 from plsasim._base.labels import labelled
@@ -27,6 +29,18 @@ def read_tables(
                 "if it is one, name its format with --format"
             )
         if records:
+            yield found, records
+
+
+def without_copies(tables: Iterable[tuple[Input, Records]]) -> Iterator[tuple[Input, Records]]:
+    """For training and scores, where a file with the same rows as an earlier one counts once."""
+    seen: set[bytes] = set()
+    for found, records in tables:
+        digest = sha256(ascii([row for _, row in records]).encode()).digest()
+        if digest in seen:
+            warnings.warn(f"{found.name} is a copy of another input, and is skipped", stacklevel=2)
+        else:
+            seen.add(digest)
             yield found, records
 
 

@@ -32,6 +32,12 @@ def test_training_gives_the_model_of_the_api(intent):
     assert Path("api").read_bytes() == Path("m").read_bytes()
 
 
+def test_a_copy_of_a_training_file_counts_once(intent):
+    write_table("copy.jsonl", {"text": TEXTS, "intent": LABELS})
+    intent("train", "train.csv", "copy.jsonl", "-o", "again")
+    assert Path("again").read_bytes() == Path("m").read_bytes()
+
+
 def test_predict_keeps_the_columns_and_adds_answers(intent):
     found = rows(intent("predict", "m", "new.csv", "--top", 2, "--explain"))
     assert list(found[0]) == [

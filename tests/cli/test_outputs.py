@@ -277,7 +277,7 @@ def test_a_filled_rating_sheet_is_kept(run, row):
         b"1 2\nking 0.5 0.25\n",
         b"king 0.500000000000 0.500000000000\n",
         b"1 1\nking \0\0\x80?\n",
-        gzip.compress(b"1 1\nking \0\0\x80?\n"),
+        gzip.compress(b"1 1\nking \0\0\x80?\n", mtime=0),
         b"\x1f\x8bdamaged",
     ],
 )

@@ -24,11 +24,10 @@ def feed(plsasim):
 
 
 def test_update_gives_what_partial_fit_does(plsasim, feed):
-    expected = ps.load("model").set_params(half_life=50.0)
+    expected = ps.load("model").set_params(half_life=50.0, effort="fast")
     expected.partial_fit(themed_texts(SPORT), labels=["sport"] * 30)
-    printed = plsasim(
-        "update", "model", "day.csv", "-o", "model", "--half-life", 50, "--labels", "desk"
-    )
+    options = "--half-life", 50, "--effort", "fast", "--labels", "desk"
+    printed = plsasim("update", "model", "day.csv", "-o", "model", *options)
     updated = ps.load("model")
     expected._model_state = replace(expected._fitted, file_digests=updated._fitted.file_digests)
     assert Path("model").read_bytes() == saved(expected)

@@ -103,7 +103,7 @@ def test_another_seed_finds_the_same_topics():
 def test_active_topics_predict_about_as_well_as_all():
     counts = planted(n_topics=150, n_documents=3300, n_terms=2000)[1]
     dense, active = (ps.TopicModel(n).fit(counts[:3000]) for n in (199, 200))
-    assert active.plan_.uses_active_topics and not dense.plan_.uses_active_topics
+    assert active.plan_.n_active_topics and not dense.plan_.n_active_topics
     assert active.perplexity(counts[3000:]) < 1.05 * dense.perplexity(counts[3000:])
 
 

@@ -133,6 +133,6 @@ def _give_name(nameless: Path, name: Path) -> None:
         # With a descriptor, which an absolute path ignores, every Python version follows the link.
         os.link(nameless, name, src_dir_fd=int(nameless.name))
     except OSError:  # a sandbox may forbid links
-        shutil.copy(nameless, name)
+        shutil.copy2(nameless, name)
         with name.open("rb") as file:
             os.fsync(file.fileno())

@@ -14,7 +14,13 @@ from plsasim.io.records import SAMPLE_ROWS
 from plsasim.io.text_column import column_names, count_words, fold, listed
 from plsasim.io.values import as_text
 from plsasim.matching.metrics import class_scores, macro_scores
-from plsasim.matching.table_rows import cell, label_column_of, labelled_rows, read_tables
+from plsasim.matching.table_rows import (
+    cell,
+    label_column_of,
+    labelled_rows,
+    read_tables,
+    without_copies,
+)
 
 if TYPE_CHECKING:
     from plsasim.matching.intents.model import IntentClassifier
@@ -34,7 +40,8 @@ def read_examples(
     usual = [label_column] if label_column else LABEL_NAMES
     texts: list[str] = []
     labels: list[str] = []
-    for table, records in read_tables(paths, options, usual, "messages and their labels"):
+    tables = read_tables(paths, options, usual, "messages and their labels")
+    for table, records in without_copies(tables):
         name = table.name
         names = column_names(row for _, row in records[:SAMPLE_ROWS])
         others = [column for column in names if fold(column) not in map(fold, options.wanted)]

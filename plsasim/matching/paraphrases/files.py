@@ -20,7 +20,13 @@ from plsasim.io.text_column import (
 )
 from plsasim.io.values import as_text
 from plsasim.matching.paraphrases.pairs import Pair
-from plsasim.matching.table_rows import cell, label_column_of, labelled_rows, read_tables
+from plsasim.matching.table_rows import (
+    cell,
+    label_column_of,
+    labelled_rows,
+    read_tables,
+    without_copies,
+)
 
 TEXT_NAMES = [
     (f"{name}{first}", f"{name}{second}")
@@ -54,7 +60,8 @@ def read_pairs(
     if options.wanted and len(set(map(fold, options.wanted))) != 2:
         raise ValueError(_REMEDY)
     table = PairTable([], [], [])
-    for found, records in read_tables(paths, options, chain(*TEXT_NAMES), "two columns of text"):
+    tables = read_tables(paths, options, chain(*TEXT_NAMES), "two columns of text")
+    for found, records in without_copies(tables) if labelled else tables:
         sample = [row for _, row in records[:SAMPLE_ROWS]]
         texts = _text_columns(sample, found)
         options.summary.add_input(found, texts)

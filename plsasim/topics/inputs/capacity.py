@@ -32,7 +32,8 @@ def _find_shortage(matrix: TermMatrix, settings: Settings) -> tuple[str, bool] |
     right_column = "check that this is the column with the text"
     if n_distinct == 1 < n_documents:
         cause = f"the {n_documents:,} documents hold only one text between them"
-        return f"{cause}, so there are no topics to find: {right_column}", True
+        remedy = f"{right_column}, give more text, or lower min_count"
+        return f"{cause} once rare words are left out, so there are no topics: {remedy}", True
     most, cause, remedy = n_terms, _many(n_terms, "term"), "give more text, or lower min_count"
     if settings.algorithm != "wntm" and n_distinct <= n_terms:  # whose rows are terms
         most, cause = n_distinct, _many(n_distinct, "document")

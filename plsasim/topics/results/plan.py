@@ -21,12 +21,13 @@ class Plan(Storable):
     tol: float
     overshoots: bool
     n_calm: int  # the last iterations, which overshoot less or not at all
-    uses_active_topics: bool
+    n_active_topics: int  # of a document, as terms see it; 0 if both sides read all topics
     alpha: float
     learns_alpha: bool
     beta: float
     final_beta: float
     held_out: float  # of a cell's own votes, from its term's counters
+    held_out_of_document: float  # and from its document's
     contrast: float
     has_exact_sizes: bool
     n_rows: int = field(compare=False)
@@ -39,7 +40,8 @@ class Plan(Storable):
             "given": "given topics",
         }
         update = "leave-one-out EM" if self.held_out else "EM"
-        update += ", overshooting" * self.overshoots + ", active topics" * self.uses_active_topics
+        update += ", overshooting" * self.overshoots
+        update += f", {self.n_active_topics} active topics" * bool(self.n_active_topics)
         length = f"{self.n_iter} iterations" + " on each mini-batch" * (self.schedule == "online")
         length = f"up to {length}, to a gain of {self.tol:g}" if self.tol else length
         alpha = f"learnt from {self.alpha:g}" if self.learns_alpha else f"{self.alpha:g}"

@@ -38,9 +38,7 @@ from plsasim.topics.training.shards import (
 )
 from plsasim.topics.training.start import first_counters, given_counters
 
-# An overshot document holds more of a cell's own vote than its term does.
-DOCUMENTS_HOLD_MORE = 1.5
-TERM_SLOTS, DOCUMENT_SLOTS = 16, 32  # the kernel takes no other numbers
+TERM_SLOTS = 16
 DEAD_TOPIC = 1e-20  # tokens
 CELLS_AT_ONCE = 2**22  # of the documents' counters, on their way to or from a checkpoint
 N_TERM_TABLES = 5
@@ -120,13 +118,13 @@ class Engine:
         plan, kinds = self.plan, (self.text, *self.others)
         step = Step(
             self.iteration,
-            [self.text.terms(in_slots=plan.uses_active_topics), *(m.terms() for m in self.others)],
+            [self.text.terms(in_slots=plan.n_active_topics > 0), *(m.terms() for m in self.others)],
             self.text.sizes,
             self.alpha,
             relaxation.documents,
             self.settings.document_passes or 1,
-            terms_hold_out=(plan.held_out, DOCUMENTS_HOLD_MORE * plan.held_out),
-            n_slots=DOCUMENT_SLOTS * plan.uses_active_topics,
+            terms_hold_out=(plan.held_out, plan.held_out_of_document),
+            n_slots=plan.n_active_topics,
             is_scored=is_scored,
         )
         options: list[dict[str, Any]] = [{"relaxation": relaxation.terms} for _ in kinds]

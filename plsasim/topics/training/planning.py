@@ -6,11 +6,11 @@ from plsasim.topics.inputs.training_set import Size
 from plsasim.topics.results.plan import Plan
 from plsasim.topics.settings import Settings
 
-ALPHA = 0.02  # where LDA starts
 FINAL_BETA = 0.003
 LEAST_ONLINE_BETA = 0.045  # for PLSA too, or a term could never enter a topic that has lost it
-OVERSHOOTING_SHARE = 0.8  # of the iterations that an effort makes
+CALM_SHARE = 0.2  # of the iterations that an effort makes
 CONTRAST = 0.0075
+DOCUMENTS_HOLD_MORE = 1.5  # an overshot document holds more of a cell's vote than its term does
 USUAL_LENGTH = 60  # distinct terms in a document
 # Alpha and contrast are estimated from how documents mix topics, which takes this much text.
 FEWEST_DOCUMENTS, SHORTEST_MEAN_LENGTH = 200, 15
@@ -26,14 +26,16 @@ class Effort(NamedTuple):
     n_rotations: int
     n_iter: int  # of LDA, on documents of the usual length
     tol: float  # of classic EM, which needs more or fewer iterations by the data
+    alpha: float  # where LDA starts
+    n_active_topics: int  # of a document; the kernel takes 16 or 32
     polishes: bool  # learns alpha, adds contrast, and measures sizes exactly
     n_online_iter: int  # on each mini-batch
 
 
 EFFORTS = {
-    "fast": Effort(199, 2, 2, 7, 1e-3, False, 2),
-    "balanced": Effort(500, 4, 8, 20, 1e-4, True, 3),
-    "thorough": Effort(500, 16, 30, 50, 1e-5, True, 6),
+    "fast": Effort(199, 2, 2, 7, 1e-3, 0.08, 16, False, 2),
+    "balanced": Effort(500, 4, 8, 20, 1e-4, 0.02, 32, True, 3),
+    "thorough": Effort(500, 16, 30, 50, 1e-5, 0.02, 32, True, 6),
 }
 
 
@@ -48,15 +50,16 @@ def make_plan(
     is_spectral = has_room and 1 < n_topics <= effort.most_spectral_topics and not is_published
     start = "given" if has_start else "spectral" if is_spectral and not is_online else "documents"
 
-    # Longer documents mix more topics, which take longer to pull apart.
+    # Longer documents mix more topics, which take longer to pull apart, as does a rough start.
     stretch = min(max((size.n_cells / max(size.n_rows, 1) / USUAL_LENGTH) ** 0.15, 0.7), 1.4)
-    n_needed = round(effort.n_iter * stretch)
+    n_needed = round(effort.n_iter * stretch) + 2 * (start == "documents")
     n_iter, tol = (n_needed, 0.0) if overshoots else (settings.max_iter, effort.tol)
     if is_online:
         n_iter, tol = effort.n_online_iter, 0.0
     elif settings.tol is not None:
         n_iter, tol = settings.max_iter, settings.tol
     n_iter = min(n_iter, settings.max_iter)
+    n_planned = min(n_needed, n_iter)
 
     has_text = (
         size.n_rows >= FEWEST_DOCUMENTS and size.n_tokens >= SHORTEST_MEAN_LENGTH * size.n_rows
@@ -72,8 +75,12 @@ def make_plan(
     repeats = round(min(max(size.n_tokens / max(size.n_cells, 1), 1) ** 2, 2), 1) * is_lda
     beta = 0.013 * repeats**2 * (100 / max(n_topics, 10)) ** 0.6  # more topics have less each
     beta = beta if settings.beta is None else settings.beta
+    held_out = repeats * min(50 / n_topics, 1) ** 0.4
     if is_online:  # the old counters hold nothing of a mini-batch, so there is less to hold out
-        beta, repeats = max(settings.beta or 0, LEAST_ONLINE_BETA), 0.6 * is_lda
+        beta, held_out = max(settings.beta or 0, LEAST_ONLINE_BETA), 0.6 * is_lda
+        repeats = held_out
+    # Steps of the spectral start are cheap with few topics, and each topic then matters more.
+    spectral_work = min(max(100 / n_topics, 1) ** 0.4, 2) * (start == "spectral")
     return Plan(
         settings.algorithm,
         settings.effort,
@@ -81,18 +88,19 @@ def make_plan(
         _matrix(settings, phrases),
         schedule,
         start,
-        effort.n_power_steps * (start == "spectral"),
-        effort.n_rotations * (start == "spectral"),
+        round(effort.n_power_steps * spectral_work),
+        round(effort.n_rotations * spectral_work),
         n_iter,
         tol,
         overshoots,
-        n_iter - overshoots * int(OVERSHOOTING_SHARE * min(n_needed, n_iter)),
-        overshoots and not is_online and n_topics in ACTIVE_TOPICS,
-        ALPHA * is_lda if settings.alpha is None else settings.alpha,
+        n_iter - overshoots * (n_planned - max(int(CALM_SHARE * n_planned), 1)),
+        effort.n_active_topics * (overshoots and not is_online and n_topics in ACTIVE_TOPICS),
+        effort.alpha * is_lda if settings.alpha is None else settings.alpha,
         polishes and settings.alpha is None,
         beta,
         min(FINAL_BETA, beta / 10) * is_lda if settings.beta is None else settings.beta,
-        repeats,
+        held_out,
+        DOCUMENTS_HOLD_MORE * repeats,
         contrast if settings.contrast is None else settings.contrast,
         effort.polishes or 0 < size.n_tokens < ROUGH_SIZE_TOKENS * n_topics,
         size.n_rows,
