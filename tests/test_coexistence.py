@@ -149,11 +149,10 @@ def test_loading_and_answering_import_no_training_code_or_heavy_library(tmp_path
     assert found.strip() == b"set()"
 
 
-def test_scoring_vectors_and_showing_senses_import_no_scipy(tmp_path):
+def test_querying_vectors_and_showing_senses_import_no_scipy(tmp_path):
     ps.WordVectors.from_arrays([*"abc"], [[1, 0], [1, 1], [0, 1]]).save(tmp_path / "vectors")
     ps.AdaGram(dim=8, epochs=1).fit([[*"abcdef"]] * 9).save(tmp_path / "senses")
-    (tmp_path / "pairs").write_text("a b 3\na c 1\nb c 2\n", "utf-8")
-    code = "import sys, plsasim as ps; ps.load('vectors').evaluate_similarity('pairs'); "
+    code = "import sys, plsasim as ps; ps.load('vectors').most_similar('a'); "
     code += "ps.load('senses').senses('a'); print('scipy' in sys.modules)"
     found = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, timeout=120)
     assert found.strip() == b"False"

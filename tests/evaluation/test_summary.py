@@ -19,10 +19,11 @@ def test_agreement_pairs_topics_one_to_one():
     assert ps.agreement([[*"ab"], [*"ac"]], [[*"ca"], [*"ad"], [*"e"]]).tolist() == [0.5, 1]
 
 
-def test_real_topics_are_stable_and_noise_is_not(model, corpus):
+def test_real_topics_are_stable_and_noise_does_not_recur_in_other_documents(model, corpus):
     assert ps.stability(model, corpus, top=5).min() >= 0.8
-    noise = np.random.default_rng(0).poisson(0.3, (60, 200))
-    assert ps.stability(ps.TopicModel(4, algorithm="plsa").fit(noise), noise).mean() < 0.7
+    assert ps.stability(model, themed_texts(seed=1), top=5).min() >= 0.6
+    noise, other = np.random.default_rng(0).poisson(0.3, (2, 60, 200))
+    assert ps.stability(ps.TopicModel(4, algorithm="plsa").fit(noise), other).mean() < 0.3
 
 
 def test_stability_refits_with_the_same_phrases_labels_and_modalities():

@@ -21,7 +21,9 @@ def test_plsa_is_classic_em():
 
 def test_plsa_stops_where_scikit_learns_kl_factorisation_does():
     """PLSA and NMF under the Kullback-Leibler loss have the same fixed points."""
-    phi = ps.TopicModel(6, algorithm="plsa", max_iter=2000, tol=0).fit(COUNTS).components_
+    # From this start, no share underflows to 0 that the fold-in below would bring back.
+    model = ps.TopicModel(6, algorithm="plsa", max_iter=2000, tol=0)
+    phi = model.fit(COUNTS, start=START).components_
     n_td = reference.fold_in(COUNTS.toarray(), phi.T, 0, 2000) * COUNTS.sum(axis=1).A
     peer = NMF(6, init="custom", solver="mu", beta_loss="kullback-leibler", max_iter=10, tol=0)
     theirs = peer.fit_transform(COUNTS.astype(float), W=n_td.copy(), H=phi.copy())

@@ -23,7 +23,8 @@ from plsasim.topics.training.solution import Solution, read_solution
 # swing a little, so the last iterations are calmer.
 OVERSHOOT = Relaxation(documents=2.5, terms=1.75, momentum=0.38)
 CALM = Relaxation(1.45, 1.27)
-DAMPED = Relaxation(0.6, 0.6)  # under Decorrelate, topics drop a term and take it back by turns
+# Under Decorrelate, topics drop a term and take it back by turns, so terms must not overshoot.
+DAMPED = Relaxation(documents=OVERSHOOT.documents), Relaxation(0.6, 0.6)
 LEARN_ALPHA_AT = 9, 14, 30
 
 
@@ -76,13 +77,14 @@ class _Loop:
     def _relaxation(self, iteration: int) -> Relaxation:
         if not self.plan.overshoots:
             return Relaxation()
+        is_damped = any(isinstance(each, Decorrelate) for each in self.settings.regularizers)
+        overshoot, calm = DAMPED if is_damped else (OVERSHOOT, CALM)
         if iteration > self.last_overshot:
-            is_damped = any(isinstance(each, Decorrelate) for each in self.settings.regularizers)
-            relaxation = DAMPED if is_damped else CALM
+            relaxation = calm
         elif iteration == 1:  # documents start without their offsets, which would count twice
-            relaxation = Relaxation(terms=OVERSHOOT.terms)
+            relaxation = Relaxation(terms=overshoot.terms)
         else:  # the second only notes the counters, so that the third has a direction
-            relaxation = OVERSHOOT._replace(momentum=0) if iteration == 2 else OVERSHOOT
+            relaxation = overshoot._replace(momentum=0) if iteration == 2 else overshoot
         return relaxation._replace(terms=1) if iteration == self.end else relaxation
 
     def _has_converged(self) -> bool:
