@@ -1,15 +1,17 @@
 """Running the language pipeline over documents, a batch at a time."""
 
+import sys
 from array import array
-from collections import Counter
-from collections.abc import Iterable
-from functools import lru_cache
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._base.runtime.workers import side_by_side
 from plsasim._kernels.numbering import renumber
 from plsasim.io.limits import check_length
 from plsasim.text.analyzer import Analyzer
@@ -18,7 +20,10 @@ from plsasim.text.large.segments import Segments
 from plsasim.text.lexicon import Lexicon, LexiconBuilder
 from plsasim.text.pipeline import Pipeline
 
+Document = str | list[str]
+
 BATCH_TOKENS = 500_000  # bounds the scratch memory, and the wait after Ctrl-C
+AHEAD_BYTES = 4 << 20  # of documents that are read while a batch is analysed: about the next one
 # A service analyses one short text at a time, so the last few analyzers keep their tables.
 SHORT_TEXT = 50_000
 WARM_BYTES = 16 << 20
@@ -35,7 +40,7 @@ class Encoded(NamedTuple):
 
 
 def encode(
-    documents: Iterable[str | list[str]],
+    documents: Iterable[Document],
     analyzer: Analyzer,
     n_threads: int,
     budget: Budget | None = None,
@@ -49,11 +54,28 @@ def encode(
             return _encode_one(text, analyzer)
     documents, head, text = chain(head, documents), [], ""
     encoder = _Encoder(analyzer, n_threads, budget := budget or Budget.of(None))
-    for position, document in enumerate(documents):
-        if len(document) > budget.longest and isinstance(document, str):
-            check_length(document, budget.longest, f"document {position}")
+    documents, waiting = _checked(documents, budget.longest), deque[Document]()
+    while (document := waiting.popleft() if waiting else next(documents, None)) is not None:
         encoder.add(document)
+        if len(encoder.forms) >= BATCH_TOKENS:
+            # Decompression and tagging both release the GIL. The caller's iterator stays on its
+            # own thread, as a database cursor must.
+            side_by_side(encoder.analyse_batch, partial(_read_ahead, documents, waiting), n_threads)
     return encoder.finish()
+
+
+def _checked(documents: Iterable[Document], longest: int) -> Iterator[Document]:
+    for position, document in enumerate(documents):
+        if len(document) > longest and isinstance(document, str):
+            check_length(document, longest, f"document {position}")
+        yield document
+
+
+def _read_ahead(documents: Iterator[Document], waiting: deque[Document]) -> None:
+    size = sum(map(sys.getsizeof, waiting))
+    while size < AHEAD_BYTES and (document := next(documents, None)) is not None:
+        waiting.append(document)
+        size += sys.getsizeof(document)
 
 
 @lru_cache(maxsize=4)
@@ -88,17 +110,15 @@ class _Encoder:
         self.languages: Counter[str] = Counter()
         self.forms, self.offsets = array("i"), array("q", [0])  # of the batch at hand
 
-    def add(self, document: str | list[str]) -> None:
+    def add(self, document: Document) -> None:
         if self.pipeline.size() > self.room:
-            self._analyse_batch()
+            self.analyse_batch()
             self.segments.close(self._take_lexicon().finish())
         self.pipeline.split(document, self.forms)
         self.offsets.append(len(self.forms))
-        if len(self.forms) >= BATCH_TOKENS:
-            self._analyse_batch()
 
     def finish(self) -> Encoded:
-        self._analyse_batch()
+        self.analyse_batch()
         joined = self.segments.join(self._take_lexicon())
         return Encoded(self.analyzer, *joined, dict(self.languages.most_common()))
 
@@ -106,7 +126,7 @@ class _Encoder:
         lexicon, self.pipeline = self.pipeline.lexicon, Pipeline(self.analyzer)
         return lexicon
 
-    def _analyse_batch(self) -> None:
+    def analyse_batch(self) -> None:
         tokens, offsets = np.asarray(self.forms, np.int32), np.asarray(self.offsets, np.int64)
         self.forms, self.offsets = array("i"), array("q", [0])
         self.analyzer, codes = self.pipeline.detect(self.analyzer, tokens, offsets)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import plsasim as ps
-from tests.samples import themed_texts
+from tests.samples import planted, themed_texts
 
 
 def test_diversity():
@@ -21,7 +21,8 @@ def test_agreement_pairs_topics_one_to_one():
 
 def test_real_topics_are_stable_and_noise_does_not_recur_in_other_documents(model, corpus):
     assert ps.stability(model, corpus, top=5).min() >= 0.8
-    assert ps.stability(model, themed_texts(seed=1), top=5).min() >= 0.6
+    counts = planted(n_documents=600)[1]
+    assert ps.stability(ps.TopicModel(5).fit(counts[:300]), counts[300:]).min() >= 0.8
     noise, other = np.random.default_rng(0).poisson(0.3, (2, 60, 200))
     assert ps.stability(ps.TopicModel(4, algorithm="plsa").fit(noise), other).mean() < 0.3
 

@@ -1,6 +1,8 @@
 import json
 import pickle
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -161,6 +163,14 @@ def test_batches_and_threads_change_nothing(monkeypatch):
     expected = list(ps.Corpus.from_texts(texts, n_threads=1))
     monkeypatch.setattr(encoding, "BATCH_TOKENS", 100)
     assert list(ps.Corpus.from_texts(texts, n_threads=3)) == expected
+
+
+def test_a_database_cursor_is_read_on_its_own_thread():
+    with closing(sqlite3.connect(":memory:")) as database:
+        query = "with recursive n(i) as (values (1) union all select i + 1 from n where i < 300) "
+        rows = database.execute(query + "select ? || i from n", ["red fox, " * 4000])
+        corpus = ps.Corpus.from_texts((text for (text,) in rows), n_threads=2, keep_repeats=True)
+    assert len(corpus) == 300 and set(corpus.lengths()) == {8000}
 
 
 @given(st.lists(st.lists(st.sampled_from("abcdef"), max_size=12), max_size=80), st.integers(1, 3))
