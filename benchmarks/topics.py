@@ -76,8 +76,9 @@ def cells(name: str, form: str, *summaries: dict[str, float]) -> str:
     return " / ".join(f"{each[name]:{form}}" for each in summaries).replace("nan", "none")
 
 
-def write(name: str, header: list[str], rows: list[list[Any]], n_keys: int = 2) -> None:
-    update_section(PAGE, name, merged_table(PAGE, name, header, rows, n_keys))
+def write(name: str, header: list[str], row: list[Any], n_keys: int = 2) -> None:
+    """A row at a time, so that a long run that is stopped keeps what it has measured."""
+    update_section(PAGE, name, merged_table(PAGE, name, header, [row], n_keys))
 
 
 class Comparison:
@@ -102,7 +103,7 @@ class Comparison:
         return float(run([*command, THREADS], env=os.environ | {"PLSASIM_SIMD": "avx2"}).output)
 
     def default(self) -> None:
-        speeds, qualities = [], []
+        update_section(PAGE, "hardware", f"Hardware: {hardware()}.")
         for name, n in ((name, n) for name in CORPORA for n in SIZES):
             _, split, home = self.prepared(name)
             tomotopy = summary(self.tomotopy(home, n, 1000), split)
@@ -113,18 +114,16 @@ class Comparison:
                 f"{peer:.0f} s: **{peer / times[0]:.0f}x** ({peer / times[1]:.0f}x)"
                 for peer in (tomotopy["seconds"], topica["seconds"])
             )
-            speeds.append([name, n, "{:.2f} s ({:.2f})".format(*times), *ratios])
+            header = ["", "Topics", "plsasim", "tomotopy, 1000 sweeps", "topica, 500"]
+            write("speed", header, [name, n, "{:.2f} s ({:.2f})".format(*times), *ratios])
             forms = {"perplexity": ".0f", "npmi": ".3f", "diversity": ".2f"}
             scores = [cells(*form, own, tomotopy, topica) for form in forms.items()]
             stability = cells("stability", ".2f", own, tomotopy)
-            qualities.append([name, n, *scores, stability, f"{plain['npmi']:.3f}"])
-        write("speed", ["", "Topics", "plsasim", "tomotopy, 1000 sweeps", "topica, 500"], speeds)
-        header = ["Perplexity", "NPMI", "Diversity", "Stability", "NPMI, no contrast"]
-        write("quality", ["", "Topics", *header], qualities)
-        update_section(PAGE, "hardware", f"Hardware: {hardware()}.")
+            header = ["Perplexity", "NPMI", "Diversity", "Stability", "NPMI, no contrast"]
+            row = [name, n, *scores, stability, f"{plain['npmi']:.3f}"]
+            write("quality", ["", "Topics", *header], row)
 
     def efforts(self) -> None:
-        fast_rows, thorough_rows = [], []
         for name, n in ((name, n) for name in CORPORA for n in SIZES):
             _, split, home = self.prepared(name)
             peer = summary(self.tomotopy(home, n, 500), split)
@@ -138,16 +137,16 @@ class Comparison:
             own = fast["seconds"], self.with_avx2(home, n, "fast")
             times = f"{peer['seconds']:.0f} s", mallet, f"{own[0]:.2f} s"
             sooner = f"**{best / own[0]:.0f}x** ({best / own[1]:.0f}x)"
-            fast_rows.append([name, n, cells("perplexity", ".0f", fast, peer), *times, sooner])
+            header = ["Perplexity, ours / goal", "tomotopy", "MALLET", "plsasim", "Sooner"]
+            row = [name, n, cells("perplexity", ".0f", fast, peer), *times, sooner]
+            write("fast", ["", "Topics", *header], row)
             forms = {"seconds": ".1f", "perplexity": ".0f", "npmi": ".3f", "stability": ".2f"}
-            thorough_rows.append([name, n, *(cells(*form, thorough) for form in forms.items())])
-        header = ["Perplexity, ours / goal", "tomotopy", "MALLET", "plsasim", "Sooner"]
-        write("fast", ["", "Topics", *header], fast_rows)
-        header = ["Seconds", "Perplexity", "NPMI", "Stability"]
-        write("thorough", ["", "Topics", *header], thorough_rows)
+            row = [name, n, *(cells(*form, thorough) for form in forms.items())]
+            write("thorough", ["", "Topics", "Seconds", "Perplexity", "NPMI", "Stability"], row)
 
     def newsgroups(self) -> None:
-        (corpus, split, home), rows = self.prepared("20 Newsgroups"), []
+        corpus, split, home = self.prepared("20 Newsgroups")
+        header = ["Topics", "Model", "Seconds", "Perplexity", "NPMI", "Diversity", "NMI"]
         for n in SIZES:
             fits = {"plsasim": our_fits(split.train, n), "tomotopy": self.tomotopy(home, n, 1000)}
             for peer, label in OTHERS.items():
@@ -161,13 +160,12 @@ class Comparison:
                     nmis.append(normalized_mutual_info_score(corpus.columns["label"], tops))
                 perplexity = f"{scores['perplexity']:.0f}" * (model != "BERTopic")
                 rest = f"{scores['npmi']:.3f}", f"{scores['diversity']:.2f}", f"{np.mean(nmis):.3f}"
-                rows.append([n, model, f"{scores['seconds']:.1f}", perplexity, *rest])
-        header = ["Topics", "Model", "Seconds", "Perplexity", "NPMI", "Diversity", "NMI"]
-        write("newsgroups", header, rows)
+                row = [n, model, f"{scores['seconds']:.1f}", perplexity, *rest]
+                write("newsgroups", header, row)
 
     def phrases(self) -> None:
         """Trained on most of the training documents, and scored on the rest of them."""
-        rows = []
+        header = ["Phrases in the lists", "TC-PMI-nSIM", "Diversity", "NMI", "Perplexity"]
         for name in (name for name in CORPORA if name != "UN debates"):  # its labels are countries
             corpus = self.prepared(name)[0]
             train, rest = corpus[: len(corpus) * 7 // 9], corpus[len(corpus) * 7 // 9 :]
@@ -178,19 +176,17 @@ class Comparison:
                 coherence = ps.coherence(model, train, "tc_pmi_nsim").mean()
                 perplexity = f"{model.perplexity(rest):.0f}" * (model.phrases != "iter")
                 scores = f"{share:.0%}", f"{coherence:.1f}", f"{ps.diversity(model):.2f}"
-                rows.append([name, choice, *scores, f"{nmi:.3f}", perplexity])
-        header = ["Phrases in the lists", "TC-PMI-nSIM", "Diversity", "NMI", "Perplexity"]
-        write("phrases", ["", "Model", *header], rows)
+                row = [name, choice, *scores, f"{nmi:.3f}", perplexity]
+                write("phrases", ["", "Model", *header], row)
 
     def command(self) -> None:
-        rows = []
         for name in CORPORA:
             with tempfile.TemporaryDirectory() as folder:
                 files = corpus_files(self.arguments.data, name)
                 options = ["--topics", 100, "--threads", THREADS, "--output", Path(folder, "model")]
                 done = run([sys.executable, "-m", "plsasim", "fit", *files, *options])
-            rows.append([name, f"{done.seconds:.1f} s", f"{done.peak_megabytes:.0f} MB"])
-        write("command", ["", "`plsasim fit`", "Peak memory"], rows, 1)
+            row = [name, f"{done.seconds:.1f} s", f"{done.peak_megabytes:.0f} MB"]
+            write("command", ["", "`plsasim fit`", "Peak memory"], row, 1)
 
 
 def main() -> None:

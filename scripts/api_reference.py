@@ -56,6 +56,7 @@ INTERNAL = {
     "terms_of",
     "text_vectors",
     "weights",
+    "tokenizer",
 }
 
 INTRODUCTION = """\
@@ -79,7 +80,8 @@ def page() -> str:
     index = (f"| {title} | {', '.join(map(link, names.split()))} |" for title, _, names in GROUPS)
     parts.append("\n".join(["| Group | Names |", "| --- | --- |", *index]))
     for title, guide, names in GROUPS:
-        parts += [f"## {title}", f"Guide: [{guide}]({guide})."]
+        heading = (PAGE.parent / guide).read_text("utf-8").partition("\n")[0].lstrip("# ")
+        parts += [f"## {title}", f"Guide: [{heading}]({guide})."]
         for name in names.split():
             parts += [f"### {name}", *entry(name)]
     parts += ["## Commands", "`--help` after any command lists its options."]

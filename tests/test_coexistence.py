@@ -141,8 +141,8 @@ def test_loading_and_answering_import_no_training_code_or_heavy_library(tmp_path
     code = "import sys, plsasim as ps\n"
     for name, model in models.items():
         model.save(tmp_path / name)
-        method = "transform" if hasattr(model, "transform") else "predict"
-        code += f"ps.load({name!r}).{method}({CASES[name].data.new!a})\n"
+        for method in {"transform", "predict"}.intersection(dir(model)):
+            code += f"ps.load({name!r}).{method}({CASES[name].data.new!a})\n"
     heavy = {"sklearn", "scipy", "joblib", "nltk", "plsasim.topics.training.engine"}
     code += f"print(sys.modules.keys() & {heavy})"
     found = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, timeout=120)

@@ -157,10 +157,9 @@ class Analyzer(Storable):
         return lemmas, terms, kept
 
     def tokenizer(self) -> Tokenizer:
-        """A new one, which keeps whole the listed words that have marks in them, such as "24/7"."""
         if not self.repairs:
             return Tokenizer()
-        return Tokenizer(True, self._marked, unbreak)
+        return Tokenizer(True, self._marked, unbreak)  # a listed "24/7" stays whole
 
     @property
     def repairs(self) -> bool:

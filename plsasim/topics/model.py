@@ -21,7 +21,6 @@ from plsasim.text.corpus import as_corpus
 from plsasim.text.inputs import is_dask
 from plsasim.topics.regularizers import Regularizer
 from plsasim.topics.results.applying import Applier
-from plsasim.topics.results.assignment import NO_TOPIC
 from plsasim.topics.results.counts import is_matrix
 from plsasim.topics.results.curation import Curation
 from plsasim.topics.results.plan import Plan
@@ -73,12 +72,13 @@ class TopicModel(Transformer):
     document_passes : int
         BigARTM's schedule: each iteration restarts every document and updates it this often.
     alpha, beta : float
-        Priors added to a document's and a term's topic counts. By default 0 for PLSA. LDA learns
-        alpha, and sets beta by how much words repeat within documents.
+        Priors added to a document's and a term's topic counts. By default 0 for PLSA. LDA sets
+        beta by how much words repeat within documents. It learns alpha, except in a fast fit and
+        on few or short documents.
     contrast : float
         The share of perplexity, roughly, to give up for topics that list their own terms before
-        general ones. By default 0.0075 for LDA on words. With phrases, the lists have a ranking of
-        their own instead.
+        general ones. By default 0.0075 for LDA on words, in the fits that can learn alpha. With
+        phrases, the lists have a ranking of their own instead.
     max_iter : int
         A limit on the iterations. It changes nothing in a fit that needs fewer.
     tol : float
@@ -263,9 +263,7 @@ class TopicModel(Transformer):
 
         It is -1, no topic, if the document has no known term or that topic is hidden.
         """
-        applier = self._applier()
-        ids = np.array([*applier.state.curation.groups, NO_TOPIC], np.int64)
-        return np.concatenate([ids[run.top] for run in applier.assign(applier.count(X).counts)])
+        return self._applier().predict(X)
 
     def known_share(self, X: Any) -> NDArray[np.float64]:
         """The share of each document's terms that the model knows; 0 if it has none.

@@ -94,6 +94,14 @@ def test_one_text_few_texts_and_many_get_the_same_bits(options):
     assert any(" " in term for term in model.terms_) == (model.phrases is not None)
 
 
+def test_few_texts_get_the_topics_that_they_get_among_many():
+    texts = themed_texts(per_theme=30)
+    model, few = ps.TopicModel(3).fit(texts), [*texts[::10], "", "Xylophones."]
+    tops = model.predict(few).tolist()
+    assert tops == model.predict(few * 2000)[: len(few)].tolist()
+    assert set(tops[:-2]) == {0, 1, 2} and tops[-2:] == [-1, -1]
+
+
 def test_perplexity_is_the_same_a_few_documents_at_a_time(model, monkeypatch):
     counts = planted()[1][250:290]
     at_once = model.perplexity(counts)

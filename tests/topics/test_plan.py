@@ -123,6 +123,11 @@ def test_empty_documents_do_not_decide_whether_alpha_is_learnt():
     assert learns(300) and not learns(30)
 
 
+def test_the_plan_does_not_promise_to_learn_alpha_in_too_few_iterations(plain):
+    assert plain.plan_.learns_alpha
+    assert not ps.TopicModel(5, max_iter=5).fit(COUNTS).plan_.learns_alpha
+
+
 def test_the_plan_says_what_ran_and_is_saved(tmp_path):
     model = ps.TopicModel(3, effort="thorough").fit(themed_texts(per_theme=30))
     lines = str(model.plan_).splitlines()

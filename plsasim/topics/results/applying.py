@@ -12,7 +12,7 @@ from plsasim.phrases.spans import merged_terms
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.text.vocabulary import count_terms
-from plsasim.topics.results.assignment import Assignment, runs_of
+from plsasim.topics.results.assignment import NO_TOPIC, Assignment, runs_of
 from plsasim.topics.results.counts import check_counts, is_matrix
 from plsasim.topics.results.inference import Cells
 from plsasim.topics.results.perplexity import Completion, complete_documents
@@ -21,7 +21,7 @@ from plsasim.topics.results.state import ModelState
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-# Up to this many, `transform` counts without SciPy, whose import would double a cold start and
+# Up to this many, text is counted without SciPy, whose import would double a cold start and
 # whose checks would double the time of one document.
 FEW_TOKENS = 20_000
 
@@ -56,17 +56,16 @@ class Applier:
         return Counted(counts, None)
 
     def transform(self, X: Any) -> NDArray[np.float64]:
-        state = self.state
-        if is_matrix(X) or len((X := self.corpus(X)).tokens) > FEW_TOKENS:
-            return state.curation.shown_shares(self._shares(self.count(X).counts))
-        arrays = count_sorted(*merged_terms(X, state.mergers), state.columns)
-        cells = Cells(*arrays, (len(X), len(state.topics.terms)))
-        return state.curation.shown_shares(self._shares(cells))
+        return self.state.curation.shown_shares(self._shares(self._counts(X)))
 
-    def assign(self, counts: "csr_matrix") -> Iterator[Assignment]:
+    def predict(self, X: Any) -> NDArray[np.int64]:
+        ids = np.array([*self.state.curation.groups, NO_TOPIC], np.int64)
+        return np.concatenate([ids[run.top] for run in self.assign(self._counts(X))])
+
+    def assign(self, counts: "csr_matrix | Cells") -> Iterator[Assignment]:
         """Some documents at a time."""
-        curation = self.state.curation
-        for run in runs_of(counts, curation.trained.n_topics):
+        curation, n_topics = self.state.curation, self.state.curation.trained.n_topics
+        for run in [counts] if isinstance(counts, Cells) else runs_of(counts, n_topics):
             yield curation.assign(self._shares(run), run @ self.state.known_terms)
 
     def known_share(
@@ -83,6 +82,13 @@ class Applier:
     def complete(self, counts: "csr_matrix") -> Completion:
         topics = self.state.curation.all_topics
         return complete_documents(counts, topics.phi, topics.n_topics, self.n_threads)
+
+    def _counts(self, X: Any) -> "csr_matrix | Cells":
+        state = self.state
+        if is_matrix(X) or len((X := self.corpus(X)).tokens) + len(X) > FEW_TOKENS:
+            return self.count(X).counts
+        arrays = count_sorted(*merged_terms(X, state.mergers), state.columns)
+        return Cells(*arrays, (len(X), len(state.topics.terms)))
 
     def _shares(self, counts: "csr_matrix | Cells") -> NDArray[np.float64]:
         """Of the trained topics."""

@@ -27,6 +27,10 @@ class Cells(NamedTuple):
     indptr: NDArray[np.int64]
     shape: tuple[int, int]
 
+    def __matmul__(self, by_column: NDArray[np.float64]) -> NDArray[np.float64]:
+        rows = np.arange(self.shape[0]).repeat(np.diff(self.indptr))
+        return np.bincount(rows, self.data * by_column[self.indices], self.shape[0]).astype(float)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Inference(Storable):

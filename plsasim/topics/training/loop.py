@@ -17,6 +17,7 @@ from plsasim.topics.results.plan import Plan
 from plsasim.topics.settings import Settings
 from plsasim.topics.training.checkpoints import Checkpoints
 from plsasim.topics.training.engine import Engine, Relaxation
+from plsasim.topics.training.planning import LEARN_ALPHA_AT
 from plsasim.topics.training.solution import Solution, read_solution
 
 # LDA goes further than each of EM's steps, which about halves their number. The counters then
@@ -25,7 +26,6 @@ OVERSHOOT = Relaxation(documents=2.5, terms=1.75, momentum=0.38)
 CALM = Relaxation(1.45, 1.27)
 # Under Decorrelate, topics drop a term and take it back by turns, so terms must not overshoot.
 DAMPED = Relaxation(documents=OVERSHOOT.documents), Relaxation(0.6, 0.6)
-LEARN_ALPHA_AT = 9, 14, 30
 
 
 def run_em(data: TrainingSet, settings: Settings, plan: Plan, checkpoints: Checkpoints) -> Solution:

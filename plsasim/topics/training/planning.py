@@ -9,6 +9,7 @@ from plsasim.topics.settings import Settings
 FINAL_BETA = 0.003
 LEAST_ONLINE_BETA = 0.045  # for PLSA too, or a term could never enter a topic that has lost it
 CALM_SHARE = 0.2  # of the iterations that an effort makes
+LEARN_ALPHA_AT = 9, 14, 30  # iterations
 CONTRAST = 0.0075
 DOCUMENTS_HOLD_MORE = 1.5  # an overshot document holds more of a cell's vote than its term does
 USUAL_LENGTH = 60  # distinct terms in a document
@@ -96,7 +97,7 @@ def make_plan(
         n_iter - overshoots * (n_planned - max(int(CALM_SHARE * n_planned), 1)),
         effort.n_active_topics * (overshoots and not is_online and n_topics in ACTIVE_TOPICS),
         effort.alpha * is_lda if settings.alpha is None else settings.alpha,
-        polishes and settings.alpha is None,
+        polishes and settings.alpha is None and settings.max_iter >= LEARN_ALPHA_AT[0],
         beta,
         min(FINAL_BETA, beta / 10) * is_lda if settings.beta is None else settings.beta,
         held_out,
