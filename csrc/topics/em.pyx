@@ -25,9 +25,10 @@ from simd cimport (
 cdef enum:
     GROUP = 4  # cells whose sums stay in registers together
     # Cells go through each stage in batches, which hides the stages' latency, while the next
-    # batch's rows are prefetched. All of those rows should fit the nearest cache.
+    # batch's rows are prefetched. All of those rows should fit the nearest cache, which is
+    # smaller on most CPUs without AVX-512.
     BATCH = 32
-    BATCH_FLOATS = 4096
+    BATCH_FLOATS = 1024 + 3072 * (LANES == 16)
     RARE_COUNT = 30
 
 SCRATCH_ROWS = 5 + BATCH
