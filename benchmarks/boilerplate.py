@@ -29,6 +29,7 @@ from plsasim.text.repeats.learning import learn_boilerplate
 PAGE = "benchmarks/text.md"
 SEEDS = range(8)
 FOOTER = " Copyright {} Acme Publishing. All rights reserved."
+RETWEET = "RT @user_a1: "
 N_TOPICS = {
     "banking77": 77,
     "bill_titles": 20,
@@ -52,6 +53,7 @@ def spoilt(texts: list[str]) -> dict[str, list[str]]:
     copies = [f"{pasted if i % 2 else pasted.lower()} {i}" for i in range(len(texts) // 3)]
     return {
         "A footer on each": [text + FOOTER.format(2000 + i % 23) for i, text in enumerate(texts)],
+        "A handle in 40%": [RETWEET * (i % 5 < 2) + text for i, text in enumerate(texts)],
         "A quarter pasted": texts + copies,
     }
 
