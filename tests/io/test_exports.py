@@ -154,7 +154,6 @@ def test_other_ways_of_quoting_however_late_they_show(save, monkeypatch, dialect
         ("tags,text\n\"['a','b','c','d']\",one\n", ["one"]),
         ('id,text\n1,"C:\\"\n2,"a \\"" b"\n', ["C:\\", 'a \\" b']),
         ('id,text\n1,"a"\n2,"cut off in the mid', None),
-        ("id,text\n1,a\0b\n2,c\0\n", ["a b", "c "]),
     ],
 )
 def test_loose_quoting_is_read_only_if_every_row_is_then_whole(save, content, texts):
@@ -163,6 +162,13 @@ def test_loose_quoting_is_read_only_if_every_row_is_then_whole(save, content, te
     else:
         with pytest.raises(ValueError, match=r"line \d: (a cell that opens|the row has)"):
             read(save("a.csv", content))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])
+def test_nul_in_a_cell_is_a_space(save, encoding):
+    filler = "1,Цена на нефть упала\n" * 20
+    content = f"id,text\n{filler}2,a\0b\n3,Курс рубля вырос\0\n"
+    assert read(save("a.csv", content.encode(encoding)))[0][-2:] == ["a b", "Курс рубля вырос "]
 
 
 def test_a_table_named_as_a_workbook(save):

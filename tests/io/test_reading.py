@@ -156,6 +156,33 @@ def test_encoding_that_shows_at_the_end_of_a_block(save, n_before):
     assert read(save("a.txt", content.encode("cp1251")))[0][-1] == text
 
 
+def test_a_few_lines_of_russian_among_many_of_english(save):
+    lines = ["My card has not arrived, and it has been two weeks"] * 500
+    lines[3::200] = ["Моя карта до сих пор не пришла"] * 3
+    assert read(save("a.txt", "\n".join(lines).encode("cp1251")), format="text")[0] == lines
+
+
+def test_a_nul_among_ascii_leaves_the_rest_utf8(save):
+    content = "a\0b\n" + ("plain words " * 1000 + "\n") * 200 + "café"
+    assert read(save("a.txt", content))[0][-1] == "café"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("первая\nвторая", "\n"),
+        ("one\ntwo", " it’s\nthree"),
+        ("one\0\nit’s" + " two" * 50, "\n"),
+        ("\ufeffone\ntwo", "\nthree"),
+        (("plain " * 400_000) + "\nвторая", "\n"),
+    ],
+    ids=["after letters", "before letters", "with a NUL", "with a mark", "late"],
+)
+def test_utf8_with_a_damaged_byte_is_not_taken_for_another_encoding(save, before, after):
+    with pytest.raises(ValueError, match=r"line 2: this is not valid utf-8"):
+        read(save("a.txt", before.encode() + b"\xe9" + after.encode()))
+
+
 def test_encoding_override_and_mixed_encodings(save):
     assert read(save("a.txt", "ёж".encode("koi8-r")), encoding="koi8-r")[0] == ["ёж"]
     assert read(save("a.txt", "one".encode("utf-16-le")), encoding="utf-16-le")[0] == ["one"]
