@@ -28,6 +28,7 @@ class Summary:
     names: list[str] = field(default_factory=list)
     encodings: dict[str, None] = field(default_factory=dict)
     text_columns: dict[str, None] = field(default_factory=dict)
+    header: dict[str, None] = field(default_factory=dict)  # of the tables that have no rows
     units: dict[str, None] = field(default_factory=dict)  # of the files that have no columns
     types: dict[str, Any] | None = None  # those that all the files have
     n_documents: int = 0
@@ -72,6 +73,7 @@ def split_records(
     rows = [row for _, row in sample if isinstance(row, dict)]
     chosen = _choose(rows, source, summary) if rows else []
     summary.add_input(source, chosen)
+    summary.header |= {} if sample else dict.fromkeys(source.header)
     trace = trace and source.unit != "file" and set(column_names(rows)) <= set(chosen)
     for number, record in chain(sample, records):
         if isinstance(record, str):

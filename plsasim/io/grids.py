@@ -120,6 +120,7 @@ def read_grid(rows: Iterable[tuple[int, Cells]], source: Input) -> Iterator[Reco
     header, *body = (cells for _, cells in head)
     n_headers = _count_headers(header, body, source, head[0][0])
     names = _names(header if n_headers else [None] * len(header), body[: n_headers - 1], source)
+    source.header = names
     width, needed = len(header), max(i + 1 for i, cell in enumerate(header) if is_filled(cell))
     # A column with neither a name nor values is left out, until it has a value.
     columns = zip(names, zip_longest(header, *body), strict=False)

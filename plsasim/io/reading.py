@@ -75,6 +75,8 @@ def documents_of(
                 columns._append(row)
             yield text
     if columns is not None:
+        if not columns.n_rows and (names := options.summary.header):
+            columns._store(0, {name: [] for name in names})  # it lacks rows, and not these columns
         columns._flushed()  # from here on a look-up changes nothing, so threads may share it
 
 

@@ -32,6 +32,7 @@ class Input:
     unit: str = "line"  # what the records' numbers count; "file" if it is one document
     encoding: str = "utf-8"
     usual: Sequence[str] = ()  # the text columns that the format implies
+    header: Sequence[str] = ()  # the names of a table's columns
     questions: dict[str, str] = field(default_factory=dict)  # from a second row of the header
     types: dict[str, Any] = field(default_factory=dict)  # Arrow's, from Parquet
     _n_waiting: int = 0  # bytes that were read since the last record

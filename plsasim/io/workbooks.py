@@ -69,6 +69,8 @@ def read_workbook(file: IO[bytes], source: Input, sheet: str | int | None) -> In
                     is_named = bool(wanted or naming(text))
                 own.records = chain(sample, records)
                 ranked.setdefault((is_named, len(rows[0]) > 1), {})[title] = own
+            else:
+                source.header = own.header
         except NoTextColumnError as error:
             errors[cells.height * cells.width] = error
     if errors and max(ranked, default=(False, False)) == (False, False):

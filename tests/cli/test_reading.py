@@ -111,3 +111,12 @@ def test_a_pair_scores_alike_however_its_accents_and_spaces_are_stored(run):
 
 def test_a_column_of_groups_may_be_spelled_otherwise(run):
     assert run("phrases news.csv --by AUTHOR") == run("phrases news.csv --by author")
+
+
+@pytest.mark.parametrize(
+    "command", ["fit a.csv --labels label", "paraphrase index a.csv --id-column label -o out"]
+)
+def test_a_table_with_no_rows_is_not_said_to_lack_a_column(plsasim, command):
+    Path("a.csv").write_text("label,text\n", "utf-8")
+    assert "no column" not in plsasim(*command.split(), fails=True)
+    assert "Read no " in plsasim.remarks

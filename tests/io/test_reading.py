@@ -409,6 +409,12 @@ def test_a_binary_file_in_a_folder_is_named(save, tmp_path, encoding):
         assert read(tmp_path, encoding=encoding)[0] == ["words"]
 
 
+def test_a_table_with_no_rows_still_has_its_columns(save):
+    for path in save("a.csv", "id,text\n"), save("a.xlsx", as_xlsx(a=[["id", "text"]])):
+        assert read(path) == ([], {"id": [], "text": []})
+        assert read([path, save("b.csv", "n,text\n1,one")]) == (["one"], {"n": ["1"]})
+
+
 def test_sheets(save):
     rows = [["Отчёт"], [], [None, "id", "when", "Текст"], [None, 7, date(2024, 1, 2), "раз"], []]
     rows.append([None, 8.5, datetime(2024, 1, 2, 3, 4), None])
