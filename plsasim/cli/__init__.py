@@ -96,6 +96,11 @@ def _app_for(name: str) -> typer.Typer:
 
 def _run() -> int:
     words = sys.argv[1:] or ["--help"]
+    if sys.getfilesystemencoding() == "ascii" and not all(map(str.isascii, words)):
+        warnings.warn(
+            "the locale is ASCII, so other letters in the arguments are misread: set PYTHONUTF8=1",
+            stacklevel=1,
+        )
     try:
         status = _app_for(words[0])(words, prog_name="plsasim", standalone_mode=False)
         sys.stdout.flush()

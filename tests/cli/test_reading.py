@@ -120,3 +120,11 @@ def test_a_table_with_no_rows_is_not_said_to_lack_a_column(plsasim, command):
     Path("a.csv").write_text("label,text\n", "utf-8")
     assert "no column" not in plsasim(*command.split(), fails=True)
     assert "Read no " in plsasim.remarks
+
+
+def test_a_locale_that_cannot_hold_the_arguments_is_named(plsasim, monkeypatch):
+    Path("a.txt").write_text("2 1\ncafé 1\ntea 2\n", "utf-8")
+    monkeypatch.setattr("sys.getfilesystemencoding", lambda: "ascii")
+    word = "café".encode().decode("ascii", "surrogateescape")
+    with pytest.warns(UserWarning, match="PYTHONUTF8"):
+        plsasim("vectors", "neighbours", "a.txt", word, fails=True)
