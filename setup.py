@@ -22,7 +22,10 @@ if MACOS:
 X86 = TARGET.endswith(("x86_64", "amd64"))
 
 # Kernels compiled once per instruction set, as NAME_SET; plsasim._base.runtime.simd picks one.
-VECTORISED = {"hidden_layer", "cues", "em", "glove", "word2vec", "nearest", "adagram", "starspace"}
+VECTORISED = {
+    "hidden_layer", "cues", "em", "glove", "word2vec", "nearest", "adagram", "starspace",
+    "text_vectors",
+}  # fmt: skip
 INSTRUCTION_SETS: dict[str, list[str]] = {"baseline": []}
 if X86:
     INSTRUCTION_SETS["avx2"] = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma"]

@@ -22,7 +22,7 @@ import plsasim as ps
 from plsasim.matching.metrics import auc, binary_scores
 from plsasim.matching.paraphrases.tematicvec import fit_weights, logits
 from plsasim.matching.paraphrases.thresholds import precision_curve
-from plsasim.vectors.neighbours import unit_rows
+from plsasim.semantics.neighbours import unit_rows
 from plsasim.vectors.tematicvec.model import MOST_EPOCHS
 from plsasim.vectors.tematicvec.rules import load_lists
 

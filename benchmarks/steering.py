@@ -37,8 +37,8 @@ SEEDS = {  # model-labelled
     "talk.politics.mideast": ["Israel", "Arab", "Turkish"],
 }
 SHORT_TEXT_MODELS = {
-    "LDA, default": {},
-    "LDA, words": {"phrases": None},
+    "LDA, default": {"algorithm": "lda"},
+    "LDA, words": {"algorithm": "lda", "phrases": None},
     "WNTM, default": {"algorithm": "wntm"},
     "WNTM, words": {"algorithm": "wntm", "phrases": None},
 }

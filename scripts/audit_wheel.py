@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-LARGEST = 15_000_000
+LARGEST = 30_000_000
 RUNTIME = r"(libgomp|libomp|vcomp140)[-\w]*\.(so|dylib|dll)"
 # Every AVX instruction starts with v, or with k for AVX-512's masks; the rest came after SSE2.
 NEWER_THAN_BASELINE = re.compile(

@@ -58,7 +58,7 @@ def test_the_audit_finds_a_wide_kernel_under_a_baseline_name(tmp_path):
 def test_the_audit_refuses_an_unsound_wheel(tmp_path):
     wheel = tmp_path / "plsasim-1-cp313-cp313-win_amd64.whl"
     with zipfile.ZipFile(wheel, "w") as archive:
-        archive.writestr("plsasim/_kernels/em_baseline.pyd", b"_ARRAY_API" + bytes(15_000_000))
+        archive.writestr("plsasim/_kernels/em_baseline.pyd", b"_ARRAY_API" + bytes(30_000_000))
         archive.writestr("plsasim/_kernels/cpu.pyi", "")
     with pytest.raises(SystemExit, match=r"(?s)larger.*bundle.*cpu is missing.*C API.*not linked"):
         AUDIT["main"]([wheel])

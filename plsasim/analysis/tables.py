@@ -21,8 +21,8 @@ NO_TOPIC_NAME = "(no topic)"
 
 def score_documents(model: TopicModel, documents: Corpus | list[str]) -> Scores:
     applier = model._applier()
-    counted = applier.count(documents)
-    assigned = Assignment(*map(np.concatenate, zip(*applier.assign(counted.counts), strict=True)))
+    counted = applier.read(documents)
+    assigned = Assignment(*map(np.concatenate, zip(*applier.assign(counted.evidence), strict=True)))
     shares, top, n_known = assigned
     scores = np.empty((len(shares), FIRST_TOPIC + shares.shape[1]), np.float32)
     scores[:, TOP], scores[:, N_KNOWN] = top, n_known

@@ -11,6 +11,7 @@ import plsasim as ps
 from plsasim.cli.models import load_topics, read_for
 from plsasim.cli.options import (
     AsJson,
+    EncoderName,
     FileOptions,
     Files,
     ModelFile,
@@ -41,11 +42,13 @@ def evaluate(
     seeds: Annotated[int, Option(min=0, help="Refits that measure stability; 0 skips it.")] = 2,
     top: Annotated[int, Option(min=2, help="Terms to score in each topic.")] = 10,
     as_json: AsJson = False,
+    encoder: EncoderName = None,
     reading: FileOptions,
 ) -> None:
     """Print a model's perplexity, coherence, diversity and stability on some documents."""
     paths = list(dict.fromkeys([model_file, *(against or ())]))
-    models = [load_topics(path).set_params(n_threads=reading.threads) for path in paths]
+    models = [load_topics(model_file, encoder), *map(load_topics, paths[1:])]
+    models = [each.set_params(n_threads=reading.threads) for each in models]
     model = models[0]
     corpus = read_for(model, files, reading)
     outside = read_for(model, reference, reading) if reference else corpus

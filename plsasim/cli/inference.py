@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import plsasim as ps
 from plsasim.cli.models import load_topics, text_analyzer
 from plsasim.cli.options import (
+    EncoderName,
     FileOptions,
     Files,
     ModelFile,
@@ -47,6 +48,7 @@ def infer(
     *,
     output: TableOutput = None,
     scheduler: Scheduler = None,
+    encoder: EncoderName = None,
     reading: FileOptions,
 ) -> None:
     """Give each document its topics, as CSV with one row a document, in input order."""
@@ -54,7 +56,7 @@ def infer(
     from plsasim.io.sources import find_sources
 
     size = min(BATCH_BYTES, int(BATCH_SHARE * resolve_memory(reading.memory)))
-    model = load_topics(model_file).set_params(n_threads=reading.threads)
+    model = load_topics(model_file, encoder).set_params(n_threads=reading.threads)
     text_analyzer(model)
     options, sources = reading.options(), find_sources(files)
     with _workers(scheduler, model) as queue:

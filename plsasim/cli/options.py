@@ -34,6 +34,10 @@ TableOutput = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Work on the Dask cluster with this scheduler.")
 ]
+EncoderName = Annotated[
+    str | None,
+    Option(metavar="NAME", help="A sentence-transformers model, in place of the shipped table."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Language = Annotated[str, Option(help="auto, en, ru, or another code or name.")]
 Mail = Annotated[bool, Option("--mail", help="Remove quoted replies and signatures.")]
@@ -217,7 +221,7 @@ class WordOptions:
 
 @dataclass
 class ModelOptions:
-    algorithm: Annotated[str, Option(help="lda, plsa, or wntm for very short texts.")] = "lda"
+    algorithm: Annotated[str, Option(help="auto, semantic, lda, plsa or wntm.")] = "auto"
     effort: Annotated[str, Option(help="fast, balanced or thorough.")] = "balanced"
     phrases: Annotated[str, Option(help="sim, plain, iter or none.")] = "sim"
     measure: Annotated[str, Option(help="How bigrams are ranked: tf, mi, dice...")] = "tf"
@@ -231,7 +235,9 @@ class ModelOptions:
         bool, Option("--as-published", help="Estimate topics from SIM's boosted counts.")
     ] = False
     rounds: Annotated[int, Option(help="Rounds of --phrases iter.")] = 1
-    min_count: Annotated[int, Option(help="Leave out rarer words and phrases.")] = 5
+    min_count: Annotated[
+        int | None, Option(help="Rarer words and phrases are no terms.  [default: up to 5]")
+    ] = None
     contrast: Annotated[
         float | None, Option(help="Favours each topic's own terms: 0 is off, 0.03 is strong.")
     ] = None

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import plsasim as ps
 from plsasim.cli.models import load_topics, read_for
-from plsasim.cli.options import FileOptions, ModelFile, with_option_groups
+from plsasim.cli.options import EncoderName, FileOptions, ModelFile, with_option_groups
 from plsasim.cli.output_kinds import REPORT
 from plsasim.cli.outputs import writes
 from plsasim.cli.printing import remark
@@ -65,10 +65,11 @@ def report(
     *,
     output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
     title: Annotated[str | None, Option(help="The report's heading.")] = None,
+    encoder: EncoderName = None,
     showing: ReportOptions,
     reading: FileOptions,
 ) -> None:
     """Write a model's topics as one HTML page that works offline."""
-    model = load_topics(model_file).set_params(n_threads=reading.threads)
+    model = load_topics(model_file, encoder).set_params(n_threads=reading.threads)
     corpus = read_for(model, files, reading) if files else None
     showing.write(model, corpus, output, title)

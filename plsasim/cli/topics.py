@@ -7,8 +7,9 @@ from typing import Annotated, Any
 from typer import Option
 
 import plsasim as ps
-from plsasim.cli.models import load_topics
+from plsasim.cli.models import load_topics, named_encoder
 from plsasim.cli.options import (
+    EncoderName,
     FileOptions,
     Files,
     ModelFile,
@@ -49,6 +50,7 @@ def fit(
         Path | None, Option(help="Save the analysed text here, to give later in place of FILE.")
     ] = None,
     scheduler: Scheduler = None,
+    encoder: EncoderName = None,
     reading: FileOptions,
     text: TextOptions,
     training: ModelOptions,
@@ -65,7 +67,10 @@ def fit(
         raise ValueError(
             "a cluster analyses raw text, so --scheduler cannot go with a saved corpus"
         )
-    model = training.model(topics, reading.threads, memory=reading.memory, **steering.parameters())
+    if scheduler and encoder:
+        raise ValueError("an encoder runs on this machine, so --encoder cannot go with --scheduler")
+    more = {"memory": reading.memory, "encoder": named_encoder(encoder), **steering.parameters()}
+    model = training.model(topics, reading.threads, **more)
     if checkpoint and not CHECKPOINT.is_own(checkpoint := checkpoint.expanduser()):
         checkpoint.resolve().unlink(missing_ok=True)  # it is empty, or --force was given
     checkpoints = Checkpoints(checkpoint, checkpoint_every)
@@ -98,7 +103,7 @@ def fit(
         showing.write(model, corpus, report)
     remark(
         f"{topics} topics over {len(model.terms_):,} terms in {time.monotonic() - start:.1f} s "
-        f"({model.n_iter_} iterations, {ps.instruction_set()}). "
+        f"({model._fitted.summary()}; {ps.instruction_set()}). "
         + (f"Saved to {output}." if output else "Add --output FILE to save the model.")
     )
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from plsasim.cli.models import load_topics, text_analyzer
-from plsasim.cli.options import FileOptions, Files, ModelFile, with_option_groups
+from plsasim.cli.options import EncoderName, FileOptions, Files, ModelFile, with_option_groups
 from plsasim.cli.output_kinds import Saved
 from plsasim.cli.outputs import writes
 from plsasim.cli.printing import print_topics, remark, saying_what_is_set_aside
@@ -25,6 +25,7 @@ def update(
     ] = None,
     effort: Annotated[str | None, Option(help="fast, balanced or thorough. It is saved.")] = None,
     labels: Annotated[str | None, Option(help="A column whose values get a topic each.")] = None,
+    encoder: EncoderName = None,
     reading: FileOptions,
 ) -> None:
     """Train a saved model on more documents. Topics keep their numbers, and new terms join.
@@ -34,7 +35,8 @@ def update(
     from plsasim.cli.repeats import Ledger
     from plsasim.topics.inputs.labels import find_column
 
-    model = load_topics(model_file).set_params(n_threads=reading.threads, memory=reading.memory)
+    model = load_topics(model_file, encoder)
+    model.set_params(n_threads=reading.threads, memory=reading.memory)
     if half_life is not None:
         model.set_params(half_life=_half_life(half_life.lower()))
     if effort is not None:

@@ -26,7 +26,8 @@ _TIME = r"(?=$|,?\s+\d\d?[:.h]|T\d| *г)"
 _PATTERNS = [
     re.compile(pattern + _TIME, re.IGNORECASE)
     for pattern in (
-        rf"{_YEAR}[-/.]{_MONTH}(?:[-/.]{_DAY})?",
+        # With one point, 1000.5 is an amount, and only the likes of 2020.05 are months.
+        rf"(?!\d+\.\d$|(?!19|20)\d+\.\d+$){_YEAR}[-/.]{_MONTH}(?:[-/.]{_DAY})?",
         # Without its zeros or a time, 1.2.10 is a version.
         rf"(?=\d\d\.\d\d|.*\d{{4}}|.*:){_DAY}\.{_MONTH}\.{_ANY_YEAR}",
         rf"{_DAY}[-/]{_MONTH}[-/]{_ANY_YEAR}",

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from plsasim._base.partitions.scratch import Spool
 from plsasim._base.runtime.pages import give_back
-from plsasim._base.runtime.threads import resolve_threads
-from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
+from plsasim.text.corpus import Corpus, apply_mergers
 from plsasim.topics.model import TopicModel
 from plsasim.topics.results.assignment import Totals
 from plsasim.topics.results.counts import is_matrix
@@ -21,19 +20,20 @@ _HELD_BYTES = 16 << 20  # of shares; more wait on disk
 class Documents:
     """Counts and topic shares. `corpus` has phrases merged; it is None if X was counts."""
 
-    def __init__(self, model: TopicModel, X: Any) -> None:
+    def __init__(self, model: TopicModel, X: Any, embeddings: Any = None) -> None:
         self.given: Corpus | None = None
         self.corpus: Corpus | None = None
+        applier, texts = model._applier(), None
         if not is_matrix(X) and model.analyzer_ is not None:
-            n_threads = resolve_threads(model.n_threads)
-            self.given = as_corpus(X, model.analyzer_, n_threads)
-            X = self.corpus = apply_mergers(self.given, model._fitted.mergers, n_threads)
-        applier = model._applier()
-        self.counts = applier.count(X).counts
+            self.given = (texts := applier.texts(X, embeddings)).corpus
+            X = self.corpus = apply_mergers(self.given, model._fitted.mergers, applier.n_threads)
+        is_semantic = texts and model._fitted.placement
+        counted = applier.count(X)._replace(texts=texts) if is_semantic else applier.read(X)
+        self.counts = counted.counts
         n_topics = len(model.topic_ids_)
         self.totals, spool = Totals.empty(n_topics), Spool(_HELD_BYTES)
         lengths: list[NDArray[np.floating]] = [np.zeros(0)]
-        for assigned in applier.assign(self.counts):
+        for assigned in applier.assign(counted.evidence):
             self.totals += Totals.of(assigned)
             spool.append(assigned.shares.astype(np.float32))
             lengths.append(assigned.n_known)

@@ -28,6 +28,7 @@ def write_report(
     title: str | None = None,
     excerpts: bool = True,
     columns: Any = None,
+    embeddings: Any = None,
 ) -> ColumnChoice:
     """Write one HTML file that shows a model's topics and works offline.
 
@@ -46,6 +47,8 @@ def write_report(
     columns : list of str, mapping of name to values, or a data frame
         Columns to show as they are, beside those chosen automatically: names of the corpus's
         own, or new ones with one value a document.
+    embeddings : array
+        The documents' vectors, for a model that was trained on embeddings and has no encoder.
     """
     if not isinstance(model, TopicModel):
         raise TypeError(f"a report needs a TopicModel, not {type(model).__name__}")
@@ -55,7 +58,7 @@ def write_report(
     check_destination(path)
     if corpus is None and columns is not None:
         raise ValueError("columns describe documents, so the report needs the corpus too")
-    documents = None if corpus is None else Documents(model, corpus)
+    documents = None if corpus is None else Documents(model, corpus, embeddings)
     chosen = None if documents is None else ReportColumns(documents, columns, excerpts=excerpts)
     content = report_content(model, documents, chosen, excerpts)
     data = json.dumps(content, ensure_ascii=False, separators=(",", ":"), default=_listed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,14 +17,17 @@ from plsasim._base.storage.atomic import PathLike
 from plsasim._base.storage.file_format import State, stored
 from plsasim.phrases.measures import Measure
 from plsasim.phrases.phrase import Phrase
+from plsasim.semantics.encoders import Encoder, check_encoder, restored_encoder
+from plsasim.semantics.texts import read_texts
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import as_corpus
 from plsasim.text.inputs import is_dask
+from plsasim.text.on_cluster import one_by_one
 from plsasim.topics.regularizers import Regularizer
 from plsasim.topics.results.applying import Applier
 from plsasim.topics.results.counts import is_matrix
 from plsasim.topics.results.curation import Curation
-from plsasim.topics.results.plan import Plan
+from plsasim.topics.results.plan import Plan, SemanticPlan
 from plsasim.topics.results.state import ModalityTopics, ModelState
 from plsasim.topics.settings import Settings, check_ignored
 
@@ -38,10 +42,15 @@ class TopicModel(Transformer):
     Parameters
     ----------
     n_topics : int
-    algorithm : "lda", "plsa" or "wntm"
-        WNTM trains LDA on each term's neighbours, for very short texts.
+    algorithm : "auto", "semantic", "lda", "plsa" or "wntm"
+        "semantic" groups texts by their meaning. "auto" takes it for short texts, and LDA for long
+        ones, for counts or tokens, and when a parameter that only EM has is set. WNTM trains LDA
+        on each term's neighbours.
     effort : "fast", "balanced" or "thorough"
         How much time to give for better and more stable topics.
+    encoder : callable
+        From a list of texts to their vectors, which a semantic model then uses in place of the
+        shipped table's. A file does not hold it: pass it again to `load`.
     phrases : "sim", "plain", "iter" or None
         "plain" adds the best bigrams as terms. "sim" also lets terms that share a word
         reinforce each other. "iter" makes bigrams from the top words of a previous fit.
@@ -59,12 +68,14 @@ class TopicModel(Transformer):
     n_rounds : int
         The most rounds that "iter" runs after its fit on words.
     min_count : int
-        Rarer words and phrases are left out.
+        Rarer words and phrases are no terms. By default 5, or less where a semantic `fit` would
+        have too few to describe its topics. Every word counts towards a text's meaning anyway.
     analyzer : Analyzer
         For raw text. A `Corpus` brings its own.
     regularizers : list of Smooth, Sparse, Decorrelate or your own Regularizer
     seeds : dict, such as {"energy": ["oil", "natural gas"]}
-        Each list, written as people write it, gets a topic with its name.
+        Each list, written as people write it, gets a topic with its name. For a semantic model it
+        may be a description: {"login": "problems logging in"}.
     modalities : dict, such as {"author": 5}
         Columns of tags, authors or labels to model beside the text, with a value's weight in words.
     n_background : int
@@ -115,8 +126,9 @@ class TopicModel(Transformer):
         self,
         n_topics: int = 20,
         *,
-        algorithm: str = "lda",
+        algorithm: str = "auto",
         effort: str = "balanced",
+        encoder: Encoder | None = None,
         phrases: str | None = "sim",
         measure: Measure = "tf",
         n_phrases: int = 1000,
@@ -126,10 +138,10 @@ class TopicModel(Transformer):
         sim_stemmer: str | None = None,
         as_published: bool = False,
         n_rounds: int = 1,
-        min_count: int = 5,
+        min_count: int | None = None,
         analyzer: Analyzer | None = None,
         regularizers: Sequence[Regularizer] = (),
-        seeds: Mapping[str, Sequence[str]] | None = None,
+        seeds: Mapping[str, Sequence[str] | str] | None = None,
         modalities: Mapping[str, float] | None = None,
         n_background: int = 0,
         document_passes: int | None = None,
@@ -148,6 +160,7 @@ class TopicModel(Transformer):
         self.n_topics = n_topics
         self.algorithm = algorithm
         self.effort = effort
+        self.encoder = encoder
         self.phrases = phrases
         self.measure = measure
         self.n_phrases = n_phrases
@@ -186,6 +199,7 @@ class TopicModel(Transformer):
         y: Any = None,
         *,
         labels: Any = None,
+        embeddings: ArrayLike | None = None,
         terms: Iterable[str] | None = None,
         columns: Mapping[str, Any] | None = None,
         start: ArrayLike | None = None,
@@ -199,6 +213,8 @@ class TopicModel(Transformer):
         y : ignored, so that a `Pipeline`'s target stays out of the topics
         labels : a label, a list of labels, or None (or -1) for each document
             Each label gets a topic with its name.
+        embeddings : a vector for each document, which makes the model semantic
+            New texts then need theirs too, unless the model has an `encoder`.
         terms : the names of the columns of counts, which are used as they are
         columns : the values of `modalities`, where they are not among the corpus's columns
         start : topics x terms weights to start from
@@ -212,7 +228,8 @@ class TopicModel(Transformer):
         check_ignored(y)
         given = checkpoint  # a command keeps its own until the model is saved
         own = given if isinstance(given, Checkpoints) else Checkpoints(given, checkpoint_every)
-        self._model_state = fit(X, Metadata(labels, terms, columns), Settings.of(self), start, own)
+        metadata = Metadata(labels, terms, columns, embeddings)
+        self._model_state = fit(X, metadata, Settings.of(self), start, own)
         if own is not given:
             own.discard()
         return self
@@ -223,6 +240,7 @@ class TopicModel(Transformer):
         y: Any = None,
         *,
         labels: Any = None,
+        embeddings: ArrayLike | None = None,
         terms: Iterable[str] | None = None,
         columns: Mapping[str, Any] | None = None,
     ) -> "TopicModel":
@@ -235,8 +253,11 @@ class TopicModel(Transformer):
         from plsasim.topics.training.online.update import partial_fit
 
         check_ignored(y)
-        before = vars(self).get("_model_state")
-        if state := partial_fit(X, Metadata(labels, terms, columns), Settings.of(self), before):
+        before, metadata = (
+            vars(self).get("_model_state"),
+            Metadata(labels, terms, columns, embeddings),
+        )
+        if state := partial_fit(X, metadata, Settings.of(self), before):
             self._model_state = state
         return self
 
@@ -244,41 +265,48 @@ class TopicModel(Transformer):
         """`fit` and then `transform`, reading and analysing X once."""
         if not (is_dask(X) or is_matrix(X)):
             self.check_parameters()
-            X = as_corpus(X, self.analyzer, resolve_threads(self.n_threads), self.memory)
-        return self.fit(X, y, **options).transform(X)
+            n_threads, given = resolve_threads(self.n_threads), options.get("embeddings")
+            analyse = partial(
+                as_corpus, analyzer=self.analyzer, n_threads=n_threads, memory=self.memory
+            )
+            X, options["embeddings"] = read_texts(X, analyse, given, self.encoder, None)
+        return self.fit(X, y, **options).transform(X, options.get("embeddings"))
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
-        """Each document's topic shares. One with no known term gets 1 / n_topics of each.
+    def transform(self, X: Any, embeddings: ArrayLike | None = None) -> NDArray[np.float64]:
+        """Each document's topic shares. One with nothing known gets 1 / n_topics of each.
 
-        With the shares of any hidden topics, a row sums to 1. Dask gives a Dask array.
+        In a semantic model they are the chances that the text belongs to each topic. With the
+        shares of any hidden topics, a row sums to 1. Dask gives a Dask array.
         """
-        if is_dask(X):
+        if is_dask(X) and embeddings is None:
             from plsasim.topics.training.cluster import transform_lazily
 
-            return transform_lazily(self._fitted, self.n_threads, X)
-        return self._applier().transform(X)
+            return transform_lazily(self._applier(), self.n_threads, X)
+        return self._applier().transform(one_by_one(X) if is_dask(X) else X, embeddings)
 
-    def predict(self, X: Any) -> NDArray[np.int64]:
+    def predict(self, X: Any, embeddings: ArrayLike | None = None) -> NDArray[np.int64]:
         """The number of each document's largest topic.
 
-        It is -1, no topic, if the document has no known term or that topic is hidden.
+        It is -1, no topic, if the document has nothing known or that topic is hidden.
         """
-        return self._applier().predict(X)
+        return self._applier().predict(X, embeddings)
 
-    def known_share(self, X: Any) -> NDArray[np.float64]:
+    def known_share(self, X: Any, embeddings: ArrayLike | None = None) -> NDArray[np.float64]:
         """The share of each document's terms that the model knows; 0 if it has none.
 
         Even topic shares mean "a bit of everything" when this is high, and "no idea" when low.
         A term that no topic has, and what goes to hidden topics, do not count as known.
         """
         applier = self._applier()
-        return applier.known_share(applier.count(X))
+        return applier.known_share(applier.read(X, embeddings))
 
-    def transform_with_known_share(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def transform_with_known_share(
+        self, X: Any, embeddings: ArrayLike | None = None
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """`transform` and `known_share`, reading and analysing X once."""
         applier = self._applier()
-        counted = applier.count(X)
-        return applier.transform(counted.counts), applier.known_share(counted)
+        counted = applier.read(X, embeddings)
+        return applier.shares(counted.evidence), applier.known_share(counted)
 
     def perplexity(self, X: Any) -> float:
         """Held-out perplexity by document completion; lower is better.
@@ -356,7 +384,7 @@ class TopicModel(Transformer):
         return np.array([f"topic_{t}" for t in self.topic_ids_], object)
 
     @property
-    def plan_(self) -> Plan | None:
+    def plan_(self) -> Plan | SemanticPlan | None:
         return self._fitted.plan
 
     @property
@@ -417,7 +445,7 @@ class TopicModel(Transformer):
         return self._model_state
 
     def _applier(self) -> Applier:
-        return Applier(self._fitted, resolve_threads(self.n_threads))
+        return Applier(self._fitted, resolve_threads(self.n_threads), self.encoder)
 
     def _curated(self, curation: Curation) -> "TopicModel":
         self._model_state = replace(self._fitted, curation=curation)
@@ -438,6 +466,18 @@ class TopicModel(Transformer):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.two_d_array = tags.input_tags.positive_only = True
         return tags
+
+    def _cloned(self, name: str, value: Any) -> Any:
+        return value if name == "encoder" else super()._cloned(name, value)
+
+    def _use_encoder(self, encoder: Any) -> None:
+        placement = self._fitted.placement
+        if self.encoder is not None:
+            self.encoder = restored_encoder(self.encoder, encoder)
+        elif placement and placement.space.is_given:
+            self.encoder = check_encoder(encoder)
+        else:
+            super()._use_encoder(encoder)
 
     def _state(self) -> State:
         return {"parameters": self._stored_parameters(), "trained": self._fitted}

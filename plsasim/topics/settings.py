@@ -19,6 +19,7 @@ from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import draw_seed
 from plsasim.phrases.measures import Measure, check_measure
 from plsasim.phrases.patterns import Patterns, check_patterns
+from plsasim.semantics.encoders import Encoder, check_encoder
 from plsasim.text.analyzer import Analyzer, choose_analyzer
 from plsasim.text.inputs import is_dask
 from plsasim.text.languages.stemming import STEMMERS
@@ -26,8 +27,10 @@ from plsasim.topics.regularizers import Regularizer, check_regularizers
 
 Seeds = dict[str, tuple[str, ...]]
 
-MAX_TOPICS = 100_000
+MAX_TOPICS, MAX_SEMANTIC_TOPICS = 100_000, 2000
+MIN_COUNT = 5
 HALF_LIFE_A_TOPIC = 500  # documents
+_MAY_BE_UNSET = "n_threads", "memory", "random_state", "min_count"
 COUNTS_SHARE = 1 / 16  # of the memory budget, for one copy of counts that are in several parts
 
 
@@ -66,7 +69,9 @@ class PhraseSettings:
             check_number("sim_weight", model.sim_weight, 0, 1000),
             model.sim_stemmer,
             check_integer("n_rounds", model.n_rounds, 0),
-            check_integer("min_count", model.min_count, 1),
+            check_integer(
+                "min_count", MIN_COUNT if model.min_count is None else model.min_count, 1
+            ),
             check_flag("as_published", model.as_published),
         )
 
@@ -80,6 +85,7 @@ class Settings:
     n_topics: int
     phrases: PhraseSettings
     analyzer: Analyzer | None
+    encoder: Encoder | None
     seeds: Seeds
     modalities: dict[str, float]
     regularizers: tuple[Regularizer, ...]
@@ -96,11 +102,11 @@ class Settings:
     n_threads: int
     memory: int
     show_progress: bool
-    unset: frozenset[str]  # which of n_threads, memory and random_state were None
+    unset: frozenset[str]  # which of n_threads, memory, random_state and min_count were None
 
     @classmethod
     def of(cls, model: Any) -> "Settings":
-        check_choice("algorithm", model.algorithm, ("lda", "plsa", "wntm"))
+        check_choice("algorithm", model.algorithm, ("auto", "lda", "plsa", "wntm", "semantic"))
         check_choice("effort", model.effort, ("fast", "balanced", "thorough"))
         choose_analyzer(model.analyzer, {})
         _refuse_stand_ins(model)
@@ -115,12 +121,13 @@ class Settings:
             check_choice("half_life, if not a number of documents,", half_life, ("auto", None))
             half_life = HALF_LIFE_A_TOPIC * n_topics
         least_prior = 0 if model.algorithm == "plsa" else 1e-6
-        return cls(
+        settings = cls(
             model.algorithm,
             model.effort,
             n_topics,
             PhraseSettings.of(model),
             model.analyzer,
+            check_encoder(model.encoder),
             seeds,
             _check_modalities(model.modalities),
             check_regularizers(model.regularizers, n_topics, n_background),
@@ -137,10 +144,38 @@ class Settings:
             resolve_threads(model.n_threads),
             resolve_memory(model.memory),
             bool(model.verbose),
-            frozenset(
-                n for n in ("n_threads", "memory", "random_state") if getattr(model, n) is None
-            ),
+            frozenset(name for name in _MAY_BE_UNSET if getattr(model, name) is None),
         )
+        settings.check_algorithm("an encoder" if settings.encoder else "")
+        return settings
+
+    def check_algorithm(self, own_vectors: str) -> None:
+        """`own_vectors` says what a user has given for the texts' meaning, if anything."""
+        if own_vectors and self.algorithm not in ("auto", "semantic"):
+            raise ValueError(
+                f"algorithm={self.algorithm!r} counts words, so {own_vectors} would go unused: "
+                "leave one of the two out"
+            )
+        if (own_vectors or self.algorithm == "semantic") and self.needs_em:
+            raise ValueError(
+                f"{self.needs_em} has no meaning for a semantic model: leave it out, or use "
+                f"algorithm='lda'{f' without {own_vectors}' * bool(own_vectors)}"
+            )
+
+    @property
+    def needs_em(self) -> str:
+        """The first parameter that only the algorithms on counts have, if any is set."""
+        optional = "document_passes", "alpha", "beta", "contrast", "tol"
+        given = {
+            "n_background": self.n_background,
+            "regularizers": self.regularizers,
+            "modalities": self.modalities,
+            **{name: getattr(self, name) is not None for name in optional},
+            "phrases='iter'": self.phrases.mode == "iter",
+            "as_published": self.phrases.as_published,
+            f"n_topics over {MAX_SEMANTIC_TOPICS:,}": self.n_topics > MAX_SEMANTIC_TOPICS,
+        }
+        return next((name for name, is_given in given.items() if is_given), "")
 
     @property
     def is_lda(self) -> bool:
@@ -174,7 +209,8 @@ def check_seeds(seeds: Any) -> Seeds:
     if not isinstance(seeds, Mapping):
         raise TypeError(f"seeds must be like {{'energy': ['oil', 'natural gas']}}, not {seeds!r}")
     checked = {}
-    for name, words in seeds.items():
+    for name, given in seeds.items():
+        words = [given] if isinstance(given, str) else given
         checked[str(name)] = tuple(sorted(set(check_strings(f"seeds[{name!r}]", words))))
         if not str(name).strip() or not any(map(str.strip, checked[str(name)])):
             raise ValueError(f"each entry of seeds needs a name and a word; {name!r} lacks one")

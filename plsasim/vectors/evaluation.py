@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from plsasim._base.storage.atomic import PathLike
 from plsasim.io.reading import read_list
+from plsasim.semantics.neighbours import NeighbourIndex, unit_rows
 from plsasim.text.languages.interface import fold
 from plsasim.vectors.formats.reading import one_file
 from plsasim.vectors.lookup import WordIndex
-from plsasim.vectors.neighbours import NeighbourIndex, unit_rows
 
 CASE_VARIANTS = 5  # answers looked at, as "King" may come before "queen"
 _RATING = re.compile(r"[+-]?(\d{1,20}([.,]\d*)?|\.\d+)([eE][+-]?\d{1,2})?")

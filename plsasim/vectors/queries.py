@@ -10,8 +10,8 @@ from plsasim._base.caching import cached_property
 from plsasim._base.checks import check_strings
 from plsasim._base.estimator import Transformer
 from plsasim._base.runtime.threads import resolve_threads
+from plsasim.semantics.neighbours import NeighbourIndex, Similar, Term
 from plsasim.vectors.lookup import UnknownWordError, WordIndex, plain
-from plsasim.vectors.neighbours import NeighbourIndex, Similar, Term
 from plsasim.vectors.subwords import Subwords
 from plsasim.vectors.text_estimator import TextEstimator
 

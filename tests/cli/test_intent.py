@@ -108,7 +108,7 @@ def test_a_label_is_the_same_in_the_training_and_the_test_file(plsasim, trained,
 
 def test_predict_without_messages_gives_a_header(intent):
     Path("none.csv").write_text("text,id\n", encoding="utf-8")
-    assert intent("predict", "m", "none.csv").strip() == "intent,probability"
+    assert intent("predict", "m", "none.csv").strip() == "text,id,intent,probability"
 
 
 def test_evaluate_counts_mistakes(intent):

@@ -134,7 +134,7 @@ def test_a_vocabulary_that_does_not_fit_keeps_its_commonest_terms(tmp_path, smal
     texts = noisy_texts()
     rarest = texts[3].split()[-1]
     whole = ps.Corpus.from_texts(texts, keep_terms=[rarest])
-    expected = ps.TopicModel(3).fit(whole)
+    expected = ps.TopicModel(3, algorithm="lda").fit(whole)
     small(tokens, n_analyses=500)
     cut = ps.Corpus.from_texts(texts, keep_terms=[rarest], memory=MEMORY)
     lexicon = cut.lexicon
@@ -143,7 +143,7 @@ def test_a_vocabulary_that_does_not_fit_keeps_its_commonest_terms(tmp_path, smal
     assert counts(cut) == {t: n for t, n in counts(whole).items() if n >= 2 or t == rarest}
     for old, new in zip(content(whole)[0], content(cut)[0], strict=True):
         assert new == old or (new[0], new[4], new[6]) == (PLACEHOLDER, False, old[6])
-    model = ps.TopicModel(3).fit(replace(cut, memory=None))
+    model = ps.TopicModel(3, algorithm="lda").fit(replace(cut, memory=None))
     assert model.terms_ == expected.terms_
     assert np.array_equal(model.components_, expected.components_)
     cut.save(tmp_path / "cut")

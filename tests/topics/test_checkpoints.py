@@ -119,7 +119,7 @@ main()
 
 def test_the_command_resumes_after_a_kill(tmp_path):
     (tmp_path / "texts.txt").write_text("\n".join(TEXTS), "utf-8")
-    fit = ["fit", "texts.txt", "--topics", "3", "--max-iter", "10"]
+    fit = ["fit", "texts.txt", "--topics", "3", "--algorithm", "lda", "--max-iter", "10"]
     saving = [*fit, "-o", "resumed", "--checkpoint", "c", "--checkpoint-every", "0"]
 
     def status(*arguments):

@@ -9,7 +9,7 @@ TEXTS = themed_texts()
 
 @pytest.fixture
 def model():
-    return ps.TopicModel(3).fit(TEXTS)
+    return ps.TopicModel(3, algorithm="lda").fit(TEXTS)
 
 
 def test_rename(model):

@@ -35,7 +35,7 @@ def test_russian_seeds_in_any_case():
 
 def test_a_rare_seed_is_kept_and_a_used_up_one_follows_its_phrase():
     seeds = {"money": ["mortgage"], "oil": ["crude"]}
-    model = ps.TopicModel(3, seeds=seeds).fit([*TEXTS, f"{TEXTS[1]} A mortgage."])
+    model = ps.TopicModel(3, algorithm="lda", seeds=seeds).fit([*TEXTS, f"{TEXTS[1]} A mortgage."])
     assert "mortgage" in model.top_terms(5)[0]
     assert "crude oil" in model.top_terms(3)[1]
 
@@ -51,16 +51,16 @@ def test_a_seed_phrase_is_found_inside_the_phrases_of_a_merged_corpus():
 
 def test_seeds_that_the_corpus_lacks_are_named():
     with pytest.warns(UserWarning, match=r"'natural gas' \(oil\), 'the' \(oil\)"):
-        ps.TopicModel(3, seeds={"oil": ["OPEC", "natural gas", "the"]}).fit(TEXTS)
+        ps.TopicModel(3, algorithm="lda", seeds={"oil": ["OPEC", "natural gas", "the"]}).fit(TEXTS)
     with pytest.raises(ValueError, match=r"none of the seeds of 'zoo'.*zebra"):
-        ps.TopicModel(3, seeds={"zoo": ["zebra"]}).fit(TEXTS)
+        ps.TopicModel(3, algorithm="lda", seeds={"zoo": ["zebra"]}).fit(TEXTS)
 
 
 @pytest.mark.parametrize(
     ("seeds", "message"),
     [
         (["oil"], "seeds must be like"),
-        ({"oil": "OPEC"}, "list of strings"),
+        ({"oil": 3}, "list of strings"),
         ({"oil": []}, "lacks one"),
         ({name: ["oil"] for name in "abc"}, "n_topics of 3"),
     ],

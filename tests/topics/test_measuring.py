@@ -43,7 +43,9 @@ def assert_real(model, corpus):
 @pytest.mark.parametrize("way", WAYS)
 def test_what_is_shown_counts_real_tokens(way, method):
     corpus = ps.Corpus.from_texts(TEXTS)
-    assert_real(getattr(ps.TopicModel(3, **WAYS[way]), method)(corpus), corpus)
+    assert_real(
+        getattr(ps.TopicModel(3, **{"algorithm": "lda"} | WAYS[way]), method)(corpus), corpus
+    )
 
 
 @pytest.fixture(scope="module")

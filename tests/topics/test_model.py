@@ -232,7 +232,7 @@ def out_of_range():
 )
 def test_bad_input_is_named(X, error, message):
     with pytest.raises(error, match=message):
-        ps.TopicModel(2).fit(X)
+        ps.TopicModel(2, algorithm="lda").fit(X)
 
 
 @pytest.mark.parametrize(

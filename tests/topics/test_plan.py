@@ -129,7 +129,7 @@ def test_the_plan_does_not_promise_to_learn_alpha_in_too_few_iterations(plain):
 
 
 def test_the_plan_says_what_ran_and_is_saved(tmp_path):
-    model = ps.TopicModel(3, effort="thorough").fit(themed_texts(per_theme=30))
+    model = ps.TopicModel(3, algorithm="lda", effort="thorough").fit(themed_texts(per_theme=30))
     lines = str(model.plan_).splitlines()
     assert lines[0] == "LDA with 3 topics, effort 'thorough'"
     assert "phrases with SIM" in lines[1] and f"{model.n_iter_} iterations" in lines[4]

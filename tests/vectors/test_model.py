@@ -12,7 +12,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import plsasim as ps
-from plsasim.vectors.neighbours import unit_rows
+from plsasim.semantics.neighbours import unit_rows
 from tests.samples import RUSSIAN_THEMES, THEMES, themed_texts
 
 TEXTS = themed_texts()

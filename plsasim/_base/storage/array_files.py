@@ -17,8 +17,8 @@ from plsasim._base.runtime.aligned import aligned_zeros
 from plsasim._base.runtime.pages import slices
 
 # In the order of the file: widest first, so that every array is aligned.
-_TYPES = {"U64": "<u8", "I64": "<i8", "F64": "<f8", "F32": "<f4", "I32": "<i4", "U8": "|u1",
-          "BOOL": "|b1"}  # fmt: skip
+_TYPES = {"U64": "<u8", "I64": "<i8", "F64": "<f8", "F32": "<f4", "I32": "<i4", "U32": "<u4",
+          "U8": "|u1", "BOOL": "|b1"}  # fmt: skip
 _CODES = {dtype: code for code, dtype in _TYPES.items()}
 _LONGEST_EMPTY_SIDE = 2**16
 

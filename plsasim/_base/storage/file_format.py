@@ -45,14 +45,17 @@ _KINDS = {
     "PairVocabulary": "plsasim.matching.paraphrases.pair_features.PairVocabulary",
     "ParaphraseIndex": "plsasim.matching.paraphrases.index.ParaphraseIndex",
     "ParaphraseModel": "plsasim.matching.paraphrases.model.ParaphraseModel",
+    "Placement": "plsasim.topics.results.placement.Placement",
     "Plan": "plsasim.topics.results.plan.Plan",
     "Phraser": "plsasim.phrases.phraser.Phraser",
     "PhraseSet": "plsasim.phrases.phrase_set.PhraseSet",
     "SeedRule": "plsasim.vectors.tematicvec.rules.SeedRule",
     "Segmenter": "plsasim.phrases.topmine.Segmenter",
+    "SemanticPlan": "plsasim.topics.results.plan.SemanticPlan",
     "Senses": "plsasim.vectors.adagram.senses.Senses",
     "Similarity": "plsasim.matching.paraphrases.similarity.Similarity",
     "Smooth": "plsasim.topics.regularizers.Smooth",
+    "Space": "plsasim.semantics.space.Space",
     "Sparse": "plsasim.topics.regularizers.Sparse",
     "Stack": "plsasim.matching.paraphrases.stack.Stack",
     "StarSpace": "plsasim.vectors.starspace.model.StarSpace",
@@ -65,6 +68,7 @@ _KINDS = {
     "TopicModel": "plsasim.topics.model.TopicModel",
     "Topics": "plsasim.topics.results.topics.Topics",
     "Trees": "plsasim.matching.paraphrases.boosting.Trees",
+    "Votes": "plsasim.topics.results.votes.Votes",
     "WordVectors": "plsasim.vectors.model.WordVectors",
 }
 _KIND_OF = {path: kind for kind, path in _KINDS.items()}
@@ -152,6 +156,12 @@ def load(
         Whether to memory-map the arrays of a file given by its path, which must then never be
         written into. None maps only a file that is larger than half of the machine's memory.
     """
+    loaded = load_without_encoder(path, mmap)
+    loaded._use_encoder(encoder)
+    return loaded
+
+
+def load_without_encoder(path: Any, mmap: bool | None = None) -> Any:
     mmap = None if mmap is None else check_flag("mmap", mmap)
     file, name = _open(path)
     with file:
@@ -159,9 +169,7 @@ def load(
             if mmap:
                 raise ValueError("mmap=True needs the path of a regular file")
             mmap = False
-        loaded = _read(file, name, mmap)
-    loaded._use_encoder(encoder)
-    return loaded
+        return _read(file, name, mmap)
 
 
 def is_saved(path: Path) -> bool:

@@ -1,19 +1,17 @@
 """Texts with what has been worked out about them, and the user's vectors and encoder."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plsasim.matching.messages import repaired
 from plsasim.matching.words import Tokens, tokenize
+from plsasim.semantics.encoders import Encoder, encode
 from plsasim.text.cleaning.repairs import FIRST_RULES, RULES
 
 if TYPE_CHECKING:
     from plsasim.vectors.model import WordVectors
-
-Encoder = Callable[[list[str]], Any]
 
 
 class Extras(NamedTuple):
@@ -50,7 +48,7 @@ class Batch:
     def embeddings(self) -> NDArray[np.float32] | None:
         """The encoder's vectors at length 1, if there is an encoder."""
         if self._embeddings is None and self.extras.encoder is not None:
-            self._embeddings = _encode(self._given, self.extras.encoder, self.extras.encoder_dim)
+            self._embeddings = encode(self._given, self.extras.encoder, self.extras.encoder_dim)
         return self._embeddings
 
 
@@ -64,28 +62,3 @@ def cosines(
         part = slice(start, start + 4096)
         found[part] = (left[left_rows[part]] * right[right_rows[part]]).sum(axis=1)
     return found
-
-
-def _encode(texts: list[str], encoder: Encoder, dim: int | None) -> NDArray[np.float32]:
-    from plsasim.vectors.neighbours import unit_rows
-
-    if not texts:
-        return np.zeros((0, dim or 1), np.float32)
-    output = encoder(list(texts))
-    try:
-        rows = np.array(output, np.float32)
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"the encoder must return a dense array of numbers: {error}") from error
-    if rows.ndim != 2 or len(rows) != len(texts) or not rows.size:
-        raise ValueError(
-            f"the encoder must return a vector for each text of a list, but for {len(texts):,} "
-            f"texts it gave an array of shape {rows.shape}"
-        )
-    if dim not in (None, rows.shape[1]):
-        raise ValueError(
-            f"this encoder's vectors have {rows.shape[1]} numbers, but those in training had "
-            f"{dim}: pass the encoder that training used"
-        )
-    if not np.isfinite(rows).all():
-        raise ValueError("the encoder returned NaN or infinity")
-    return unit_rows(rows)

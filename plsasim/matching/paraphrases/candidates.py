@@ -27,7 +27,7 @@ class Candidates:
     def __init__(self, batch: Batch) -> None:
         tokens, self._vectors = batch.tokens, batch.embeddings
         if self._vectors is not None:
-            from plsasim.vectors.neighbours import NeighbourIndex
+            from plsasim.semantics.neighbours import NeighbourIndex
 
             self._by_vector = NeighbourIndex(self._vectors)
         self.size = len(tokens.offsets) - 1

@@ -10,8 +10,8 @@ from plsasim._base.estimator import clone
 from plsasim._base.storage.file_format import State, expect, stored
 from plsasim.matching.paraphrases.batch import Batch, Extras, cosines
 from plsasim.matching.paraphrases.methods import Method, Rows, Training
+from plsasim.semantics.neighbours import unit_rows
 from plsasim.vectors.model import WordVectors
-from plsasim.vectors.neighbours import unit_rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from plsasim._base.seeds import RandomState, check_random_state, new_generator
 from plsasim._base.storage.file_format import State, expect, saved_paths, stored, stored_array
 from plsasim.matching.messages import messages_of
 from plsasim.matching.metrics import Scores, binary_scores
-from plsasim.matching.paraphrases.batch import Batch, Encoder, Extras
+from plsasim.matching.paraphrases.batch import Batch, Extras
 from plsasim.matching.paraphrases.duplicates import Duplicate, Matches
 from plsasim.matching.paraphrases.index import ParaphraseIndex
 from plsasim.matching.paraphrases.methods import METHODS, Method, Training, find_method
@@ -32,6 +32,7 @@ from plsasim.matching.paraphrases.pairs import (
 from plsasim.matching.paraphrases.scorer import Scorer, mark
 from plsasim.matching.paraphrases.similarity import SAME_FROM, Similarity
 from plsasim.matching.paraphrases.thresholds import fit_logistic, threshold_for
+from plsasim.semantics.encoders import Encoder, check_encoder, restored_encoder
 from plsasim.text.cleaning.repairs import RULES, stored_rules
 
 if TYPE_CHECKING:
@@ -125,7 +126,7 @@ class ParaphraseModel(Classifier):
             check_number("precision", self.precision, 0, 1)
         check_random_state(self.random_state)
         resolve_threads(self.n_threads)
-        _check_encoder(self.encoder)
+        check_encoder(self.encoder)
         if self.encoder is not None and not kind.uses_encoder:
             raise ValueError(f"the method {self.method!r} takes no encoder: use 'stack'")
         kind.check_seeds(self.seeds, self.vectors)
@@ -343,12 +344,7 @@ class ParaphraseModel(Classifier):
     def _use_encoder(self, encoder: Encoder | None) -> None:
         if self.encoder is None:
             return super()._use_encoder(encoder)
-        if encoder is None:
-            raise ValueError(
-                f"this model needs its encoder, {self.encoder}, which a file cannot hold: "
-                "open it with plsasim.load(path, encoder=...)"
-            )
-        self.encoder = _check_encoder(encoder)
+        self.encoder = restored_encoder(self.encoder, encoder)
         if "_extras" in vars(self):
             self._extras: Extras = self._extras._replace(encoder=encoder)
 
@@ -407,15 +403,6 @@ def _two_classes(labels: list[Label]) -> tuple[NDArray[Any], NDArray[np.int32]]:
             "a pair is a paraphrase or is not: correct stray labels, and turn grades into two"
         )
     return classes, numbers
-
-
-def _check_encoder(encoder: Any) -> Encoder | None:
-    if not (encoder is None or callable(encoder)):
-        raise TypeError(
-            "encoder must be a function from a list of texts to their vectors, such as a sentence "
-            f"transformer's encode, not {encoder!r:.80}"
-        )
-    return encoder
 
 
 def _check_vectors(vectors: Any, may_be_untrained: bool) -> None:

@@ -145,8 +145,8 @@ def _weighted_lemmas(read: Read, row: int) -> tuple[NDArray[np.uint32], NDArray[
 def _train_vectors(
     lemmas: NDArray[np.uint32], codes: NDArray[np.uint32], offsets: Rows, seed: int
 ) -> NDArray[np.float32]:
+    from plsasim.semantics.neighbours import unit_rows
     from plsasim.vectors.model import WordVectors
-    from plsasim.vectors.neighbours import unit_rows
 
     names = np.array(list(map(str, range(len(lemmas) + 1))), object)
     words = names[look_up(lemmas, np.arange(1, len(names)), codes)].tolist()
@@ -159,7 +159,7 @@ def _train_vectors(
 
 def _vectors_of(forms: list[str], model: "WordVectors") -> NDArray[np.float32]:
     """Unit rows, padded as the kernel wants them; zeros for a word with no vector."""
-    from plsasim.vectors.neighbours import unit_rows
+    from plsasim.semantics.neighbours import unit_rows
 
     dim = model.vectors_.shape[1]
     vectors = np.zeros((len(forms), dim + -dim % 8), np.float32)

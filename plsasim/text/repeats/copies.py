@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from plsasim._base.runtime.pages import give_back
 from plsasim._kernels.counting import sum_rows
 from plsasim._kernels.wording import fingerprints, read_forms
+from plsasim.text.languages.interface import TAG_IDS
 from plsasim.text.large.budget import Budget
 from plsasim.text.large.ragged import Batches, RaggedWriter
 from plsasim.text.parts import CorpusParts
@@ -54,7 +55,7 @@ def _summaries(
 ) -> tuple[NDArray[np.uint64], NDArray[np.uint8]]:
     """Each document's fingerprint, and its terms up to PARAGRAPH."""
     lexicon, codes = corpus.lexicon, read_forms(corpus.lexicon.forms)[0]
-    codes[is_rare[lexicon.term_ids]] = 0
+    codes[is_rare[lexicon.term_ids] | (lexicon.tags == TAG_IDS["SYM"])] = 0  # "RT" is a symbol
     is_term = (lexicon.kept & (codes != 0)).view(np.uint8)
     prints, sizes = [np.zeros(0, np.uint64)], [np.zeros(0, np.uint8)]
     for tokens, offsets, _ in Batches(corpus.tokens, corpus.offsets, BATCH_TOKENS):

@@ -2,15 +2,18 @@
 
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from plsasim._base.checks import check_strings
 from plsasim._base.partitions.parts import Parts
 from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.written import parse_phrases
+from plsasim.semantics.texts import Texts, read_texts
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, Merger, as_corpus
 from plsasim.text.inputs import is_dask
@@ -24,7 +27,7 @@ from plsasim.topics.inputs.labels import Values, find_column, read_labels, read_
 from plsasim.topics.inputs.term_matrix import TermMatrix
 from plsasim.topics.inputs.training_set import column_sums
 from plsasim.topics.inputs.word_network import network_of_counts
-from plsasim.topics.results.applying import analysed
+from plsasim.topics.results.applying import NEEDS_TEXT, Applier
 from plsasim.topics.results.counts import check_counts, is_matrix
 from plsasim.topics.results.state import ModelState
 from plsasim.topics.settings import Settings
@@ -36,6 +39,7 @@ class Metadata(NamedTuple):
     labels: Any
     terms: Iterable[str] | None
     columns: Mapping[str, Any] | None
+    embeddings: Any = None
 
 
 @dataclass(frozen=True)
@@ -45,10 +49,17 @@ class Input:
     analyzer: Analyzer | None  # for later text
     metadata: Metadata
     settings: Settings  # with the corpus's memory budget, where the model has none
+    embeddings: NDArray[np.float32] | None = None
+    reason: str = ""  # why "auto" took the algorithm
 
     @property
     def n_documents(self) -> int:
         return self.documents.shape[0]
+
+    @property
+    def texts(self) -> Texts:
+        assert isinstance(self.documents, Corpus)
+        return Texts(self.documents, self.embeddings)
 
     def labels(self, named: Iterable[str], room: int) -> Values | None:
         """`room` is the most topics that the labels and the `named` topics may have together."""
@@ -68,6 +79,8 @@ class Input:
     def seeds(self, known: Container[str] = ()) -> tuple[SeedTerms, tuple[Merger, ...]]:
         """The seeds' terms, and what merges those of several words. Counts have `known` terms."""
         seeds, longer = self.settings.seeds, []
+        if self.settings.algorithm == "semantic":  # which reads them as texts
+            return {}, ()
         written = sorted({seed for own in seeds.values() for seed in own})
         if isinstance(self.documents, Corpus):
             parsed = parse_phrases(written, self.documents)
@@ -85,21 +98,29 @@ def read_input(X: Any, metadata: Metadata, settings: Settings, state: ModelState
     """`state` is that of a model that goes on training."""
     if not (metadata.columns is None or hasattr(metadata.columns, "keys")):
         raise TypeError("columns must map names to values, such as {'author': ['Ann', 'Bob']}")
+    if metadata.embeddings is not None:
+        settings.check_algorithm("embeddings")
     if not is_dask(X) and is_matrix(X):
+        if settings.algorithm == "semantic" or settings.encoder or metadata.embeddings is not None:
+            raise TypeError(NEEDS_TEXT)
         return _of_counts(X, metadata, settings, state)
     if metadata.terms is not None:
         raise ValueError("terms names the columns of a matrix of counts, and X is not one")
     X, memory = one_by_one(X) if is_dask(X) else X, settings.memory
     given_memory = None if "memory" in settings.unset else memory
     if state is None:
-        corpus = as_corpus(X, settings.analyzer, settings.n_threads, given_memory)
+        analyse = partial(
+            as_corpus, analyzer=settings.analyzer, n_threads=settings.n_threads, memory=given_memory
+        )
+        corpus, embeddings = read_texts(X, analyse, metadata.embeddings, settings.encoder, None)
         if settings.analyzer not in (None, replace(corpus.analyzer, given=None), corpus.analyzer):
             raise ValueError(
                 "this Corpus was made with other text options than the model's analyzer: "
                 "give the analyzer to Corpus, or pass the raw texts"
             )
     else:
-        corpus = analysed(X, state.analyzer, settings.n_threads, given_memory)
+        applier = Applier(state, settings.n_threads, settings.encoder, given_memory)
+        corpus, embeddings = applier.texts(X, metadata.embeddings)
     if given_memory not in (None, corpus.memory):
         corpus = replace(corpus, memory=memory)
     settings = replace(settings, memory=corpus.memory or memory)
@@ -107,7 +128,7 @@ def read_input(X: Any, metadata: Metadata, settings: Settings, state: ModelState
     if state is not None and state.analyzer is not None:
         corpus, analyzer = with_more_boilerplate(corpus, state.analyzer, settings.n_threads)
     log_set_aside(corpus := without_copies(corpus), settings.n_threads)
-    return Input(corpus, None, analyzer, metadata, settings)
+    return Input(corpus, None, analyzer, metadata, settings, embeddings)
 
 
 def matrix_of_counts(counts: csr_matrix, terms: list[str], settings: Settings) -> TermMatrix:

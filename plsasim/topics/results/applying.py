@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from plsasim._kernels.cells import count_sorted
 from plsasim.phrases.spans import merged_terms
-from plsasim.text.analyzer import Analyzer
+from plsasim.semantics.encoders import Encoder
+from plsasim.semantics.texts import Texts, read_texts
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.text.vocabulary import count_terms
 from plsasim.topics.results.assignment import NO_TOPIC, Assignment, runs_of
@@ -24,11 +26,20 @@ if TYPE_CHECKING:
 # Up to this many, text is counted without SciPy, whose import would double a cold start and
 # whose checks would double the time of one document.
 FEW_TOKENS = 20_000
+NEEDS_TEXT = (
+    "a semantic model goes by the whole text, and X is counts: pass the texts, "
+    "or train with algorithm='lda'"
+)
 
 
 class Counted(NamedTuple):
     counts: "csr_matrix"  # in the model's columns
     lengths: NDArray[Any] | None  # of texts, in terms, known or not
+    texts: Texts | None = None  # which a semantic model goes by
+
+    @property
+    def evidence(self) -> "csr_matrix | Texts":
+        return self.texts or self.counts
 
 
 @dataclass(frozen=True)
@@ -37,9 +48,44 @@ class Applier:
 
     state: ModelState
     n_threads: int
+    encoder: Encoder | None = None
+    memory: int | None = None
 
     def corpus(self, X: Any) -> Corpus:
-        return analysed(X, self.state.analyzer, self.n_threads)
+        """New text, with the terms that the training text had."""
+        if (analyzer := self.state.analyzer) is None:
+            raise TypeError(
+                "this model was trained on counts with unnamed columns, so it cannot read text: "
+                "pass counts, or train on them with terms=..."
+            )
+        corpus = as_corpus(X, analyzer, self.n_threads, self.memory)
+        if corpus.analyzer.term_options != analyzer.term_options:
+            raise ValueError(
+                "this Corpus is lemmatised or stemmed otherwise than the training text: "
+                "make it with analyzer=model.analyzer_"
+            )
+        return corpus
+
+    def texts(self, X: Any, embeddings: Any) -> Texts:
+        """With a user's vectors, if and only if training had some."""
+        space = self.state.placement and self.state.placement.space
+        if not (space and space.is_given):
+            if embeddings is not None:
+                raise ValueError("this model was trained without embeddings, so pass none")
+            return Texts(self.corpus(X))
+        if embeddings is None and self.encoder is None:
+            raise ValueError(
+                "this model was trained on embeddings, so new texts need theirs: pass "
+                "embeddings=..., or give the model the function with set_params(encoder=...)"
+            )
+        return read_texts(X, self.corpus, embeddings, self.encoder, space.dim)
+
+    def read(self, X: Any, embeddings: Any = None) -> Counted:
+        """`count`, with all that `assign` needs."""
+        if not self.state.placement and embeddings is None:
+            return self.count(X)
+        texts = self._text_only(X, embeddings)
+        return self.count(texts.corpus)._replace(texts=texts)
 
     def count(self, X: Any) -> Counted:
         n_terms = len(self.state.topics.terms)
@@ -55,17 +101,30 @@ class Applier:
             )
         return Counted(counts, None)
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
-        return self.state.curation.shown_shares(self._shares(self._counts(X)))
+    def transform(self, X: Any, embeddings: Any = None) -> NDArray[np.float64]:
+        return self.shares(self._evidence(X, embeddings))
 
-    def predict(self, X: Any) -> NDArray[np.int64]:
+    def shares(self, evidence: "csr_matrix | Cells | Texts") -> NDArray[np.float64]:
+        curation, placement = self.state.curation, self.state.placement
+        if not (placement and isinstance(evidence, Texts)):
+            return curation.shown_shares(self._shares(evidence))
+        shares, done = np.empty((len(evidence.corpus), len(curation.groups))), 0
+        for own, _ in placement.shares(evidence, self.n_threads):
+            shares[done : (done := done + len(own))] = curation.shown_shares(own)
+        return shares
+
+    def predict(self, X: Any, embeddings: Any = None) -> NDArray[np.int64]:
         ids = np.array([*self.state.curation.groups, NO_TOPIC], np.int64)
-        return np.concatenate([ids[run.top] for run in self.assign(self._counts(X))])
+        return np.concatenate([ids[run.top] for run in self.assign(self._evidence(X, embeddings))])
 
-    def assign(self, counts: "csr_matrix | Cells") -> Iterator[Assignment]:
+    def assign(self, evidence: "csr_matrix | Cells | Texts") -> Iterator[Assignment]:
         """Some documents at a time."""
-        curation, n_topics = self.state.curation, self.state.curation.trained.n_topics
-        for run in [counts] if isinstance(counts, Cells) else runs_of(counts, n_topics):
+        curation, placement = self.state.curation, self.state.placement
+        if placement and isinstance(evidence, Texts):
+            yield from starmap(curation.assign, placement.shares(evidence, self.n_threads))
+            return
+        n_topics = curation.trained.n_topics
+        for run in [evidence] if isinstance(evidence, Cells) else runs_of(evidence, n_topics):
             yield curation.assign(self._shares(run), run @ self.state.known_terms)
 
     def known_share(
@@ -76,15 +135,22 @@ class Applier:
         known = (n_known > 0).astype(float) if lengths is None else n_known / np.maximum(lengths, 1)
         if not self.state.curation.hidden:
             return known
-        runs = [assigned] if assigned else self.assign(counted.counts)
+        runs = [assigned] if assigned else self.assign(counted.evidence)
         return known * np.concatenate([run.shares.sum(axis=1) for run in runs]).clip(max=1)
 
     def complete(self, counts: "csr_matrix") -> Completion:
         topics = self.state.curation.all_topics
         return complete_documents(counts, topics.phi, topics.n_topics, self.n_threads)
 
-    def _counts(self, X: Any) -> "csr_matrix | Cells":
+    def _text_only(self, X: Any, embeddings: Any) -> Texts:
+        if self.state.placement and is_matrix(X):
+            raise TypeError(NEEDS_TEXT)
+        return self.texts(X, embeddings)
+
+    def _evidence(self, X: Any, embeddings: Any) -> "csr_matrix | Cells | Texts":
         state = self.state
+        if state.placement or embeddings is not None:
+            return self._text_only(X, embeddings)
         if is_matrix(X) or len((X := self.corpus(X)).tokens) + len(X) > FEW_TOKENS:
             return self.count(X).counts
         arrays = count_sorted(*merged_terms(X, state.mergers), state.columns)
@@ -94,21 +160,3 @@ class Applier:
         """Of the trained topics."""
         topics = self.state.curation.all_topics
         return self.state.inference.shares(counts, topics.phi, topics.n_topics, self.n_threads)
-
-
-def analysed(
-    X: Any, analyzer: Analyzer | None, n_threads: int, memory: int | None = None
-) -> Corpus:
-    """New text, with the terms that a model's training text had."""
-    if analyzer is None:
-        raise TypeError(
-            "this model was trained on counts with unnamed columns, so it cannot read text: "
-            "pass counts, or train on them with terms=..."
-        )
-    corpus = as_corpus(X, analyzer, n_threads, memory)
-    if corpus.analyzer.term_options != analyzer.term_options:
-        raise ValueError(
-            "this Corpus is lemmatised or stemmed otherwise than the training text: "
-            "make it with analyzer=model.analyzer_"
-        )
-    return corpus

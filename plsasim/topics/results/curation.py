@@ -57,7 +57,8 @@ class Curation(Storable):
                 if not (total := phi[:, topic].sum(dtype=np.float64)):
                     raise ValueError(f"that would leave topic {host} with no term")
                 phi[:, topic] /= total
-        if self.trained.strays is not None:  # the other topics that have a term share its tokens
+        # In EM, the other topics that have a term share its tokens.
+        if self.trained.strays is not None and self.trained.term_sizes is None:
             columns = sorted({column for _, column in self.barred})
             before, after = (
                 each[columns, : len(sizes)] * sizes for each in (self.trained.phi, phi)
@@ -151,12 +152,14 @@ class Curation(Storable):
         phi = new_counters(len(topics.terms), len(groups))
         phi[:, : len(groups)] = self._mixed(topics.phi[:, : topics.n_topics], groups)
         sizes = self._summed(topics.sizes[None], groups)[0]
+        if topics.term_sizes is not None:
+            topics = replace(topics, term_sizes=self._summed(topics.term_sizes[None], groups)[0])
         return replace(topics, phi=phi, sizes=sizes / sizes.sum() if self.rescales else sizes)
 
     def _mixed(
         self, distributions: NDArray[np.floating], groups: dict[int, list[int]]
     ) -> NDArray[np.float64]:
-        sizes = self.trained.sizes
+        sizes = self.trained.mixing
         return self._summed(distributions * sizes, groups) / self._summed(sizes[None], groups)
 
     def _summed(

@@ -1,17 +1,61 @@
 """What a fit ran. `training/planning.py` decides it."""
 
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 from plsasim._base.storage.file_format import State, Storable, expect
 
 
 @dataclass(frozen=True)
-class Plan(Storable):
-    """What a fit ran. It prints as a few lines."""
-
+class _Plan(Storable):
     algorithm: str
     effort: str
     n_topics: int
+    # Why "auto" took the algorithm.
+    reason: str = field(default="", compare=False, kw_only=True)
+
+    def _heading(self, name: str) -> str:
+        heading = f"{name} with {self.n_topics:,} topics, effort {self.effort!r}\n"
+        return heading + f"  chosen    since {self.reason}\n" * bool(self.reason)
+
+    @classmethod
+    def _restore(cls, state: State) -> Any:
+        state = {"reason": "", **state}
+        for entry in fields(cls):
+            kinds = (int, float) if entry.type is float else entry.type
+            expect(isinstance(state[entry.name], kinds), entry.name)  # type: ignore[arg-type]
+        return cls(**state)
+
+
+@dataclass(frozen=True)
+class SemanticPlan(_Plan):
+    """What a fit by meaning ran. It prints as a few lines."""
+
+    vectors: str
+    schedule: str  # "batch", "Dask" or "online"
+    n_sampled: int  # the most texts that are grouped
+    n_axes: int  # principal ones, on which neighbours are sought
+    n_candidates: int
+    n_neighbours: int
+    n_smoothing_steps: int
+    n_fine_groups: int
+    n_rows: int = field(compare=False)
+    n_terms: int = field(compare=False)
+
+    def __repr__(self) -> str:
+        return self._heading("Semantic") + (
+            f"  vectors   {self.vectors}, for {self.n_rows:,} texts with {self.n_terms:,} terms\n"
+            f"  graph     {self.n_neighbours} neighbours among {self.n_candidates:,} candidates, "
+            f"on {self.n_axes} axes, {self.n_smoothing_steps} steps of smoothing\n"
+            f"  groups    {self.n_fine_groups:,} fine ones, joined by Ward's rule\n"
+            f"  schedule  {self.schedule}, on up to {self.n_sampled:,} texts"
+        )
+
+
+@dataclass(frozen=True)
+class Plan(_Plan):
+    """What a fit by EM ran. It prints as a few lines."""
+
     matrix: str
     schedule: str  # "batch", "Dask" or "online"
     start: str  # "spectral", "documents" or "given"
@@ -45,18 +89,10 @@ class Plan(Storable):
         length = f"{self.n_iter} iterations" + " on each mini-batch" * (self.schedule == "online")
         length = f"up to {length}, to a gain of {self.tol:g}" if self.tol else length
         alpha = f"learnt from {self.alpha:g}" if self.learns_alpha else f"{self.alpha:g}"
-        return (
-            f"{self.algorithm.upper()} with {self.n_topics:,} topics, effort {self.effort!r}\n"
+        return self._heading(self.algorithm.upper()) + (
             f"  matrix    {self.matrix}, {self.n_rows:,} x {self.n_terms:,}\n"
             f"  start     {starts.get(self.start, self.start)}\n"
             f"  update    {update}\n"
             f"  schedule  {self.schedule}, {length}\n"
             f"  priors    alpha {alpha}, beta {self.beta:.2g}, contrast {self.contrast:g}"
         )
-
-    @classmethod
-    def _restore(cls, state: State) -> "Plan":
-        for entry in fields(cls):
-            kinds = (int, float) if entry.type is float else entry.type
-            expect(isinstance(state[entry.name], kinds), entry.name)  # type: ignore[arg-type]
-        return cls(**state)

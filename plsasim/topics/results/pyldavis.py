@@ -13,8 +13,8 @@ from plsasim.topics.results.perplexity import SMALLEST_PROBABILITY
 def pyldavis_arguments(applier: Applier, X: Any) -> dict[str, Any]:
     curation = applier.state.curation
     curation.trained.check_has_terms()
-    counts, ids = applier.count(X).counts, list(curation.groups)
-    shares, _, n_known = map(np.concatenate, zip(*applier.assign(counts), strict=True))
+    counted, ids = applier.read(X), list(curation.groups)
+    shares, _, n_known = map(np.concatenate, zip(*applier.assign(counted.evidence), strict=True))
     if ids != list(range(len(ids))):
         warnings.warn(
             "pyLDAvis numbers topics without gaps: its topic i is model.topic_ids_[i]", stacklevel=3
@@ -29,7 +29,7 @@ def pyldavis_arguments(applier: Applier, X: Any) -> dict[str, Any]:
         "doc_topic_dists": normalized(shares[known]),
         "doc_lengths": lengths[known],
         "vocab": list(curation.trained.written),
-        "term_frequency": np.ravel(counts.sum(axis=0)),
+        "term_frequency": np.ravel(counted.counts.sum(axis=0)),
         "sort_topics": False,
         "start_index": 0,
     }

@@ -23,7 +23,8 @@ from plsasim.text.corpus import Merger, stored_mergers
 from plsasim.topics.results.curation import Curation
 from plsasim.topics.results.inference import Inference
 from plsasim.topics.results.online_state import LARGEST_TOTAL, OnlineState
-from plsasim.topics.results.plan import Plan
+from plsasim.topics.results.placement import Placement
+from plsasim.topics.results.plan import Plan, SemanticPlan
 from plsasim.topics.results.topics import Topics
 
 
@@ -53,12 +54,28 @@ class ModelState(Storable):
     stand_ins: list[tuple[str, int]] = field(default_factory=list)  # see `with_stand_ins`
     # Of the files that commands have trained on: see `cli.repeats`.
     file_digests: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))
-    plan: Plan | None = None  # files of formats 1 and 2 have none
+    plan: Plan | SemanticPlan | None = None  # files of formats 1 and 2 have none
+    placement: Placement | None = None  # a semantic model's, in place of `inference`
 
     @property
     def topics(self) -> Topics:
         """Those on show."""
         return self.curation.shown_topics
+
+    @property
+    def algorithm(self) -> str:
+        if self.plan:
+            return self.plan.algorithm
+        if self.inference.term_topics is not None:
+            return "wntm"
+        return "lda" if np.any(self.inference.prior) else "plsa"
+
+    def summary(self) -> str:
+        """The algorithm, why "auto" took it, and how long EM ran."""
+        reason = f", since {self.plan.reason}" if self.plan and self.plan.reason else ""
+        if self.placement:
+            return f"semantic{reason}"
+        return f"{self.algorithm.upper()}{reason}; {self.n_iter} iterations"
 
     @cached_property
     def known_terms(self) -> NDArray[np.float64]:
@@ -73,6 +90,8 @@ class ModelState(Storable):
 
     def alpha(self) -> NDArray[np.float64]:
         """Of the topics on show."""
+        if self.placement:
+            raise AttributeError("a semantic model has no alpha_: it has no prior over topics")
         by_topic = np.full((1, self.curation.trained.n_topics), self.inference.prior, float)
         return self.curation.summed(by_topic)[0]
 
@@ -127,6 +146,10 @@ class ModelState(Storable):
                 stored(state, "stream", OnlineState).fits(n_terms, n_topics, len(modalities)),
                 "size",
             )
+        placement = state.get("placement") and stored(state, "placement", Placement)
+        expect(placement is None or len(placement.biases) == n_topics, "size")
+        plan = state.get("plan")
+        expect(isinstance(plan, SemanticPlan if placement else Plan | None), "plan")
         return cls(
             curation,
             inference,
@@ -150,5 +173,6 @@ class ModelState(Storable):
             file_digests=stored_array(
                 {"file_digests": np.zeros(0, np.uint64), **state}, "file_digests", np.uint64
             ),
-            plan=None if state.get("plan") is None else stored(state, "plan", Plan),
+            plan=plan,
+            placement=placement,
         )

@@ -33,7 +33,7 @@ class TermLists:
     """
 
     def __init__(self, topics: Topics, unbarred: Topics, groups: Sequence[list[int]]) -> None:
-        self.topics, self.groups, self._sizes = topics, groups, unbarred.sizes
+        self.topics, self.groups, self._sizes = topics, groups, unbarred.mixing
         self._phi, self._unbarred = (each.phi[:, : each.n_topics] for each in (topics, unbarred))
 
     def readable(self, n: int) -> list[list[int]]:

@@ -28,10 +28,17 @@ class Topics(Storable):
     # Trained topics x packed terms: see `measuring.find_strays`. None in a file of format 1 or 2,
     # whose lists do not ask whether a term belongs.
     strays: NDArray[np.uint8] | None = None
+    # Each topic's share of the tokens of `terms`, where `sizes` count other words too.
+    term_sizes: NDArray[np.float64] | None = None
 
     @property
     def n_topics(self) -> int:
         return len(self.sizes)
+
+    @property
+    def mixing(self) -> NDArray[np.float64]:
+        """The weights with which the columns of `phi` add up to the collection."""
+        return self.sizes if self.term_sizes is None else self.term_sizes
 
     @cached_property
     def components(self) -> NDArray[np.float64]:
@@ -59,6 +66,13 @@ class Topics(Storable):
         lengths = np.count_nonzero(best >= 0, axis=1).tolist()
         return [row[:length] for row, length in zip(best.tolist(), lengths, strict=True)]
 
+    def widened_strays(self, n_terms: int) -> NDArray[np.uint8]:
+        """A copy, with room for new terms."""
+        strays = np.zeros((self.n_topics, -(-n_terms // 8)), np.uint8)
+        if self.strays is not None:
+            strays[:, : self.strays.shape[1]] = self.strays
+        return strays
+
     def are_strays(self, topics: list[int], columns: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Whether the documents of each of these trained topics use a term less than others do."""
         assert self.strays is not None
@@ -79,6 +93,8 @@ class Topics(Storable):
             stored_array(state, "boosts", np.float32, (n_terms,), below=np.inf)
         if state.get("strays") is not None:
             stored_array(state, "strays", np.uint8, (n_topics, -(-n_terms // 8)))
+        if state.get("term_sizes") is not None:
+            expect(stored_array(state, "term_sizes", np.float64, (n_topics,), 1.01).all(), "size")
         topics = cls(**state)
         expect(len(topics.columns) == n_terms, "terms: some are repeated")
         return topics

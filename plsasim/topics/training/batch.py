@@ -12,6 +12,7 @@ from plsasim.phrases.candidates import Candidates
 from plsasim.phrases.measures import score_pairs
 from plsasim.phrases.phrase import Phrase
 from plsasim.phrases.phrase_set import PhraseSet
+from plsasim.semantics.space import Space
 from plsasim.text.corpus import Corpus, Merger
 from plsasim.text.inputs import is_dask
 from plsasim.text.on_cluster import Spooled, has_cluster
@@ -36,7 +37,8 @@ from plsasim.topics.training.cluster import train_on_cluster
 from plsasim.topics.training.engine import check_memory
 from plsasim.topics.training.loop import run_em
 from plsasim.topics.training.measuring import find_strays, measure_topics
-from plsasim.topics.training.planning import make_plan
+from plsasim.topics.training.planning import make_plan, make_semantic_plan, with_algorithm
+from plsasim.topics.training.semantic.fit import fit_by_meaning
 from plsasim.topics.training.solution import Solution
 
 
@@ -48,11 +50,13 @@ def fit(
     checkpoints: Checkpoints,
 ) -> ModelState:
     weights = None if start is None else check_start(start)
-    is_on_cluster = isinstance(X, Spooled) or (is_dask(X) and has_cluster())
+    has_own_vectors = settings.encoder or metadata.embeddings is not None  # on this machine
+    is_on_cluster = isinstance(X, Spooled) or (is_dask(X) and has_cluster() and not has_own_vectors)
 
     def train(X: Any, settings: Settings) -> ModelState:
         seed = checkpoints.begin(settings.seed, is_random="random_state" in settings.unset)
         given = read_input(X, metadata, replace(settings, seed=seed), None)
+        given = with_algorithm(given, has_start=start is not None)
         return _Fit(given, weights, checkpoints, "Dask" if is_on_cluster else "batch").run()
 
     return train_on_cluster(X, settings, train) if is_on_cluster else train(X, settings)
@@ -81,6 +85,9 @@ class _Fit:
             raise ValueError(f"the column {name!r} is empty, so it cannot be a modality")
         self.seeds, self.seed_phrases = given.seeds(
             set(given.terms or ()) if self.settings.seeds else ()
+        )
+        self.names = list(
+            dict.fromkeys([*self.settings.seeds, *(self.labels.names if self.labels else ())])
         )
 
     def run(self) -> ModelState:
@@ -168,6 +175,11 @@ class _Fit:
         mergers = (*self.seed_phrases, *mergers)
         matrix = term_matrix(corpus, words, mergers, self.settings, bigrams=is_own)
         check_capacity(matrix, self.settings, refuse=True)
+        if self.settings.algorithm == "semantic":
+            check_memory(len(matrix.terms), self.settings)
+            space = Space.empty(*self.given.texts)
+            plan = make_semantic_plan(self.given, space, len(matrix.terms), self.schedule)
+            return fit_by_meaning(self.given, matrix, plan, self.names, self.labels)
         if mode not in ("sim", "iter"):
             return self._train(matrix, mode, None)
         similar = similar_terms(matrix.terms, self.phrases, corpus.language, among)
@@ -178,7 +190,7 @@ class _Fit:
         if self.start is not None and self.start.shape != shape:
             raise ValueError(f"start must be topics x terms, {shape}, not {self.start.shape}")
         check_memory(len(matrix.terms), settings)
-        names = list(dict.fromkeys([*self.seeds, *(self.labels.names if self.labels else ())]))
+        names = self.names
         guidance = guide(matrix, {name: t for t, name in enumerate(names)}, self.seeds, self.labels)
         tags = [values.matrix for values in self.modalities.values()]
         data = training_set(matrix, settings, similar, guidance, tags, self.start)
@@ -219,7 +231,7 @@ class _Fit:
             labelled=self.labels is not None,
             n_documents=sum(matrix.part_sizes),
             n_counted=float(data.size.n_tokens),
-            plan=plan,
+            plan=replace(plan, reason=self.given.reason),
         )
 
 

@@ -52,12 +52,13 @@ def train_on_cluster(
         return cluster.persevere(attempt)
 
 
-def transform_lazily(state: ModelState, n_threads: int | None, X: Any) -> Any:
+def transform_lazily(applier: Applier, n_threads: int | None, X: Any) -> Any:
     """A Dask array with a block for each partition."""
     import dask
     import dask.array
 
-    n_topics, shared = state.topics.n_topics, dask.delayed(state, traverse=False, pure=False)
+    n_topics = applier.state.topics.n_topics
+    shared = dask.delayed(applier, traverse=False, pure=False)
     blocks = [
         dask.array.from_delayed(
             dask.delayed(_shares)(shared, n_threads, part), (np.nan, n_topics), float
@@ -67,5 +68,5 @@ def transform_lazily(state: ModelState, n_threads: int | None, X: Any) -> Any:
     return dask.array.concatenate(blocks, allow_unknown_chunksizes=True)
 
 
-def _shares(state: ModelState, n_threads: int | None, documents: Any) -> NDArray[np.float64]:
-    return Applier(state, resolve_threads(n_threads)).transform(list(documents))
+def _shares(applier: Applier, n_threads: int | None, documents: Any) -> NDArray[np.float64]:
+    return replace(applier, n_threads=resolve_threads(n_threads)).transform(list(documents))

@@ -32,9 +32,20 @@ def measure_topics(
     for parts in filter(None, (matrix.parts, matrix.copies)):
         for own in parts.map(partial(_measure, phi, inference, plan, n_threads)):
             totals, uses = totals + own[0], uses + own[1]
+    return sizes_of(totals.tokens[:-1]), uses
+
+
+def sizes_of(tokens: NDArray[np.float64]) -> NDArray[np.float64]:
     # Rounding takes away what the order of the sums, and so the memory budget, has left in them.
-    tokens = np.maximum(totals.tokens[:-1].astype(np.float32).astype(float), SMALLEST_SIZE)
-    return tokens / tokens.sum(), uses
+    tokens = np.maximum(tokens.astype(np.float32).astype(float), SMALLEST_SIZE)
+    return tokens / tokens.sum()
+
+
+def uses_by_topic(top: NDArray[np.intp], counts: csr_matrix, n_topics: int) -> csr_matrix:
+    """Topics x terms: the counts of the documents that each topic leads."""
+    led = np.flatnonzero(top >= 0)
+    members = csr_matrix((np.ones(len(led), np.float32), (top[led], led)), (n_topics, len(top)))
+    return members @ counts
 
 
 def find_strays(uses: csr_matrix, term_counts: NDArray[np.float64]) -> NDArray[np.uint8]:
@@ -90,7 +101,4 @@ def _measure(
             assigned = Assignment.of(shares, run @ known)
             totals += Totals.of(assigned)
             tops.append(assigned.top)
-    top = np.concatenate(tops)
-    led = np.flatnonzero(top >= 0)
-    members = csr_matrix((np.ones(len(led), np.float32), (top[led], led)), (n_topics, len(top)))
-    return totals, members @ counts
+    return totals, uses_by_topic(np.concatenate(tops), counts, n_topics)

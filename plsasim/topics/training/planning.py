@@ -1,10 +1,18 @@
 """The one place that decides what a fit runs, from the parameters and the size of the data."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
+from plsasim.semantics.space import Space
+from plsasim.text.corpus import Corpus
+from plsasim.text.parts import in_parts
+from plsasim.topics.inputs.capacity import ENOUGH_A_TOPIC
+from plsasim.topics.inputs.reading import Input
 from plsasim.topics.inputs.training_set import Size
-from plsasim.topics.results.plan import Plan
-from plsasim.topics.settings import Settings
+from plsasim.topics.results.plan import Plan, SemanticPlan
+from plsasim.topics.settings import MIN_COUNT, Settings
 
 FINAL_BETA = 0.003
 LEAST_ONLINE_BETA = 0.045  # for PLSA too, or a term could never enter a topic that has lost it
@@ -19,6 +27,14 @@ FEWEST_DOCUMENTS, SHORTEST_MEAN_LENGTH = 200, 15
 ROUGH_SIZE_TOKENS = 1000
 # With this many topics, reading only a row's largest counters is quicker than reading them all.
 ACTIVE_TOPICS = range(200, 2**16 + 1)  # a slot has 16 bits for its topic
+
+LONG_TEXT = 30  # terms on average, from which on LDA groups texts better
+VERY_LONG_TEXT = 200  # a longer one counts as this long, so that a few do not decide for all
+LISTED = 10  # terms of a topic
+SAMPLED_A_TOPIC = 50
+NEIGHBOURS, MOST_NEIGHBOURS = 1.6, 20  # times the root of a topic's usual size, up to the limit
+SMOOTHING_STEPS = 10
+MOST_FINE_GROUPS = 2000  # beyond the topics; joining them takes the square of their number
 
 
 class Effort(NamedTuple):
@@ -38,6 +54,84 @@ EFFORTS = {
     "balanced": Effort(500, 4, 8, 20, 1e-4, 0.02, 32, True, 3),
     "thorough": Effort(500, 16, 30, 50, 1e-5, 0.02, 32, True, 6),
 }
+
+
+class SemanticEffort(NamedTuple):
+    n_sampled: int
+    n_axes: int
+    n_candidates: int
+    n_fine_groups: int  # for each topic
+
+
+SEMANTIC_EFFORTS = {
+    "fast": SemanticEffort(5000, 64, 1500, 3),
+    "balanced": SemanticEffort(20_000, 128, 2500, 5),
+    "thorough": SemanticEffort(100_000, 192, 10_000, 10),
+}
+
+
+def with_algorithm(given: Input, *, has_start: bool = False, is_online: bool = False) -> Input:
+    """With "auto" settled, and what follows from the algorithm."""
+    settings, algorithm, reason = given.settings, given.settings.algorithm, ""
+    if algorithm == "auto":
+        algorithm, reason = _choose_algorithm(given, has_start)
+    if algorithm == "semantic" and has_start:
+        raise ValueError("start has no meaning for a semantic model: use seeds or labels")
+    if algorithm == "semantic" and "min_count" in settings.unset and not is_online:
+        min_count = _min_count(given.texts.corpus, settings.n_topics)
+        settings = replace(settings, phrases=replace(settings.phrases, min_count=min_count))
+    return replace(given, settings=replace(settings, algorithm=algorithm), reason=reason)
+
+
+def _min_count(corpus: Corpus, n_topics: int) -> int:
+    """Terms only describe semantic topics, and a small collection needs rarer ones for that.
+
+    A word that was used once may be private, so it is a term only if there is no other way.
+    """
+    counts = np.sort(corpus.term_counts)[::-1]
+    wanted, needed = (counts[n * n_topics :][:1].sum() for n in (LISTED, ENOUGH_A_TOPIC))
+    return int(min(max(wanted, 1 + (needed > 1)), MIN_COUNT))
+
+
+def _choose_algorithm(given: Input, has_start: bool) -> tuple[str, str]:
+    corpus = given.documents
+    if given.embeddings is not None:
+        return "semantic", "the texts come with vectors"
+    if not isinstance(corpus, Corpus) or corpus.analyzer.is_verbatim:
+        return "lda", "the documents are given as terms"
+    if needs_em := given.settings.needs_em or "start" * has_start:
+        return "lda", f"{needs_em} is set"
+    lengths = np.concatenate(list(in_parts(corpus).parts.map(Corpus.lengths)))
+    mean = lengths.clip(max=VERY_LONG_TEXT).sum() / max(np.count_nonzero(lengths), 1)
+    if mean < LONG_TEXT:
+        return "semantic", f"the texts are short, with {mean:.1f} terms on average"
+    return "lda", f"the texts have {LONG_TEXT} terms or more on average"
+
+
+def make_semantic_plan(given: Input, space: Space, n_terms: int, schedule: str) -> SemanticPlan:
+    settings, n_topics = given.settings, given.settings.n_topics
+    effort = SEMANTIC_EFFORTS[settings.effort]
+    n_sampled = max(effort.n_sampled, SAMPLED_A_TOPIC * n_topics)
+    n_texts, source = (
+        min(given.n_documents, n_sampled),
+        "embeddings" if space.is_given else "meanings",
+    )
+    return SemanticPlan(
+        "semantic",
+        settings.effort,
+        n_topics,
+        "words and their letters" if not space.dim else f"{source} and words",
+        schedule,
+        n_sampled,
+        effort.n_axes,
+        effort.n_candidates,
+        round(min(max(NEIGHBOURS * (n_texts / n_topics) ** 0.5, 4), MOST_NEIGHBOURS)),
+        SMOOTHING_STEPS,
+        n_topics + min(max(effort.n_fine_groups * n_topics, 200), MOST_FINE_GROUPS),
+        given.n_documents,
+        n_terms,
+        reason=given.reason,
+    )
 
 
 def make_plan(

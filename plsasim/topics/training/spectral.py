@@ -5,14 +5,12 @@ Turned until each has a few large loadings, they are the topics, roughly (Rohe a
 Unlike a random start, this hardly depends on the seed, and EM needs few iterations from it.
 """
 
-from functools import cache
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack, qr, solve_triangular
 from scipy.sparse import csr_matrix
 
+from plsasim._base.runtime.blas import one_blas_thread
 from plsasim.topics.inputs.training_set import column_sums, row_sums
 from plsasim.topics.kernel.rows import Rows, new_counters
 from plsasim.topics.results.plan import Plan
@@ -48,11 +46,10 @@ class Decomposition:
         """Documents x topics, none negative."""
         n_topics, basis = self.n_topics, new_counters(len(self.columns), self.width)
         basis[:, : self.width] = rng.random((len(basis), self.width), np.float32) - 0.5
-        # BLAS's threads spin while they wait, and their number could change the rounding.
-        with _libraries().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             for _ in range(self.plan.n_power_steps):  # subspace iteration
                 basis = self.by_term.times(self.by_document.times(basis))
-                basis[:, : self.width] = _orthonormal(basis[:, : self.width])
+                basis[:, : self.width] = orthonormal(basis[:, : self.width])
             documents = self.by_document.times(basis)[:, : self.width]
             leading = np.linalg.eigh(documents.T @ documents)[1][:, : -n_topics - 1 : -1]
             rotation = _rotation(basis[:, : self.width] @ leading, self.plan.n_rotations)
@@ -65,19 +62,12 @@ class Decomposition:
         return self.by_term.times(shares)
 
 
-@cache
-def _libraries() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
 def _weights(totals: NDArray[np.float64]) -> Dense:
     """As in correspondence analysis, but the mean is added so that outliers lead no direction."""
     return ((totals / totals[totals > 0].mean() + 1.3) ** -0.5).astype(np.float32)
 
 
-def _orthonormal(columns: Dense) -> Dense:
+def orthonormal(columns: Dense) -> Dense:
     """By Cholesky's factor. Columns that depend on the others come out near 0."""
     columns = columns / max(abs(columns).max(), np.float32(1e-30))
     gram = (columns.T @ columns).astype(float)

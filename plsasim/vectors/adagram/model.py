@@ -11,11 +11,11 @@ from plsasim._base.checks import check_integer, check_number, check_strings
 from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import RandomState
 from plsasim._base.storage.file_format import State, stored
+from plsasim.semantics.neighbours import NeighbourIndex
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus
 from plsasim.vectors.adagram.senses import MAX_SENSES, MAX_WINDOW, Senses, SenseSettings, train
 from plsasim.vectors.lookup import UnknownWordError, WordIndex
-from plsasim.vectors.neighbours import NeighbourIndex
 from plsasim.vectors.text_estimator import TextEstimator
 from plsasim.vectors.vocabulary import build_vocabulary, spell
 

@@ -20,8 +20,8 @@ from plsasim._base.storage.file_format import (
     stored_strings,
     stored_weights,
 )
+from plsasim.semantics.neighbours import unit_rows
 from plsasim.vectors.epochs import LARGEST_WEIGHT, cut, run_epochs
-from plsasim.vectors.neighbours import unit_rows
 from plsasim.vectors.sampling import (
     Rows,
     Tree,

@@ -20,9 +20,9 @@ from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import RandomState
 from plsasim._base.softmax import softmax
 from plsasim._base.storage.file_format import State, expect, stored, stored_array, stored_weights
+from plsasim.semantics.neighbours import NeighbourIndex, Neighbours, unit_rows
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus
-from plsasim.vectors.neighbours import NeighbourIndex, Neighbours, unit_rows
 from plsasim.vectors.starspace.examples import Examples, Groups, Labelled, Pairs
 from plsasim.vectors.starspace.features import Features
 from plsasim.vectors.starspace.inputs import (

@@ -18,13 +18,13 @@ from plsasim._base.storage.file_format import State, expect, saved_paths, stored
 from plsasim.io.text_column import listed
 from plsasim.phrases.groups import select_documents
 from plsasim.phrases.phraser import Phraser, mergers_from
+from plsasim.semantics.neighbours import unit_rows
 from plsasim.text.analyzer import Analyzer
 from plsasim.text.corpus import Corpus, apply_mergers, as_corpus
 from plsasim.topics.model import TopicModel
 from plsasim.topics.settings import Seeds
 from plsasim.vectors.lookup import UnknownWordError
 from plsasim.vectors.model import WordVectors
-from plsasim.vectors.neighbours import unit_rows
 from plsasim.vectors.queries import Similar
 from plsasim.vectors.tematicvec.rules import (
     BACKGROUND,

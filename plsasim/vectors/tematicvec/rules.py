@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,6 @@ from plsasim.phrases.phrase_set import PhraseSet
 from plsasim.phrases.written import parse_phrases, word_runs
 from plsasim.text.corpus import Corpus
 from plsasim.topics.model import TopicModel
-from plsasim.topics.results.applying import Applier
 from plsasim.topics.settings import Seeds, check_seeds
 from plsasim.vectors.lookup import plain
 from plsasim.vectors.vocabulary import look_up
@@ -169,8 +168,8 @@ class ModelRule(TopicRule):
         return cls(names, model, thresholds)
 
     def _find(self, corpus: Corpus, n_threads: int) -> Members:
-        applier, found = Applier(self.model._fitted, n_threads), []
-        for shares, top, n_known in applier.assign(applier.count(corpus).counts):
+        applier, found = replace(self.model._applier(), n_threads=n_threads), []
+        for shares, top, n_known in applier.assign(applier.read(corpus).evidence):
             is_top = top[:, None] == np.arange(len(self.names))
             found.append(is_top | (shares >= self.thresholds) & (n_known > 0)[:, None])
         return np.concatenate(found)

@@ -174,13 +174,13 @@ def test_a_released_feed_still_counts_its_rare_words():
 
 
 def test_batches_with_nothing_to_learn_from():
-    model = ps.TopicModel(3).partial_fit([])
+    model = ps.TopicModel(3, algorithm="lda").partial_fit([])
     with pytest.raises(NotFittedError):
         model.transform(TEXTS)
     before = model.fit(TEXTS).components_
     for batch in [], [""], [None, "the of"], ["Zebras graze."], csr_matrix((0, before.shape[1])):
         np.testing.assert_array_equal(model.partial_fit(batch).components_, before)
-    zeros = ps.TopicModel(2).partial_fit(np.zeros((3, 4)))
+    zeros = ps.TopicModel(2, algorithm="lda").partial_fit(np.zeros((3, 4)))
     np.testing.assert_allclose(zeros.components_, 0.25)
     assert_sound(zeros.partial_fit(np.eye(4)))
 
@@ -197,7 +197,7 @@ def test_a_model_with_no_terms_yet_says_so(tmp_path):
 
 
 def test_an_interrupted_call_leaves_the_model_as_it_was(monkeypatch):
-    model = ps.TopicModel(3).partial_fit(TEXTS)
+    model = ps.TopicModel(3, algorithm="lda").partial_fit(TEXTS)
     before, learn, calls = saved(model), mini_batch.MiniBatch.learn, []
 
     def interrupted(*arguments, **options):
@@ -226,9 +226,9 @@ def test_a_call_under_way_keeps_the_model_that_it_began_with(method):
 
 def test_a_large_batch_is_cut_up_alike_whatever_its_parts(monkeypatch):
     corpus = ps.Corpus.from_texts(themed_texts(per_theme=700))
-    whole = ps.TopicModel(3).partial_fit(corpus)
+    whole = ps.TopicModel(3, algorithm="lda").partial_fit(corpus)
     monkeypatch.setattr("plsasim.text.parts.BUDGET_A_TOKEN", 2**14)
-    parts = ps.TopicModel(3, memory="256MB").partial_fit(corpus)
+    parts = ps.TopicModel(3, algorithm="lda", memory="256MB").partial_fit(corpus)
     assert whole.n_iter_ > 3
     assert saved(parts) == saved(whole)
 
@@ -279,7 +279,7 @@ def test_extreme_counts_give_a_sound_model(scale):
 )
 def test_parameters_that_cannot_apply_are_refused(change, error, message):
     with pytest.raises(error, match=message):
-        ps.TopicModel(3).partial_fit(TEXTS).set_params(**change).partial_fit(TEXTS)
+        ps.TopicModel(3, algorithm="lda").partial_fit(TEXTS).set_params(**change).partial_fit(TEXTS)
 
 
 def test_a_loaded_model_asks_for_the_code_that_its_file_lacks():

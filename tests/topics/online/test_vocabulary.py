@@ -31,7 +31,7 @@ def test_words_and_phrases_join_at_min_count_over_several_days(fitted):
 
 
 def test_a_model_without_terms_yet_can_be_used(tmp_path):
-    model = ps.TopicModel(2).partial_fit(["Zebras graze."])
+    model = ps.TopicModel(2, algorithm="lda").partial_fit(["Zebras graze."])
     assert (model.terms_, model.top_terms()) == ([], [[], []])
     assert model.transform(["Zebras graze."]).tolist() == [[0.5, 0.5]]
     assert model.known_share(["Zebras graze."]) == 0
@@ -162,7 +162,10 @@ def test_named_counts_bring_columns_in_any_order():
 
 
 def test_batches_that_do_not_match_the_model_are_refused():
-    unnamed, named = ps.TopicModel(2).fit(np.eye(3)), ps.TopicModel(2).fit(TEXTS)
+    unnamed, named = (
+        ps.TopicModel(2, algorithm="lda").fit(np.eye(3)),
+        ps.TopicModel(2, algorithm="lda").fit(TEXTS),
+    )
     for model, X, terms, message in [
         (unnamed, np.eye(4), None, "expecting 3 features"),
         (unnamed, np.eye(3), list("abc"), "unnamed columns"),

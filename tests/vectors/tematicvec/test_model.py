@@ -47,7 +47,9 @@ def model():
 
 @pytest.fixture(scope="module")
 def topics():
-    return ps.TopicModel(2, seeds={"finance": ["loan"], "rivers": ["fish"]}).fit(TEXTS[:600])
+    return ps.TopicModel(2, algorithm="lda", seeds={"finance": ["loan"], "rivers": ["fish"]}).fit(
+        TEXTS[:600]
+    )
 
 
 def test_a_word_has_other_neighbours_in_each_topic(model):
@@ -253,7 +255,7 @@ def test_columns_are_topics_and_queries_need_training(model):
     [
         ({"seeds": {}}, "no lists"),
         ({"seeds": 3}, "seeds must be like"),
-        ({"seeds": {"a": "loan"}}, "list of strings"),
+        ({"seeds": {"a": 3}}, "list of strings"),
         ({"seeds": {"a": []}}, "needs a name and a word"),
         ({"seeds": {"background": ["a"]}}, "rename yours"),
         ({"seeds": "missing.txt"}, "no file or folder"),

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from plsasim.topics.inputs.guidance import Guidance, SeedTerms, guide
+from plsasim.topics.inputs.guidance import SeedTerms
 from plsasim.topics.inputs.labels import Values
 from plsasim.topics.inputs.reading import Input
 from plsasim.topics.inputs.term_matrix import TermMatrix
-from plsasim.topics.kernel.rows import Counters
 from plsasim.topics.results.inference import normalized
 from plsasim.topics.results.state import ModelState
 
@@ -25,10 +24,13 @@ class Tags(NamedTuple):
 
 
 def name_topics(
-    state: ModelState, given: Input, matrix: TermMatrix, rows: Counters, seeds: SeedTerms
-) -> tuple[ModelState, Guidance | None]:
-    """Give each new seed list or label a free topic. `rows` are the batch's terms' counters."""
-    curation, sizes = state.curation, state.curation.trained.sizes
+    state: ModelState, given: Input, matrix: TermMatrix, rows: NDArray[np.floating]
+) -> tuple[ModelState, dict[str, int], Values | None]:
+    """Give each new seed list or label a free topic. `rows` are the batch's terms' counters.
+
+    It returns the topics of the batch's seeds and labels, and those labels.
+    """
+    curation, sizes, seeds = state.curation, state.curation.trained.sizes, given.settings.seeds
     topic_of = {name: t for t, name in [*sorted(curation.names.items()), *state.names.items()]}
     taken = {*curation.names, *state.names, *curation.hidden}
     taken.update(curation.merged_into, curation.merged_into.values())
@@ -41,21 +43,25 @@ def name_topics(
         merits = _affinity(name, labels, matrix, rows[:, : len(sizes)])
         topic_of[name] = free.pop(int((merits - sizes)[free].argmax()))
         names[topic_of[name]] = name
-    text = " " + " \n ".join(matrix.terms if seeds else ()) + " "
-    present = {
-        name: found
-        for name, terms in seeds.items()
-        if (found := {seed: term for seed, term in terms.items() if term and f" {term} " in text})
-    }
-    return replace(
+    state = replace(
         state,
         curation=replace(curation, names=curation.names | names) if names else curation,
         names=state.names | names,
         labelled=state.labelled or labels is not None,
-    ), guide(matrix, {name: topic_of[name] for name in wanted}, present, labels)
+    )
+    return state, {name: topic_of[name] for name in wanted}, labels
 
 
-def _affinity(name: str, labels: Values | None, matrix: TermMatrix, rows: Counters) -> Any:
+def present_seeds(seeds: SeedTerms, matrix: TermMatrix) -> SeedTerms:
+    text = " " + " \n ".join(matrix.terms if seeds else ()) + " "
+    return {
+        name: found
+        for name, terms in seeds.items()
+        if (found := {seed: term for seed, term in terms.items() if term and f" {term} " in text})
+    }
+
+
+def _affinity(name: str, labels: Values | None, matrix: TermMatrix, rows: Any) -> Any:
     """Each topic's share of the label's documents, going by their terms alone."""
     if labels is None or name not in labels.names or not rows.any():
         return 0

@@ -24,9 +24,7 @@ def sizes_and_strays(
 ) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
     """`n_old` is how many tokens the old sizes still stand for."""
     matrix, columns, n_new = batch.matrix, batch.columns, batch.matrix.term_counts.sum()
-    strays = np.zeros((old.n_topics, -(-len(phi) // 8)), np.uint8)
-    if old.strays is not None:
-        strays[:, : old.strays.shape[1]] = old.strays
+    strays = old.widened_strays(len(phi))
     if not n_new:
         return old.sizes, strays
     if inference.term_topics is not None:

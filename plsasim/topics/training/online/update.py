@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.progress import progress
+from plsasim.semantics.space import Space
 from plsasim.text.corpus import Corpus
 from plsasim.topics.inputs.capacity import check_capacity
+from plsasim.topics.inputs.guidance import guide
 from plsasim.topics.inputs.reading import Input, Metadata, read_input
 from plsasim.topics.inputs.training_set import Size, TrainingSet
 from plsasim.topics.inputs.weighting import training_set
@@ -25,8 +27,9 @@ from plsasim.topics.settings import Settings
 from plsasim.topics.training.batch import background_names, inference_of
 from plsasim.topics.training.engine import DEAD_TOPIC, check_memory
 from plsasim.topics.training.online.batch import Batch, read_batch
+from plsasim.topics.training.online.by_meaning import update_by_meaning
 from plsasim.topics.training.online.mini_batch import Memory, MiniBatch
-from plsasim.topics.training.online.naming import Tags, name_topics, read_tags
+from plsasim.topics.training.online.naming import Tags, name_topics, present_seeds, read_tags
 from plsasim.topics.training.online.schedule import (
     FIT_EXPERIENCE,
     USUAL_LENGTH,
@@ -36,7 +39,7 @@ from plsasim.topics.training.online.schedule import (
 )
 from plsasim.topics.training.online.statistics import mean_boosts, sizes_and_strays
 from plsasim.topics.training.online.table import Table, regularized
-from plsasim.topics.training.planning import make_plan
+from plsasim.topics.training.planning import make_plan, make_semantic_plan, with_algorithm
 
 WNTM_LINKS = 20  # for each token, where an older file does not say
 
@@ -46,20 +49,26 @@ def partial_fit(
 ) -> ModelState | None:
     """`state` is None before any training. A batch of no documents changes nothing."""
     if state is not None:
-        n_topics, was_wntm = (
-            state.curation.trained.n_topics,
-            state.inference.term_topics is not None,
-        )
-        if n_topics != settings.n_topics or was_wntm != (settings.algorithm == "wntm"):
+        n_topics, algorithm = state.curation.trained.n_topics, state.algorithm
+        if settings.algorithm == "auto":
+            settings = replace(settings, algorithm=algorithm)
+            settings.check_algorithm("an encoder" if settings.encoder else "")
+        is_same = algorithm == settings.algorithm or {algorithm, settings.algorithm} == {
+            "lda",
+            "plsa",
+        }
+        if n_topics != settings.n_topics or not is_same:
             raise ValueError(
-                f"this model has {n_topics} topics{' from WNTM' * was_wntm}, which "
+                f"this model has {n_topics} topics from algorithm={algorithm!r}, which "
                 "partial_fit cannot change: restore n_topics and algorithm, or call fit"
             )
         if state.mergers:  # boosted counts and real ones must not be added up
             phrases = replace(settings.phrases, as_published=state.topics.boosts is None)
             settings = replace(settings, phrases=phrases)
     given = read_input(X, metadata, settings, state)
-    return _Update(given, state).run() if given.n_documents else state
+    if not given.n_documents:
+        return state
+    return _Update(with_algorithm(given, is_online=True), state).run()
 
 
 class _Update:
@@ -81,8 +90,17 @@ class _Update:
         if self.is_first:  # later batches may bring what this one lacks
             check_capacity(batch.matrix, self.settings, refuse=False)
         n_documents = self.trained.n_documents + self.given.n_documents
-        plan = replace(self.plan, n_rows=n_documents, n_terms=len(batch.vocabulary.terms))
-        state = replace(self._learn(batch), n_documents=n_documents, plan=plan)
+        n_terms, plan = len(batch.vocabulary.terms), self.plan
+        if self.settings.algorithm == "semantic":
+            known = self.trained.placement
+            space = known.space if known else Space.empty(*self.given.texts)
+            by_meaning = make_semantic_plan(self.given, space, n_terms, "online")
+            state = replace(update_by_meaning(self.given, batch, by_meaning), plan=by_meaning)
+        else:
+            state = replace(self._learn(batch), plan=replace(plan, reason=self.given.reason))
+        assert state.plan is not None
+        whole = replace(state.plan, n_rows=n_documents, n_terms=n_terms)
+        state = replace(state, n_documents=n_documents, plan=whole)
         return state.with_stand_ins() if state.mergers else state
 
     def _learn(self, batch: Batch) -> ModelState:
@@ -93,7 +111,8 @@ class _Update:
         kept = kept_share(stream.n_remembered, n_filled, settings.half_life)
         tags = read_tags(self.trained, self.given)
         tables = self._tables(batch, tags, kept)
-        state, guidance = name_topics(batch.state, self.given, matrix, tables[0].rows, batch.seeds)
+        state, topic_of, labels = name_topics(batch.state, self.given, matrix, tables[0].rows)
+        guidance = guide(matrix, topic_of, present_seeds(batch.seeds, matrix), labels)
         last, boosts = None, np.ones(1)
         if n_filled:
             more = experience_of(n_filled, matrix.term_counts.sum())
@@ -191,6 +210,8 @@ class _Update:
 
     def _floor(self, term_counts: NDArray[np.float64]) -> float:
         """Where most columns have never occurred, a full prior would outweigh the text."""
+        if self.settings.algorithm == "semantic":
+            return 0.0
         return self.plan.final_beta * min(
             2 * int(np.count_nonzero(term_counts)) / max(len(term_counts), 1), 1
         )
@@ -249,7 +270,7 @@ class _Update:
         n_counted = trained.n_counted or n_tokens * (
             WNTM_LINKS if self.settings.algorithm == "wntm" else 1
         )
-        totals = [topics.sizes * n_counted + self._floor(topics.term_counts) * len(topics.terms)]
+        totals = [topics.mixing * n_counted + self._floor(topics.term_counts) * len(topics.terms)]
         for name, (values, _) in trained.modalities.items():
             n_tags = (
                 n_documents

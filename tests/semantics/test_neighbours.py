@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from plsasim._base.runtime import simd
 from plsasim._kernels.cpu import instruction_sets
-from plsasim.vectors import neighbours
-from plsasim.vectors.neighbours import NeighbourIndex, unit_rows
+from plsasim.semantics import neighbours
+from plsasim.semantics.neighbours import NeighbourIndex, unit_rows
 
 
 def reference(table, queries):

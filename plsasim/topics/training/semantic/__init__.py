@@ -1,0 +1,1 @@
+"""Topics by meaning: group a sample of the texts' vectors, and learn to place any text."""
