@@ -26,9 +26,11 @@ from plsasim._base.progress import progress
 from plsasim._base.runtime.threads import resolve_threads
 from plsasim._base.seeds import RandomState, check_random_state, new_generator
 from plsasim._base.storage.file_format import State, expect, stored, stored_array
-from plsasim.matching.intents.calibration import Calibration, held_out_folds
+from plsasim.matching.intents.calibration import Calibration, held_out_folds, weight_for
+from plsasim.matching.intents.centres import Centres, are_mostly_read
 from plsasim.matching.intents.network import Network, NetworkSettings, train_network
 from plsasim.matching.intents.ngrams import Grams, NgramVocabulary, batches
+from plsasim.matching.meanings import Split
 from plsasim.matching.messages import messages_of, repaired
 from plsasim.text.cleaning.repairs import RULES, stored_rules
 
@@ -42,6 +44,7 @@ MOST_INTENTS, MOST_RARE_INTENTS = 10_000, 2_000  # every training step scores th
 class IntentClassifier(Classifier):
     """Learns intents from labelled messages, in any language, with calibrated probabilities.
 
+    In English and Russian it also goes by what words mean, from the table that ships with plsasim.
     A message with nothing known in it, such as one in another language, gets no intent.
 
     Parameters
@@ -74,6 +77,8 @@ class IntentClassifier(Classifier):
     abstain_label_ : label or None
         What `predict` answers for no intent.
     """
+
+    _centres: Centres | None = None  # none in other languages, or from before the table
 
     def __init__(
         self,
@@ -128,7 +133,7 @@ class IntentClassifier(Classifier):
         )
         if not len(vocabulary):
             raise ValueError("no message has a word or a symbol: there is nothing to learn from")
-        self._network, self._calibration = self._train(vocabulary, texts, labels)
+        self._network, self._centres, self._calibration = self._train(vocabulary, texts, labels)
         self._vocabulary, self._rules = vocabulary, RULES
         # A symbol means something alone only if it was a message, such as a thumb for "yes".
         wordless = (text for text in distinct if not any(map(str.isalnum, text)))
@@ -138,7 +143,7 @@ class IntentClassifier(Classifier):
 
     def _train(
         self, vocabulary: NgramVocabulary, texts: list[str], labels: NDArray[np.int32]
-    ) -> tuple[Network, Calibration]:
+    ) -> tuple[Network, Centres | None, Calibration]:
         """A network for each held-out fold, to calibrate the last one, which sees everything."""
         rows, n_threads = vocabulary.rows(texts), resolve_threads(self.n_threads)
         shape = len(vocabulary), int(labels.max()) + 1
@@ -167,11 +172,23 @@ class IntentClassifier(Classifier):
                 scores.append(train(part, n_each).scores(fold, n_threads))
             network = train(np.arange(len(texts)), self.n_members)
         held_out = np.concatenate([np.empty(0, np.intp), *folds])
-        calibration = Calibration.fit(np.concatenate(scores), labels[held_out])
+        held_scores, centres, weight = np.concatenate(scores), None, 0.0
+        if are_mostly_read(texts):
+            vectors = np.concatenate([Split.of(some).meanings() for some in batches(texts)])
+            added = scores[:1] + [
+                Centres.fit(vectors[part], labels[part], shape[1]).scores(vectors[fold])
+                for fold, part in zip(folds, parts, strict=True)
+            ]
+            weight = weight_for(np.concatenate(added), held_scores, labels[held_out])
+            held_scores += np.float32(weight) * np.concatenate(added)
+            centres = Centres.fit(vectors, labels, shape[1]).times(weight)
+        calibration = Calibration.fit(held_scores, labels[held_out], weight)
+        calibration = calibration.with_least_of(np.concatenate(scores))
         if n_each < self.n_members:
             fewer, whole = (e.scores(held_rows[0], 1) for e in (network.first(n_each), network))
-            calibration = calibration.for_more_members(fewer, whole)
-        return network, calibration
+            nearness = 0 if centres is None else centres.scores(vectors[folds[0]])
+            calibration = calibration.for_more_members(fewer + nearness, whole + nearness)
+        return network, centres, calibration
 
     @property
     def abstain_label_(self) -> Label | None:
@@ -257,6 +274,10 @@ class IntentClassifier(Classifier):
         factor = self._calibration.factors(scores).item()
         added = factor * self._network.contributions(row, label)
         words = self._vocabulary.word_totals(text, row.columns, added)
+        if self._centres is not None:
+            in_order = self._vocabulary.grams.reader().split(text)
+            for word, amount in self._centres.word_totals(text, in_order, label).items():
+                words[word] += factor * amount
         ranked = sorted(words.items(), key=lambda item: -item[1])
         return ranked if limit is None else [item for item in ranked[:limit] if item[1] > 0]
 
@@ -286,9 +307,10 @@ class IntentClassifier(Classifier):
         """Zeros for a message with nothing known."""
         rows, shares = self._vocabulary.read(texts)
         scores = self._network.scores(rows, n_threads)
-        known = is_known(
-            shares, self._vocabulary.usual, lambda: self._calibration.familiarity(scores) > 0
-        )
+        # By the n-grams alone: the table gives a meaning to any letters, and knows fewer typos.
+        known = is_known(shares, self._vocabulary.usual, lambda: self._calibration.fits(scores))
+        if self._centres is not None:
+            scores += self._centres.scores(Split.of(texts).meanings())
         for row in np.flatnonzero(~known).tolist():
             if "".join(texts[row].split()).strip(self._symbols):
                 scores[row] = 0
@@ -312,6 +334,7 @@ class IntentClassifier(Classifier):
             "rules": self._rules,
             **self._network.state(),
             **self._calibration.state(),
+            **(self._centres.state() if self._centres else {}),
         }
 
     @classmethod
@@ -330,5 +353,6 @@ class IntentClassifier(Classifier):
         expect(isinstance(model._symbols, str), "symbols")
         model._rules = stored_rules(state)
         model._network = Network.restore(state, len(model._vocabulary), len(model.classes_))
+        model._centres = Centres.restore(state, len(model.classes_)) if "centres" in state else None
         model._calibration = Calibration.restore(state)
         return model

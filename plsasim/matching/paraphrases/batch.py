@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plsasim._kernels.pair_features import SYMBOL
+from plsasim.matching.meanings import Split
 from plsasim.matching.messages import repaired
 from plsasim.matching.words import Tokens, tokenize
 from plsasim.semantics.encoders import Encoder, encode
@@ -19,6 +21,12 @@ class Extras(NamedTuple):
     encoder: Encoder | None = None
     encoder_dim: int | None = None  # in training
     rules: int = RULES
+    table: bool = True  # False for a model from before the shipped table
+
+    @property
+    def uses_table(self) -> bool:
+        """An encoder takes its place."""
+        return self.table and self.encoder is None and self.encoder_dim is None
 
 
 class Batch:
@@ -31,11 +39,13 @@ class Batch:
         self._given = texts  # the user's encoder may look them up
         self._tokens: Tokens | None = None
         self._embeddings = embeddings
+        self._meanings: NDArray[np.float32] | None = None
 
-    def plain(self) -> "Batch":
+    def plain(self, *, table: bool = False) -> "Batch":
         """The same texts without the user's vectors and encoder."""
-        batch = Batch([], Extras(rules=self.extras.rules))
+        batch = Batch([], Extras(rules=self.extras.rules, table=table and self.extras.table))
         batch.texts, batch._tokens = self.texts, self.tokens
+        batch._meanings = self._meanings if table else None
         return batch
 
     @property
@@ -50,6 +60,26 @@ class Batch:
         if self._embeddings is None and self.extras.encoder is not None:
             self._embeddings = encode(self._given, self.extras.encoder, self.extras.encoder_dim)
         return self._embeddings
+
+    @property
+    def meanings(self) -> NDArray[np.float32] | None:
+        """The table's vectors, if it is used. A text in another language has zeros."""
+        if self._meanings is None and self.extras.uses_table:
+            split = _without_runs(self.tokens)
+            vectors = split.meanings()
+            vectors[~split.are_read()] = 0
+            self._meanings = vectors
+        return self._meanings
+
+
+def _without_runs(tokens: Tokens) -> Split:
+    """A repeated symbol counts once, or "?????" would outweigh the words."""
+    numbers, offsets = tokens.numbers, tokens.offsets
+    if (repeats := numbers[1:] == numbers[:-1]).any():
+        kept = np.append(True, ~repeats) | (tokens.words["kind"][numbers] != SYMBOL)
+        kept[offsets[offsets < len(kept)]] = True
+        numbers, offsets = numbers[kept], np.append(0, kept.cumsum(dtype=np.int64))[offsets]
+    return Split(numbers, offsets, tokens.forms)
 
 
 def cosines(

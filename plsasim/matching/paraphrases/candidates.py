@@ -1,4 +1,4 @@
-"""Which texts of a collection are worth comparing with another: those that share rare words."""
+"""Which texts of a collection are worth comparing with another: by rare words, and by meaning."""
 
 from typing import Any
 
@@ -21,15 +21,20 @@ CANDIDATES_A_CALL = 200_000
 class Candidates:
     """An inverted index of TF-IDF rows. A word counts by its lemma, and by its first letters.
 
-    With an encoder, the texts with the nearest vectors are candidates too.
+    The texts with the nearest vectors are candidates too: an encoder's, or else the table's.
     """
 
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: Batch, n_threads: int = 1) -> None:
         tokens, self._vectors = batch.tokens, batch.embeddings
         if self._vectors is not None:
             from plsasim.semantics.neighbours import NeighbourIndex
 
             self._by_vector = NeighbourIndex(self._vectors)
+        self._meanings, self._by_meaning = batch.meanings, None
+        if self._meanings is not None and self._meanings.any():
+            from plsasim.matching.paraphrases.near_meanings import NearMeanings
+
+            self._by_meaning = NearMeanings(self._meanings, n_threads)
         self.size = len(tokens.offsets) - 1
         keys = _keys(tokens)
         self._keys, places = np.unique(keys, return_inverse=True)
@@ -50,17 +55,27 @@ class Candidates:
     def nearest(self, queries: Batch | Rows, k: int, n_threads: int = 1) -> NDArray[np.int32]:
         """`k` texts for each new text, or for each numbered one: nearest first, then -1.
 
-        With an encoder, `k` more follow, which may repeat some of those.
+        With vectors, `k` more follow, which may repeat some of those.
         """
         worded = queries.tokens if isinstance(queries, Batch) else queries
         found = self._by_words(worded, k, n_threads)
+        if self._by_meaning is not None:
+            own: Any = self._meanings
+            meanings: Any = queries.meanings if isinstance(queries, Batch) else own[queries]
+            return np.hstack([found, self._by_meaning.nearest(meanings, k, n_threads)])
         if self._vectors is None:
             return found
         vectors: Any = queries.embeddings if isinstance(queries, Batch) else self._vectors[queries]
         return np.hstack([found, self._by_vector.search(vectors, k, n_threads=n_threads).rows])
 
-    def share_a_word(self, tokens: Tokens) -> NDArray[np.bool_]:
-        """Whether each new text has anything but symbols in common with the collection."""
+    def are_related(self, batch: Batch) -> NDArray[np.bool_]:
+        """Whether each new text shares a word with the collection, or nearly a text's meaning."""
+        related = self._share_a_word(batch.tokens)
+        if self._by_meaning is not None and batch.meanings is not None and not related.all():
+            related[~related] = self._by_meaning.nearest(batch.meanings[~related], 1)[:, 0] >= 0
+        return related
+
+    def _share_a_word(self, tokens: Tokens) -> NDArray[np.bool_]:
         keys = _keys(tokens)
         is_shared = look_up(self._keys, self._columns, keys.ravel()).reshape(keys.shape).any(axis=1)
         is_shared &= tokens.words["kind"] != SYMBOL

@@ -130,7 +130,7 @@ def _search(
         first, second = (rows.astype(np.int64) for rows in np.triu_indices(n, 1))
         scores = compare(first, second)
         return first[scores >= threshold], second[scores >= threshold], scores[scores >= threshold]
-    index = Candidates(batch if n <= MOST_BY_ENCODER else batch.plain())
+    index = Candidates(batch if n <= MOST_BY_ENCODER else batch.plain(table=True), n_threads)
     # A pair's key is first * n + second. Key 0 stands for no pair.
     keys, scores = np.zeros(1, np.int64), np.full(1, -1.0)
     active, k = np.arange(n, dtype=np.int64), n_candidates + 1

@@ -69,7 +69,8 @@ class ParaphraseIndex(Storable):
         firsts = [positions[0] for positions in self._copies]
         saved = None if self._embeddings is None else self._embeddings[firsts]
         batch = Batch(texts, self._scorer.extras, saved)
-        self._known, self._candidates = self._scorer.read(batch), Candidates(batch)
+        self._known = self._scorer.read(batch)
+        self._candidates = Candidates(batch, self._scorer.n_threads)
         if saved is None and (vectors := batch.embeddings) is not None:
             self._embeddings = np.zeros((len(self), vectors.shape[1]), np.float32)
             self._embeddings[firsts] = vectors
@@ -93,7 +94,8 @@ class ParaphraseIndex(Storable):
     def search(self, query: str, k: int = 5) -> list[Match]:
         """Up to `k` known texts, best first, whether or not they reach the threshold.
 
-        A query that shares no word with them gets none, unless one scores 0.5 or more.
+        A query that shares no word with them gets none, unless one is near in meaning or scores
+        0.5 or more.
         """
         if not isinstance(query, str):
             raise TypeError(f"query must be a string, not {query!r:.80}; for many, use search_all")
@@ -121,7 +123,7 @@ class ParaphraseIndex(Storable):
         rows, scores = real.nonzero()[0].astype(np.int64), np.full(near.shape, -1.0)
         scores[real] = scorer.score_rows(reading, rows, self._known, near[real].astype(np.int64))
         if (is_unlike := scores.max(axis=1) < min(MORE_LIKELY, self.threshold)).any():
-            scores[is_unlike & ~self._candidates.share_a_word(batch.tokens)] = -1
+            scores[is_unlike & ~self._candidates.are_related(batch)] = -1
         best = np.arange(len(queries))[:, None], np.lexsort([near, -scores])[:, :k]
         found = zip(near[best].tolist(), scores[best].tolist(), strict=True)
         return [list(islice(self._matches(*each), k)) for each in found]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from plsasim._base.checks import check_choice, check_integer, check_number, is_missing
+from plsasim._base.checks import check_choice, check_flag, check_integer, check_number, is_missing
 from plsasim._base.estimator import Classifier, clone
 from plsasim._base.labels import Label, as_classes, check_labels, number_labels, stored_classes
 from plsasim._base.runtime.threads import resolve_threads
@@ -71,8 +71,8 @@ class ParaphraseModel(Classifier):
     seeds : word lists, TematicVec or None
         For "tematicvec": what `TematicVec` takes as seeds, or one with other settings, or trained.
     encoder : callable or None
-        Takes a list of texts and returns a vector for each; their cosine becomes a feature.
-        It is not saved: pass it again to `load`.
+        Takes a list of texts and returns a vector for each; their cosine becomes a feature, in
+        place of that of the shipped table. It is not saved: pass it again to `load`.
     positive : label or None
         The label that means "the same". None takes the greater of two numbers; of two strings, one
         such as "yes" or "duplicate", or else the one whose pairs are more alike.
@@ -95,7 +95,7 @@ class ParaphraseModel(Classifier):
     positive_: Label
     threshold_: float
 
-    _rules = RULES  # a loaded model has those that it was saved with
+    _rules, _table = RULES, True  # a loaded model has those that it was saved with
 
     def __init__(
         self,
@@ -157,7 +157,8 @@ class ParaphraseModel(Classifier):
         dim = None if y is None or batch.embeddings is None else batch.embeddings.shape[1]
         for name in ("_trained", "classes_", "positive_", "threshold_"):
             self.__dict__.pop(name, None)
-        self.__dict__.update(learnt, _extras=batch.extras._replace(encoder_dim=dim), _rules=RULES)
+        self.__dict__.update(learnt, _extras=batch.extras._replace(encoder_dim=dim))
+        self._rules, self._table = RULES, True
         return self
 
     def _choose_positive(
@@ -263,9 +264,9 @@ class ParaphraseModel(Classifier):
     ) -> list[Duplicate]:
         """The pairs that mean the same, as (position, later position, score), best first.
 
-        Each text is compared with the `n_candidates` that share most rare words with it, and with
-        more while those keep matching. `threshold` defaults to the model's. A group of many copies
-        or near-copies is given by just the pairs that link it.
+        Each text is compared with the `n_candidates` that share most rare words with it, as many
+        that are nearest in meaning, and more while those keep matching. `threshold` defaults to the
+        model's. A group of many copies or near-copies is given by just the pairs that link it.
         """
         return self._matches(texts, threshold, n_candidates).pairs()
 
@@ -301,7 +302,9 @@ class ParaphraseModel(Classifier):
         own, n_threads = vars(self), resolve_threads(self.n_threads)
         if "_extras" not in own:
             self.check_parameters()
-        extras = own.get("_extras") or Extras(self.vectors, self.encoder, rules=self._rules)
+        extras = own.get("_extras") or Extras(
+            self.vectors, self.encoder, None, self._rules, self._table
+        )
         if "_trained" in own and not graded:
             return Scorer(own["_trained"].method, extras, own["_trained"].calibration, n_threads)
         if not hasattr(extras.vectors, "vectors_"):
@@ -355,6 +358,7 @@ class ParaphraseModel(Classifier):
         if "_trained" in own:  # the method holds a trained TematicVec, so this need not
             model.seeds = clone(self.seeds)
         state: State = {"parameters": model._stored_parameters(), "rules": self._rules}
+        state["table"] = self._table
         if "_similarity" in own:
             state |= {"similarity": own["_similarity"], "encoder_dim": self._extras.encoder_dim}
         if "_trained" in own:
@@ -368,6 +372,7 @@ class ParaphraseModel(Classifier):
         model = cls._from_parameters(state["parameters"])
         model.seeds = saved_paths(model.seeds)
         model._rules = stored_rules(state)
+        model._table = check_flag("table", state.get("table", False))
         if model.vectors is not None:
             _check_vectors(model.vectors, may_be_untrained=True)
         if "similarity" in state:
@@ -375,7 +380,9 @@ class ParaphraseModel(Classifier):
                 check_integer("encoder_dim", state["encoder_dim"], 1)
                 expect(model.encoder is not None, "encoder")
             model.__dict__["_similarity"] = stored(state, "similarity", Similarity)
-            model._extras = Extras(model.vectors, None, state["encoder_dim"], model._rules)
+            model._extras = Extras(
+                model.vectors, None, state["encoder_dim"], model._rules, model._table
+            )
         if "method" in state:
             expect("similarity" in state, "parts")
             calibration = stored_array(state, "calibration", np.float64, (2,))

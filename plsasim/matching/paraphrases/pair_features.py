@@ -31,6 +31,7 @@ class Read(NamedTuple):
     texts: kernel.Texts
     dim: int  # of its word vectors
     embeddings: NDArray[np.float32] | None
+    meanings: NDArray[np.float32] | None
     tokens: Tokens
     weights: NDArray[np.float32]  # of the tokens' forms
     has_long: bool  # whether a text has more tokens than are aligned
@@ -83,7 +84,8 @@ class PairVocabulary(Storable):
         words = tokens.words.view(np.uint8)
         texts = kernel.Texts(tokens.numbers, tokens.offsets, words, weights, ids, vectors)
         has_long = len(tokens.numbers) > MAX_TOKENS and np.diff(tokens.offsets).max() > MAX_TOKENS
-        return Read(texts, vectors.shape[1], batch.embeddings, tokens, weights, has_long)
+        dim = vectors.shape[1]
+        return Read(texts, dim, batch.embeddings, batch.meanings, tokens, weights, has_long)
 
     @cached_property
     def _ids(self) -> NDArray[np.uint16]:
@@ -105,7 +107,10 @@ class PairVocabulary(Storable):
 def compare(
     left: Read, left_rows: Rows, right: Read, right_rows: Rows, n_threads: int = 1
 ) -> Comparison:
-    """csrc/matching/pair_features.pyx names the features. An encoder adds cosine and distance."""
+    """csrc/matching/pair_features.pyx names the features.
+
+    An encoder adds its cosine and distance, or else the table adds its cosine.
+    """
     if not left.dim == right.dim <= MAX_DIM:
         raise ValueError("the word vectors have been trained again since: make a new index")
     features, traits, starts = kernel.compare(
@@ -115,6 +120,9 @@ def compare(
     if left.embeddings is not None and right.embeddings is not None:
         cosine = cosines(left.embeddings, left_rows, right.embeddings, right_rows)
         features = np.column_stack([features, cosine, 1 - cosine])
+    elif left.meanings is not None and right.meanings is not None:
+        cosine = cosines(left.meanings, left_rows, right.meanings, right_rows)
+        features = np.column_stack([features, cosine])
     return Comparison(features, traits, starts)
 
 

@@ -1,4 +1,4 @@
-"""Graded similarity: a fixed formula over the alignment of two texts, so it needs no labels."""
+"""Graded similarity: a fixed formula over two texts' alignment and meanings, without labels."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +14,7 @@ from plsasim.matching.paraphrases.pair_features import PairVocabulary, Read, com
 
 SAME_FROM = 0.8  # which is 4 on the STS Benchmark's scale: only unimportant details differ
 VECTOR_SHARE, ENCODER_SHARE = 0.3, 0.6
+TABLE_SHARE, TABLE_POWER = 0.5, 1.4  # the power puts its cosine on the scale of the grades
 
 # The formula's constants were fitted to the training pairs of the STS Benchmark.
 _CLASHES = [kernel.NUMBER_CLASH, kernel.NAME_CLASH, kernel.NEGATION_CLASH, kernel.OPPOSITES]
@@ -37,6 +38,9 @@ class Similarity(Method):
         # The same share in common says more of two long texts than of two short ones.
         size = np.minimum(np.maximum(a[kernel.WEIGHT] + b[kernel.WEIGHT], 2), 24)
         scores **= 0.78 * (size / 10) ** -0.35
+        if left.meanings is not None and not left.dim:
+            cosine = features[:, kernel.N_FEATURES]  # exactly 0 for a text in another language
+            scores += TABLE_SHARE * (cosine != 0) * (np.maximum(cosine, 0) ** TABLE_POWER - scores)
         scores *= (1 - _CLASH_COSTS * np.minimum(features[:, _CLASHES], 1)).prod(axis=1)
         scores *= 1 - 0.07 * np.minimum(a[kernel.LOST_NUMBERS] + b[kernel.LOST_NUMBERS], 2)
         scores *= 1 - lost_in_tails(left, left_rows, right, right_rows)

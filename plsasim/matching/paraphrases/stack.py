@@ -60,7 +60,7 @@ class Stack(Method):
         return method, _lowered(logits[: len(lost)], lost)
 
     def check_extras(self, extras: Extras) -> None:
-        n_features = N_FEATURES + 2 * (extras.encoder_dim is not None)
+        n_features = N_FEATURES + 2 * (extras.encoder_dim is not None) + extras.uses_table
         sizes = self.scaling.shape[1], self.linear.n_features, self.networks.n_features
         n_added = self.trees.n_features - n_features
         expect(set(sizes) == {n_features} and n_added == N_PARTS + 2, "number of features")

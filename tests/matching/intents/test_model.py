@@ -32,6 +32,19 @@ def test_five_examples_an_intent_are_enough_in_both_languages(model):
     assert model.score(NEW, ["lost card", "balance", "x", "x"], sample_weight=[1, 2, 0, 1]) == 0.75
 
 
+def test_words_that_no_example_has_count_by_their_meaning():
+    texts = ["I want a dog", "I want a cat", "I want a pizza", "I want a burger"]
+    model = ps.IntentClassifier().fit(texts, ["pet", "pet", "food", "food"])
+    new = ["I want a puppy", "I want a kitten", "I want a sandwich", "I want a salad"]
+    assert model.predict(new).tolist() == ["pet", "pet", "food", "food"]
+    assert model.explain(new[0])[0][0] == "puppy"
+
+
+def test_other_languages_do_without_the_table():
+    texts = ["Wo ist meine Karte?", "Ich habe die Karte nicht", "Wie ist das Wetter?", "Es regnet"]
+    assert "centres" not in ps.IntentClassifier().fit(texts, [0, 0, 1, 1])._state()
+
+
 def test_typos_are_tolerated(model):
     mistyped = ["my crad is stolne", "chek ballance", "make a trasnfer", "прагноз пагоды"]
     assert model.predict(mistyped).tolist() == list(MESSAGES)
@@ -203,7 +216,7 @@ def test_labels_and_answers_survive_saving(tmp_path, classes):
 
 
 @pytest.mark.parametrize(
-    "name", ["codes", "scales", "outputs", "classes", "class_counts", "usual", "scale"]
+    "name", ["codes", "scales", "outputs", "classes", "class_counts", "usual", "scale", "centres"]
 )
 def test_an_inconsistent_file_is_refused(tmp_path, model, name):
     state, broken = model._state(), copy(model)
@@ -270,7 +283,7 @@ def test_five_examples_of_many_intents_are_learnt_to_the_end(data_file):
     table, _ = read_splits(data_file("ru_intents.jsonl.xz"))
     few = table.groupby("label").sample(5, random_state=0)
     rest = table.drop(few.index)
-    assert ps.IntentClassifier().fit(few.text, few.label).score(rest.text, rest.label) > 0.3
+    assert ps.IntentClassifier().fit(few.text, few.label).score(rest.text, rest.label) > 0.45
 
 
 @pytest.mark.parametrize(("name", "least"), [("banking77", 0.92), ("ru_intents", 0.74)])

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 import plsasim as ps
 from plsasim._kernels import postings
-from plsasim.matching.paraphrases import duplicates
+from plsasim.matching.paraphrases import duplicates, near_meanings
 from plsasim.matching.paraphrases.scorer import Scorer
 from tests.matching.questions import all_questions, letter_encoder
 
@@ -71,7 +71,7 @@ def test_work_and_results_follow_the_number_of_copies(monkeypatch, spell):
     monkeypatch.setattr(Scorer, "score_rows", lambda *a: compared.append(len(a[2])) or score(*a))
     texts = [*map(spell, range(3000)), *["Where is my card?"] * 3]
     found = ps.ParaphraseModel().find_duplicates(texts, 0.6)
-    assert sum(compared) < 60 * len(texts)
+    assert sum(compared) < 90 * len(texts)
     assert len(found) == 2999 + 3
     assert {(3000, 3001), (3000, 3002), (3001, 3002)} < {pair[:2] for pair in found}
     groups = ps.ParaphraseModel().duplicate_groups(texts, 0.6)
@@ -102,6 +102,35 @@ def test_a_query_with_nothing_known_finds_nothing(paraphraser):
         index = model.index([*QUESTIONS[:20], "👍"])
         assert index.search_all(["", "???", "Где карта?", "xqzt vbnm", "👎"]) == [[]] * 5
         assert index.match("👍").position == 20
+
+
+def test_the_table_finds_paraphrases_that_share_no_word():
+    model, texts = ps.ParaphraseModel(), ["physicians", *QUESTIONS[:220]]
+    assert model.index(texts).search("doctors")[0].position == 0
+    assert (0, 221) in [pair[:2] for pair in model.find_duplicates([*texts, "doctors"], 0.5)]
+
+
+def test_near_meanings_are_found_in_cells_of_a_bounded_size():
+    vectors = np.random.default_rng(0).normal(size=(3000, 32)).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors[1000:], vectors[0] = vectors[-1], 0
+    assert np.bincount(near_meanings._cells_of(vectors, 1)).max() <= near_meanings.LARGEST_CELL
+    one, three = (near_meanings.NearMeanings(vectors, n).nearest(vectors, 2, n) for n in (1, 3))
+    assert np.array_equal(one, three)
+    assert one[0].tolist() == [-1, -1]
+    assert np.mean(one[1:1000, 0] == np.arange(1, 1000)) > 0.95
+
+
+def test_the_table_grades_meaning_in_its_languages_and_not_for_older_models():
+    model = ps.ParaphraseModel()
+    older = ps.ParaphraseModel._restore({k: v for k, v in model._state().items() if k != "table"})
+    older = ps.ParaphraseModel._restore(older._state())
+    alike = [("The film was great", "The movie was excellent"), ("Врач пришёл", "Доктор приехал")]
+    assert (model.similarity(alike) > older.similarity(alike)).all()
+    foreign = [("Wo ist meine neue Karte?", "Ich habe die Karte nicht"), ("我的卡", "我的钱")]
+    assert np.array_equal(model.similarity(foreign), older.similarity(foreign))
+    marks = [("Why so?", "Why not???"), ("? Why so", "?? Why not")]
+    assert model.similarity(marks).tolist() == [model.similarity(*pair) for pair in marks]
 
 
 def test_an_encoder_finds_paraphrases_that_share_no_word():
