@@ -79,7 +79,10 @@ def _without_runs(tokens: Tokens) -> Split:
         kept = np.append(True, ~repeats) | (tokens.words["kind"][numbers] != SYMBOL)
         kept[offsets[offsets < len(kept)]] = True
         numbers, offsets = numbers[kept], np.append(0, kept.cumsum(dtype=np.int64))[offsets]
-    return Split(numbers, offsets, tokens.forms)
+    forms = list(tokens.forms)
+    for i in (tokens.words["kind"] == SYMBOL).nonzero()[0].tolist():
+        forms[i] = "".join(dict.fromkeys(forms[i]))
+    return Split(numbers, offsets, forms)
 
 
 def cosines(
