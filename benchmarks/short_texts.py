@@ -167,7 +167,9 @@ def serving(data: Path) -> None:
         times.append(1000 * (time.perf_counter() - start))
     with tempfile.TemporaryDirectory() as folder:
         model.save(path := Path(folder, "model"))
-        cold = min(run([sys.executable, "-c", COLD, path]).seconds for _ in range(7))
+        # pip compiles what it installs, so Python may cache its bytecode here too.
+        cached = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+        cold = min(run([sys.executable, "-c", COLD, path], env=cached).seconds for _ in range(8))
         row = [*np.percentile(times, [50, 99]), cold, path.stat().st_size / 1e6]
     header = ["One text, median ms", "99th percentile", "Cold start, s", "File, MB"]
     write("serving", header, [[f"{cell:.2f}" for cell in row]])

@@ -44,8 +44,7 @@ class Split(NamedTuple):
         table = shipped_table()
         rows, ends = table.pieces.rows(self.numbers, self.offsets, *table.split(fold(self.forms)))
         used, places = np.unique(rows, return_inverse=True)
-        codes = table.codes[used]
-        values = (np.hstack([codes & 15, codes >> 4]) - 7.5) * table.scales[used, None]
+        values = table.values(used)
         totals = np.append(0, np.einsum("rd,d->r", values, direction)[places].cumsum())
         first = np.einsum("r,rd->d", np.bincount(places[: ends[1]], minlength=len(used)), values)
         return np.diff(totals[ends]), float(np.sqrt(np.square(first).sum()))

@@ -34,6 +34,10 @@ class Table:
         """The pieces of each word, which must be folded."""
         return self.pieces.split(words)
 
+    def values(self, rows: NDArray[np.integer]) -> NDArray[np.float64]:
+        codes = self.codes[rows]
+        return (np.hstack([codes & 15, codes >> 4]) - 7.5) * self.scales[rows, None]
+
     def vectors(
         self, texts: Ragged, pieces: Ragged, n_threads: int, out: NDArray[np.float32] | None = None
     ) -> NDArray[np.float32]:

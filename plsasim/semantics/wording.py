@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plsasim._base.runtime.pages import give_back
 from plsasim._kernels.counting import sum_rows
-from plsasim._kernels.numbering import either_in, take
-from plsasim._kernels.strings import have_alnum
+from plsasim._kernels.numbering import take
 from plsasim._kernels.wording import find_passages, read_forms
 from plsasim.text.corpus import Corpus
 from plsasim.text.languages.interface import TAG_IDS, fold
@@ -20,7 +18,8 @@ from plsasim.text.repeats.sample import places_in
 TEXTS_AT_ONCE, TOKENS_AT_ONCE = 4096, 500_000
 
 _NO_WORD = re.compile(r"@|://|\Awww\.|\A:\Z")  # a colon often comes with a handle
-_EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
+_WORD = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f300-\U0001faff]")  # an emoji is one too
+_SYMBOL = TAG_IDS["SYM"]  # such as the "RT" before a handle
 
 
 class Wording:
@@ -31,20 +30,18 @@ class Wording:
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, lexicon, analyzer = corpus, corpus.lexicon, corpus.analyzer
-        forms, terms = fold(lexicon.forms), take(lexicon.terms, lexicon.term_ids)
-        others = np.flatnonzero(~lexicon.kept).tolist()
-        mute = [i for i in others if _NO_WORD.search(forms[i])]
-        symbols = np.flatnonzero(lexicon.tags == TAG_IDS["SYM"]).tolist()
-        mute += [i for i in symbols if forms[i].isalpha() and not lexicon.kept[i]]  # such as "RT"
-        if analyzer.stop_words:
-            mute += compress(others, either_in(analyzer.barred, forms, terms)[others].tolist())
-        for i in mute:
-            forms[i] = terms[i] = ""
-        self.forms, self.terms = [*forms, ""], [*terms, ""]
-        self._is_word = have_alnum(self.forms).view(np.uint8)
-        for i in (self._is_word == 0).nonzero()[0].tolist():
-            self._is_word[i] = bool(_EMOJI.match(self.forms[i]))
-            self.terms[i] *= int(self._is_word[i])
+        self.forms = [*fold(lexicon.forms), ""]
+        self.terms = [*take(lexicon.terms, lexicon.term_ids), ""]
+        kept, tags = lexicon.kept.tobytes() + b"\0", lexicon.tags.tobytes() + b"\0"
+        is_word = bytearray(kept)
+        for i in (i for i, is_kept in enumerate(kept) if not is_kept):
+            form = self.forms[i]
+            is_markup = tags[i] == _SYMBOL if form.isalpha() else _NO_WORD.search(form)
+            if is_markup or form in analyzer.barred or self.terms[i] in analyzer.barred:
+                self.forms[i] = form = ""
+            is_word[i] = form.isalnum() or bool(_WORD.search(form))
+            self.terms[i] *= is_word[i]
+        self._kept, self._is_word = np.frombuffer(kept, np.uint8), np.frombuffer(is_word, np.uint8)
         self._passages = None if analyzer.keep_repeats else analyzer.boilerplate
         has_passages = self._passages is not None and len(self._passages)
         self._codes = read_forms(lexicon.forms)[0] if has_passages else None
@@ -63,8 +60,10 @@ class Wording:
 
     def lengths(self, texts: Ragged) -> NDArray[np.int64]:
         """In terms. A text of function words alone counts as one, and one with no word as none."""
-        kept = np.append(self.corpus.lexicon.kept, False).view(np.uint8)
-        return np.maximum(sum_rows(*texts, kept), sum_rows(*texts, self._is_word) > 0)
+        lengths = sum_rows(*texts, self._kept)
+        return (
+            lengths if lengths.all() else np.maximum(lengths, sum_rows(*texts, self._is_word) > 0)
+        )
 
     def chosen(self, rows: NDArray[np.intp]) -> Ragged:
         starts, ends = self.corpus.offsets[rows], self.corpus.offsets[rows + 1]
@@ -76,5 +75,5 @@ class Wording:
             found = find_passages(tokens, offsets, self._codes, self._passages)
             if len(found):
                 places, tokens = places_in(*found.T[1:]), tokens.copy()
-                tokens[places[~self.corpus.lexicon.kept[tokens[places]]]] = len(self.forms) - 1
+                tokens[places[self._kept[tokens[places]] == 0]] = len(self.forms) - 1
         return tokens, offsets

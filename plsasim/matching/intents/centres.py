@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from plsasim._base.runtime.blas import one_blas_thread
 from plsasim._base.storage.file_format import State, stored_weights
 from plsasim.matching.meanings import Split, Vectors
+from plsasim.semantics.neighbours import unit_rows
 from plsasim.semantics.table import DIM, kernel
 
 SHRINKAGE = 1.5  # added to each variance, where messages with nothing in common would have 1
+NAME_WEIGHT = 3.0  # examples
 MOST_JUDGED = 1000  # messages, for their language
 
 
@@ -36,17 +38,22 @@ class Centres:
         return cls(np.ascontiguousarray(padded, np.float32), n_classes)
 
     @classmethod
-    def fit(cls, vectors: Vectors, labels: NDArray[np.int32], n_classes: int) -> "Centres":
-        """The training messages' scores have a spread of 1."""
+    def fit(cls, vectors: Vectors, labels: NDArray[np.int32], names: Vectors) -> "Centres":
+        """The training messages' scores have a spread of 1. `names` are those of the intents."""
         from scipy.sparse import csc_array
 
-        n = len(labels)
+        n, n_classes = len(labels), len(names)
         members = csc_array((np.ones(n, np.float32), labels, np.arange(n + 1)), (n_classes, n))
         sizes = np.bincount(labels, minlength=n_classes)[:, None]
         means = (members @ vectors) / np.maximum(sizes, 1)
         with one_blas_thread():
             moments = (vectors.T @ vectors).astype(np.float64) / n
             within = moments - (means * sizes).T @ means / n
+            # A name such as "card_arrival" is an example too, if names like it are any guide.
+            nearest = (names @ unit_rows(means - means.mean(axis=0)).T).argmax(axis=1)
+            trust = max(np.mean(nearest == np.arange(n_classes)) - 1 / n_classes, 0)
+            weight = NAME_WEIGHT * trust * np.any(names, axis=1, keepdims=True)
+            means = (sizes * means + weight * names) / np.maximum(sizes + weight, 1)
             # What all the intents share, such as being about a bank, tells none of them apart.
             shared = means.mean(axis=0)
             apart = np.eye(DIM) - np.outer(shared, shared) / max(shared @ shared, 1e-12)

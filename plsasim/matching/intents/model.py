@@ -18,6 +18,7 @@ from plsasim._base.labels import (
     as_classes,
     check_labels,
     check_repeated,
+    label_key,
     no_label,
     number_labels,
     stored_classes,
@@ -133,7 +134,9 @@ class IntentClassifier(Classifier):
         )
         if not len(vocabulary):
             raise ValueError("no message has a word or a symbol: there is nothing to learn from")
-        self._network, self._centres, self._calibration = self._train(vocabulary, texts, labels)
+        self._network, self._centres, self._calibration = self._train(
+            vocabulary, texts, labels, classes.tolist()
+        )
         self._vocabulary, self._rules = vocabulary, RULES
         # A symbol means something alone only if it was a message, such as a thumb for "yes".
         wordless = (text for text in distinct if not any(map(str.isalnum, text)))
@@ -142,7 +145,11 @@ class IntentClassifier(Classifier):
         return self
 
     def _train(
-        self, vocabulary: NgramVocabulary, texts: list[str], labels: NDArray[np.int32]
+        self,
+        vocabulary: NgramVocabulary,
+        texts: list[str],
+        labels: NDArray[np.int32],
+        classes: list[Label],
     ) -> tuple[Network, Centres | None, Calibration]:
         """A network for each held-out fold, to calibrate the last one, which sees everything."""
         rows, n_threads = vocabulary.rows(texts), resolve_threads(self.n_threads)
@@ -175,13 +182,16 @@ class IntentClassifier(Classifier):
         held_scores, centres, weight = np.concatenate(scores), None, 0.0
         if are_mostly_read(texts):
             vectors = np.concatenate([Split.of(some).meanings() for some in batches(texts)])
+            names = Split.of(
+                [label_key(c) if isinstance(c, str) else "" for c in classes]
+            ).meanings()
             added = scores[:1] + [
-                Centres.fit(vectors[part], labels[part], shape[1]).scores(vectors[fold])
+                Centres.fit(vectors[part], labels[part], names).scores(vectors[fold])
                 for fold, part in zip(folds, parts, strict=True)
             ]
             weight = weight_for(np.concatenate(added), held_scores, labels[held_out])
             held_scores += np.float32(weight) * np.concatenate(added)
-            centres = Centres.fit(vectors, labels, shape[1]).times(weight)
+            centres = Centres.fit(vectors, labels, names).times(weight)
         calibration = Calibration.fit(held_scores, labels[held_out], weight)
         calibration = calibration.with_least_of(np.concatenate(scores))
         if n_each < self.n_members:

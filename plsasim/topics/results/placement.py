@@ -53,15 +53,15 @@ class Placement(Storable):
             vectors = reader.vectors(run, None if embeddings is None else embeddings[rows])
             scores, is_known = self.scores(vectors, reader.cues(run), n_threads)
             lengths = wording.lengths(run) * is_known
-            scores[lengths == 0] = 0
-            yield softmax(scores / TEMPERATURE), lengths.astype(float)
+            scores *= (lengths > 0)[:, None] / TEMPERATURE
+            yield softmax(scores), lengths.astype(float)
 
     def scores(
         self, vectors: Vectors, cues: Cues, n_threads: int
     ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         """And whether a text has a word that training had, or else a meaning near a topic's."""
         votes = self.votes.scores(cues, n_threads)
-        if not (is_known := np.any(votes, axis=1)).all():
+        if not (is_known := np.logical_or.reduce(votes, axis=1)).all():
             meanings = vectors[~is_known, : self.space.dim] / self.space.scale
             cosines = np.einsum("dw,tw->dt", meanings, self._centres)
             is_known[~is_known] = cosines.max(axis=1) >= LEAST_COSINE

@@ -33,7 +33,7 @@ VERY_LONG_TEXT = 200  # a longer one counts as this long, so that a few do not d
 LISTED = 10  # terms of a topic
 SAMPLED_A_TOPIC = 50
 NEIGHBOURS, MOST_NEIGHBOURS = 1.6, 20  # times the root of a topic's usual size, up to the limit
-SMOOTHING_STEPS = 10
+FEWEST_STEPS, MOST_STEPS = 4, 10  # of smoothing. The fewer the texts, the more links are chance
 MOST_FINE_GROUPS = 2000  # beyond the topics; joining them takes the square of their number
 
 
@@ -65,7 +65,7 @@ class SemanticEffort(NamedTuple):
 
 SEMANTIC_EFFORTS = {
     "fast": SemanticEffort(5000, 64, 1500, 3),
-    "balanced": SemanticEffort(20_000, 128, 2500, 5),
+    "balanced": SemanticEffort(20_000, 128, 2000, 5),
     "thorough": SemanticEffort(100_000, 192, 10_000, 10),
 }
 
@@ -126,7 +126,7 @@ def make_semantic_plan(given: Input, space: Space, n_terms: int, schedule: str) 
         effort.n_axes,
         effort.n_candidates,
         round(min(max(NEIGHBOURS * (n_texts / n_topics) ** 0.5, 4), MOST_NEIGHBOURS)),
-        SMOOTHING_STEPS,
+        round(min(max(n_texts**0.5 / 10, FEWEST_STEPS), MOST_STEPS)),
         n_topics + min(max(effort.n_fine_groups * n_topics, 200), MOST_FINE_GROUPS),
         given.n_documents,
         n_terms,

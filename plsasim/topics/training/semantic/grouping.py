@@ -14,7 +14,7 @@ from plsasim.topics.results.plan import SemanticPlan
 
 SMOOTHED_DIM = 64
 # A text keeps a little of its own place, which says how unlinked parts of the graph relate.
-OWN_DIM, OWN_WEIGHT = 16, 0.4
+OWN_DIM, OWN_STEPS = 16, 4  # after so many steps, it weighs as much as the smoothed place
 FINE_STEPS, FINAL_STEPS = 3, 10  # of k-means
 
 
@@ -31,7 +31,8 @@ def smoothed(
     links = Rows(link(neighbours), SMOOTHED_DIM, n_threads)
     for _ in range(plan.n_smoothing_steps):
         kernel.normalise_rows(table := links.times(table), n_threads)
-    return unit(np.hstack([table, OWN_WEIGHT * unit(points[:, :OWN_DIM])]))
+    own = unit(points[:, :OWN_DIM]) * (OWN_STEPS / plan.n_smoothing_steps)
+    return unit(np.hstack([table, own]))
 
 
 def find_groups(
