@@ -33,7 +33,8 @@ VERY_LONG_TEXT = 200  # a longer one counts as this long, so that a few do not d
 LISTED = 10  # terms of a topic
 SAMPLED_A_TOPIC = 50
 NEIGHBOURS, MOST_NEIGHBOURS = 1.6, 20  # times the root of a topic's usual size, up to the limit
-FEWEST_STEPS, MOST_STEPS = 4, 10  # of smoothing. The fewer the texts, the more links are chance
+# The fewer the texts, the more links are chance, so there is less smoothing, over fewer of them.
+FEWEST_STEPS, MOST_STEPS, NEIGHBOURS_A_STEP = 4, 10, 2.5
 MOST_FINE_GROUPS = 2000  # beyond the topics; joining them takes the square of their number
 
 
@@ -116,6 +117,8 @@ def make_semantic_plan(given: Input, space: Space, n_terms: int, schedule: str) 
         min(given.n_documents, n_sampled),
         "embeddings" if space.is_given else "meanings",
     )
+    n_steps = round(min(max(n_texts**0.5 / 10, FEWEST_STEPS), MOST_STEPS))
+    n_neighbours = max(NEIGHBOURS * (n_texts / n_topics) ** 0.5, 4)
     return SemanticPlan(
         "semantic",
         settings.effort,
@@ -125,8 +128,8 @@ def make_semantic_plan(given: Input, space: Space, n_terms: int, schedule: str) 
         n_sampled,
         effort.n_axes,
         effort.n_candidates,
-        round(min(max(NEIGHBOURS * (n_texts / n_topics) ** 0.5, 4), MOST_NEIGHBOURS)),
-        round(min(max(n_texts**0.5 / 10, FEWEST_STEPS), MOST_STEPS)),
+        round(min(n_neighbours, NEIGHBOURS_A_STEP * n_steps, MOST_NEIGHBOURS)),
+        n_steps,
         n_topics + min(max(effort.n_fine_groups * n_topics, 200), MOST_FINE_GROUPS),
         given.n_documents,
         n_terms,

@@ -298,3 +298,11 @@ def test_real_intents_are_accurate_calibrated_and_seldom_turned_away(data_file, 
     assert np.mean(model.predict(read_splits(data_file(f"{other}.jsonl.xz"))[1].text) == "") > 0.85
     assert model.predict_proba(test.text).max(axis=1).mean() == pytest.approx(accuracy, abs=0.03)
     assert np.mean(model.familiarity(test.text) < 0.1) == pytest.approx(0.1, abs=0.04)
+
+
+def test_an_intents_name_counts_as_an_example_where_names_agree_with_examples():
+    texts = ["It is raining.", "Will it snow?", "Play some jazz.", "Put on a song."]
+    names = ["weather_or_umbrellas"] * 2 + ["music"] * 2
+    named, numbered = (ps.IntentClassifier().fit(texts, y) for y in (names, [1, 1, 0, 0]))
+    chances = [model.predict_proba(["Is it an umbrella day?"])[0, 1] for model in (named, numbered)]
+    assert chances[0] > max(chances[1], 0.5)
