@@ -25,7 +25,7 @@ from plsasim.text.corpus import Corpus, as_corpus
 from plsasim.topics.results.counts import check_counts, is_matrix
 
 TOP = 10
-_NO_TERM: Words = ()  # fills up a topic that has only one
+_NO_TERM: Words = ()  # fills up a topic that has under two
 
 
 class Coherence(NamedTuple):
@@ -110,7 +110,7 @@ def coherence_table(
     for name in names:
         # Two spellings of one term would always occur together, so only the first counts.
         rows = [tuple(dict.fromkeys(numbers[words[e]] for e in topic)) for topic in lists[name]]
-        rows = [row if len(row) > 1 else (*row, numbers[_NO_TERM]) for row in rows]
+        rows = [(*row, *[numbers[_NO_TERM]] * (2 - len(row))) for row in rows]
         key = tuple(rows), width or MEASURES[name].window
         if key not in counted:
             counted[key] = occurrences.joint_counts(*key, bool(gensim_windows))

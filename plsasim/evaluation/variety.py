@@ -51,6 +51,7 @@ def stability(
     y: Any = None,
     *,
     labels: Any = None,
+    embeddings: Any = None,
     columns: Mapping[str, Any] | None = None,
     n_seeds: int = 2,
     top: int = 10,
@@ -65,15 +66,19 @@ def stability(
         raise TypeError("stability refits a TopicModel; compare lists of terms with agreement")
     check_integer("top", top, 1)
     check_ignored(y)
-    refits = _refits(model, X, labels, columns, check_integer("n_seeds", n_seeds, 1))
+    placement = model._fitted.placement
+    if placement and placement.space.is_given and embeddings is None and model.encoder is None:
+        raise ValueError("training used embeddings, so pass them again as embeddings=...")
+    more = {"labels": labels, "embeddings": embeddings, "columns": columns}
+    refits = _refits(model, X, more, check_integer("n_seeds", n_seeds, 1))
     return np.mean([agreement(model, other, top) for other in refits], axis=0)
 
 
 def _refits(
-    model: "TopicModel", X: Any, labels: Any, columns: Mapping[str, Any] | None, n_seeds: int
+    model: "TopicModel", X: Any, more: dict[str, Any], n_seeds: int
 ) -> Iterable["TopicModel"]:
     terms, n_threads = model.terms_, resolve_threads(model.n_threads)
-    if model._fitted.labelled and labels is None:
+    if model._fitted.labelled and more["labels"] is None:
         raise ValueError("training used labels, so pass them again as labels=...")
     if not is_matrix(X):
         given = model._fitted.mergers[: model._fitted.n_given_mergers]
@@ -83,4 +88,4 @@ def _refits(
     for step in range(1, n_seeds + 1):
         # Not a clone, which would forget what a fitted Phraser has learnt.
         other = copy.copy(model).set_params(random_state=(seed + step) % 2**63)
-        yield other.fit(X, labels=labels, terms=terms if is_matrix(X) else None, columns=columns)
+        yield other.fit(X, terms=terms if is_matrix(X) else None, **more)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 SKETCH, LONE_SKETCH = 128, 512  # numbers: beside a meaning, and with none
 GRAM_SHARE = 0.9
+JUDGED_WORDS = 300
 MOST_FEATURES = 2**17
 
 Vectors = NDArray[np.float32]
@@ -46,9 +47,7 @@ class Space(Storable):
 
     @classmethod
     def empty(cls, corpus: Corpus, embeddings: Vectors | None) -> "Space":
-        n_read = sum(corpus.languages.get(code, 0) for code in table.LANGUAGES)
-        is_read = 2 * n_read >= len(corpus) or (corpus.analyzer.given and corpus.language == "und")
-        dim = table.DIM * bool(is_read) if embeddings is None else embeddings.shape[1]
+        dim = table.DIM * _is_in_table(corpus) if embeddings is None else embeddings.shape[1]
         return cls(dim, embeddings is not None, np.zeros(0, np.uint32), np.zeros(0, np.float32), 0)
 
     @property
@@ -136,6 +135,15 @@ class Reader:
 def rarities_of(counts: NDArray[np.floating], n_texts: float) -> NDArray[np.float32]:
     """0 for what no two texts can share."""
     return (idf(counts, n_texts).clip(min=0.1) * (counts > 1)).astype(np.float32)
+
+
+def _is_in_table(corpus: Corpus) -> bool:
+    """Whether most texts are in its languages. Nobody has asked that of a caller's own tokens."""
+    if not (corpus.analyzer.is_verbatim and corpus.language == "und"):
+        return 2 * sum(corpus.languages.get(code, 0) for code in table.LANGUAGES) >= len(corpus)
+    commonest = np.argsort(-corpus.analysis_counts, kind="stable")[:JUDGED_WORDS].tolist()
+    text = " ".join(corpus.lexicon.forms[i] for i in commonest)
+    return Corpus.from_texts([text]).language in table.LANGUAGES
 
 
 def _count_features(part: Corpus) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:

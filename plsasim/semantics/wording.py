@@ -19,6 +19,7 @@ TEXTS_AT_ONCE, TOKENS_AT_ONCE = 4096, 500_000
 
 _NO_WORD = re.compile(r"@|://|\Awww\.|\A:\Z")  # a colon often comes with a handle
 _WORD = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f300-\U0001faff]")  # an emoji is one too
+_LONG_NUMBER = re.compile(r"\d{3}")  # may be private, and its hash in a model could be guessed
 _SYMBOL = TAG_IDS["SYM"]  # such as the "RT" before a handle
 
 
@@ -40,7 +41,7 @@ class Wording:
             if is_markup or form in analyzer.barred or self.terms[i] in analyzer.barred:
                 self.forms[i] = form = ""
             is_word[i] = form.isalnum() or bool(_WORD.search(form))
-            self.terms[i] *= is_word[i]
+            self.terms[i] *= is_word[i] and not _LONG_NUMBER.search(form)
         self._kept, self._is_word = np.frombuffer(kept, np.uint8), np.frombuffer(is_word, np.uint8)
         self._passages = None if analyzer.keep_repeats else analyzer.boilerplate
         has_passages = self._passages is not None and len(self._passages)

@@ -374,11 +374,11 @@ class TopicModel(Transformer):
 
         return draw_documents(self._fitted.topics, n_documents, length, alpha, random_state)
 
-    def to_pyldavis(self, X: Any) -> dict[str, Any]:
+    def to_pyldavis(self, X: Any, embeddings: ArrayLike | None = None) -> dict[str, Any]:
         """Arguments for pyLDAvis: `pyLDAvis.prepare(**model.to_pyldavis(corpus))`."""
         from plsasim.topics.results.pyldavis import pyldavis_arguments
 
-        return pyldavis_arguments(self._applier(), X)
+        return pyldavis_arguments(self._applier(), X, embeddings)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         return np.array([f"topic_{t}" for t in self.topic_ids_], object)

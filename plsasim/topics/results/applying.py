@@ -70,8 +70,11 @@ class Applier:
         """With a user's vectors, if and only if training had some."""
         space = self.state.placement and self.state.placement.space
         if not (space and space.is_given):
-            if embeddings is not None:
-                raise ValueError("this model was trained without embeddings, so pass none")
+            if embeddings is not None or self.encoder is not None:
+                raise ValueError(
+                    "this model was trained without embeddings or an encoder: leave them out, "
+                    "or call fit to use them"
+                )
             return Texts(self.corpus(X))
         if embeddings is None and self.encoder is None:
             raise ValueError(

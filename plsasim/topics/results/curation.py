@@ -84,7 +84,10 @@ class Curation(Storable):
     def topic_names(self) -> list[str]:
         rows = zip(self.groups, self.lists.readable(10), strict=False)
         first_terms = ((t, [self.trained.written[column] for column in row[:3]]) for t, row in rows)
-        return [self.names.get(topic) or ", ".join(terms) for topic, terms in first_terms]
+        return [
+            self.names.get(topic) or ", ".join(terms) or f"topic {topic}"
+            for topic, terms in first_terms
+        ]
 
     def mixed(self, distributions: NDArray[np.floating]) -> NDArray[np.float64]:
         """A column for each topic on show, from one for each trained topic."""

@@ -10,10 +10,10 @@ from plsasim.topics.results.inference import normalized
 from plsasim.topics.results.perplexity import SMALLEST_PROBABILITY
 
 
-def pyldavis_arguments(applier: Applier, X: Any) -> dict[str, Any]:
+def pyldavis_arguments(applier: Applier, X: Any, embeddings: Any) -> dict[str, Any]:
     curation = applier.state.curation
     curation.trained.check_has_terms()
-    counted, ids = applier.read(X), list(curation.groups)
+    counted, ids = applier.read(X, embeddings), list(curation.groups)
     shares, _, n_known = map(np.concatenate, zip(*applier.assign(counted.evidence), strict=True))
     if ids != list(range(len(ids))):
         warnings.warn(

@@ -23,6 +23,7 @@ EXCLUSIVITY = 0.3  # the power of p(topic | term) that puts a topic's own terms 
 TOPICS_FOR_ANY_PHRASE = 3
 DISTINCTIVE_LIFT = 2.5
 FITTING_STEPS = 10
+NO_TERMS = 1e-15  # a semantic topic with a smaller share of the terms' tokens has none
 
 
 class TermLists:
@@ -116,6 +117,8 @@ class TermLists:
         return [column for column in columns if column not in mute]
 
     def _thinned(self, topic: int, ranking: list[int], n: int, depth: int) -> list[int]:
+        if self.topics.term_sizes is not None and self._sizes[topic] < NO_TERMS:
+            return []
         while True:
             chosen = without_repeats(self.listable(topic, ranking), self.topics.whole_terms, n)
             if len(chosen) == n:

@@ -12,6 +12,7 @@ from sklearn.base import clone
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
 import plsasim as ps
+from plsasim._kernels.features import hash_features
 from plsasim.topics.training import planning
 from tests.samples import themed_texts
 from tests.topics.online.test_update import saved
@@ -113,8 +114,9 @@ def test_the_order_of_the_documents_plays_no_part(model):
     assert np.array_equal(backwards.transform(NEW), model.transform(NEW))
 
 
-def test_sizes_and_weights_count_real_tokens_and_copies():
-    corpus = ps.Corpus.from_texts([*themed_texts(), *[themed_texts()[0]] * 40])
+@pytest.mark.parametrize("n_copies", [0, 40])
+def test_sizes_and_weights_count_real_tokens(n_copies):
+    corpus = ps.Corpus.from_texts([*themed_texts(), *[themed_texts()[0]] * n_copies])
     model, lengths = ps.TopicModel(3).fit(corpus), corpus.lengths()
     np.testing.assert_allclose(
         model.topic_sizes_, lengths @ model.transform(corpus) / lengths.sum(), 1e-6
@@ -240,7 +242,7 @@ def test_any_small_collection_gives_a_sound_model_or_a_reason(texts, n_topics):
     model.save(file := io.BytesIO())
     np.testing.assert_allclose(ps.load(file.getvalue()).transform(texts).sum(axis=1), 1)
     np.testing.assert_allclose(model.components_.sum(axis=1), 1)
-    assert all(model.top_terms())
+    assert any(model.top_terms())
 
 
 def test_a_released_model_keeps_its_answers():
@@ -255,3 +257,53 @@ def test_real_messages_are_grouped_well_whatever_the_seed(data_file):
     first, second = (ps.TopicModel(77, random_state=s).fit(corpus).predict(corpus) for s in (0, 1))
     assert nmi(corpus.columns["label"], first) > 0.77
     assert nmi(first, second) > 0.93
+
+
+def test_a_pasted_text_shapes_no_list():
+    texts = themed_texts()
+    clean, pasted = (ps.TopicModel(3).fit(own) for own in (texts, texts + texts[:1] * 40))
+    assert ps.agreement(clean, pasted, 5).min() == 1
+
+
+def test_a_new_seed_in_a_feed_names_the_topic_that_is_about_it(model):
+    with pytest.raises(ValueError, match="no topic without a name is about the seeds of 'tax'"):
+        model.set_params(seeds={"tax": "income tax"}).partial_fit(TEXTS)
+    for name, seed, text in zip(SUBJECTS, ["illness", "cooking", "hockey"], NEW, strict=True):
+        model.set_params(seeds={name: seed}).partial_fit(TEXTS)
+        assert model.topic_names_[model.predict([text])[0]] == name
+
+
+def test_a_blank_first_batch_settles_nothing():
+    model = ps.TopicModel(3).partial_fit([""]).partial_fit([text * 2 for text in themed_texts()])
+    assert model.plan_.algorithm == "lda"
+
+
+@pytest.mark.parametrize(
+    ("texts", "has_table"), [(TEXTS, True), (["银 行", "足 球", "银 球"] * 3, False)]
+)
+def test_tokens_are_read_by_the_table_only_in_its_languages(texts, has_table):
+    model = ps.TopicModel(2, algorithm="semantic").fit([text.split() for text in texts])
+    assert ("meanings" in model.plan_.vectors) == has_table
+
+
+def test_topics_that_no_text_is_left_for_are_shown_as_empty(tmp_path):
+    with pytest.warns(UserWarning, match="1 of the 4 topics are empty"):
+        model = ps.TopicModel(4).fit(TEXTS, labels=LABELS)
+    assert (model.top_terms()[3], model.topic_names_[3]) == ([], "topic 3")
+    ps.write_report(model, TEXTS, tmp_path / "page.html")
+    assert np.isfinite(ps.evaluate(model, TEXTS).completion.perplexity)
+
+
+def test_a_number_that_a_few_texts_share_leaves_no_hash():
+    space = ps.TopicModel(3).fit([*TEXTS, "pin 4821", "my pin 4821"])._fitted.placement.space
+    held = np.isin([hash_features([word], 0.5)[0][0] for word in ("pin", "4821")], space.features)
+    assert held.tolist() == [True, False]
+
+
+def test_refits_need_the_embeddings_again_and_a_late_encoder_is_refused(model):
+    given = ps.TopicModel(2).fit(TEXTS, embeddings=by_parity(TEXTS))
+    assert ps.stability(given, TEXTS, embeddings=by_parity(TEXTS)).min() == 1
+    with pytest.raises(ValueError, match="pass them again as embeddings"):
+        ps.stability(given, TEXTS)
+    with pytest.raises(ValueError, match="without embeddings or an encoder"):
+        model.set_params(encoder=by_parity).transform(TEXTS)

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plsasim.topics.inputs.reading import Input
+from plsasim.topics.results.applying import Applier
 from plsasim.topics.results.plan import SemanticPlan
 from plsasim.topics.results.state import ModelState
 from plsasim.topics.training.measuring import revised_strays, sizes_of
@@ -30,9 +32,11 @@ def update_by_meaning(given: Input, batch: Batch, plan: SemanticPlan) -> ModelSt
     )
     counts = kept * counts.clip(min=0)
 
-    state, topic_of, labels = name_topics(batch.state, given, matrix, counts[columns])
+    state, topic_of, labels = name_topics(
+        batch.state, given, matrix, counts[columns], _topics_for_seeds(batch.state, given)
+    )
     placement = learn_placement(given, plan, topic_of, labels, state.placement, kept)
-    tokens, uses = describe(given.texts, placement, matrix, settings.n_threads)
+    tokens, uses, _ = describe(given.texts, placement, matrix, settings.n_threads)
     counts[columns] += uses.T.toarray()
     phi, totals = term_shares(counts)
 
@@ -59,3 +63,22 @@ def update_by_meaning(given: Input, batch: Batch, plan: SemanticPlan) -> ModelSt
             tally=stream.tally.faded(kept),
         ),
     )
+
+
+def _topics_for_seeds(state: ModelState, given: Input) -> dict[str, NDArray[np.float64]]:
+    """For each new list of seeds, how well each topic suits it. An empty topic suits any."""
+    placement, settings = state.placement, given.settings
+    named = {*state.names.values(), *state.curation.names.values()}
+    new = {name: own for name, own in settings.seeds.items() if name not in named}
+    if not new or placement is None or not placement.n_texts.all():
+        return {}
+    applier, found = Applier(state, 1, settings.encoder), {}
+    for name, own in new.items():
+        shares, lengths = next(placement.shares(applier.texts([", ".join(own)], None), 1))
+        top = int(shares.argmax())
+        if not lengths[0] or top not in state.curation.groups or top in state.curation.names:
+            raise ValueError(
+                f"no topic without a name is about the seeds of {name!r}: call fit to give them one"
+            )
+        found[name] = 2 * np.eye(shares.size)[top]
+    return found

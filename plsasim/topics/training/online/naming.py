@@ -1,5 +1,6 @@
 """Seeds, labels and modalities in a feed, where any batch may lack some or bring new ones."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -24,11 +25,16 @@ class Tags(NamedTuple):
 
 
 def name_topics(
-    state: ModelState, given: Input, matrix: TermMatrix, rows: NDArray[np.floating]
+    state: ModelState,
+    given: Input,
+    matrix: TermMatrix,
+    rows: NDArray[np.floating],
+    affinities: Mapping[str, Any],
 ) -> tuple[ModelState, dict[str, int], Values | None]:
     """Give each new seed list or label a free topic. `rows` are the batch's terms' counters.
 
-    It returns the topics of the batch's seeds and labels, and those labels.
+    `affinities` may say how well each topic suits a name. It returns the
+    topics of the batch's seeds and labels, and those labels.
     """
     curation, sizes, seeds = state.curation, state.curation.trained.sizes, given.settings.seeds
     topic_of = {name: t for t, name in [*sorted(curation.names.items()), *state.names.items()]}
@@ -40,7 +46,7 @@ def name_topics(
     labels = given.labels({*topic_of, *seeds}, len(topic_of) + len(free))
     wanted, names = list(dict.fromkeys([*seeds, *(labels.names if labels else ())])), {}
     for name in (name for name in wanted if name not in topic_of):
-        merits = _affinity(name, labels, matrix, rows[:, : len(sizes)])
+        merits = affinities.get(name, 0) + _affinity(name, labels, matrix, rows[:, : len(sizes)])
         topic_of[name] = free.pop(int((merits - sizes)[free].argmax()))
         names[topic_of[name]] = name
     state = replace(

@@ -48,6 +48,8 @@ def partial_fit(
     X: Any, metadata: Metadata, settings: Settings, state: ModelState | None
 ) -> ModelState | None:
     """`state` is None before any training. A batch of no documents changes nothing."""
+    if state is not None and state.placement and not state.placement.n_texts.any():
+        state = None  # it has seen no text, from which to choose the algorithm and the language
     if state is not None:
         n_topics, algorithm = state.curation.trained.n_topics, state.algorithm
         if settings.algorithm == "auto":
@@ -111,7 +113,7 @@ class _Update:
         kept = kept_share(stream.n_remembered, n_filled, settings.half_life)
         tags = read_tags(self.trained, self.given)
         tables = self._tables(batch, tags, kept)
-        state, topic_of, labels = name_topics(batch.state, self.given, matrix, tables[0].rows)
+        state, topic_of, labels = name_topics(batch.state, self.given, matrix, tables[0].rows, {})
         guidance = guide(matrix, topic_of, present_seeds(batch.seeds, matrix), labels)
         last, boosts = None, np.ones(1)
         if n_filled:

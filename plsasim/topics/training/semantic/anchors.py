@@ -52,8 +52,10 @@ def by_seeds(
     most = max(int(SEEDED_SHARE * len(vectors) / given.settings.n_topics), 1)
     known, absent = known.copy(), []
     for name, own in zip(seeds, cosines.T, strict=True):
-        words = [word for terms in islice(each_seed, len(seeds[name])) for word in terms]
-        if own.max() <= (0 if used.intersection(words) else LEAST_COSINE):
+        are_used = [
+            words and used.issuperset(words) for words in islice(each_seed, len(seeds[name]))
+        ]
+        if own.max() <= (0 if any(are_used) else LEAST_COSINE):
             absent.append(name)
             continue
         best = (-own * (known < 0)).argsort(kind="stable")[:most]

@@ -1,8 +1,9 @@
 """A semantic topic's terms are those of its texts, and its size is what `transform` gives it."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -25,22 +26,26 @@ PRIOR = 0.01  # of one use of each term, shared out among the topics, so that pe
 
 class Description(NamedTuple):
     tokens: NDArray[np.float64]  # of each topic
-    uses: csr_matrix  # topics x terms
+    uses: csr_matrix  # topics x terms, in which a pasted text counts once
+    n_uses: NDArray[np.float64]  # of each topic, with its copies
 
 
 def describe(texts: Texts, placement: Placement, matrix: TermMatrix, n_threads: int) -> Description:
-    n_topics, (corpus, embeddings) = len(placement.biases), texts
+    corpus, embeddings = texts
     columns = dict(zip(matrix.terms, range(len(matrix.terms)), strict=True))
     measure = partial(_measure, placement, matrix.mergers, columns, n_threads)
-    tokens, uses = np.zeros(n_topics), csr_matrix((n_topics, len(columns)), dtype=np.float32)
-    for each in (corpus, corpus.copies.corpus) if corpus.copies else (corpus,):
+
+    def of(each: Corpus) -> Description:
         parts = in_parts(each).parts
         cuts = pairwise(np.cumsum([0, *parts.map(len)]))
-        for own in parts.map(
-            measure, [None if embeddings is None else embeddings[a:b] for a, b in cuts]
-        ):
-            tokens, uses = tokens + own.tokens, uses + own.uses
-    return Description(tokens, uses)
+        own = (None if embeddings is None else embeddings[start:end] for start, end in cuts)
+        return reduce(lambda a, b: Description(*map(add, a, b)), parts.map(measure, own))
+
+    found = of(corpus)
+    if not corpus.copies:
+        return found
+    tokens, _, n_uses = of(corpus.copies.corpus)
+    return Description(found.tokens + tokens, found.uses, found.n_uses + n_uses)
 
 
 def term_shares(uses: NDArray[np.floating]) -> tuple[Counters, NDArray[np.float64]]:
@@ -66,4 +71,5 @@ def _measure(
         totals += Totals.of(assigned := Assignment.of(shares, lengths))
         tops.append(assigned.top)
     counts = count_terms(apply_mergers(part, mergers, n_threads), columns, len(columns), n_threads)
-    return Description(totals.tokens[:-1], uses_by_topic(np.concatenate(tops), counts, n_topics))
+    uses = uses_by_topic(np.concatenate(tops), counts, n_topics)
+    return Description(totals.tokens[:-1], uses, np.ravel(uses.sum(axis=1, dtype=float)))

@@ -1,5 +1,6 @@
 """`fit` by meaning, once the terms that will describe the topics are chosen."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -24,9 +25,15 @@ def fit_by_meaning(
 ) -> ModelState:
     """The topics with `names` come first, and the others from the largest down."""
     placement = learn_placement(given, plan, {name: t for t, name in enumerate(names)}, labels)
-    tokens, uses = describe(given.texts, placement, matrix, given.settings.n_threads)
+    tokens, uses, n_uses = describe(given.texts, placement, matrix, given.settings.n_threads)
     sizes, order = sizes_of(tokens), np.arange(plan.n_topics)
     order[len(names) :] = len(names) + np.argsort(-sizes[len(names) :], kind="stable")
+    if n_empty := np.count_nonzero(placement.n_texts == 0):
+        warnings.warn(
+            f"{n_empty:,} of the {plan.n_topics:,} topics are empty, as no text was left for them: "
+            "ask for fewer",
+            stacklevel=2,
+        )
     phi, totals = term_shares((uses := uses[order]).T.toarray())
     topics = Topics(
         phi,
@@ -37,7 +44,7 @@ def fit_by_meaning(
         matrix.endings,
         np.ones(len(phi), np.float32),
         find_strays(uses, matrix.term_counts),
-        totals / totals.sum(),
+        sizes_of(n_uses[order]),
     )
     return ModelState(
         Curation(topics, dict(enumerate(names))),
