@@ -75,6 +75,12 @@ class Wording:
         if self._codes is not None and self._passages is not None:
             found = find_passages(tokens, offsets, self._codes, self._passages)
             if len(found):
-                places, tokens = places_in(*found.T[1:]), tokens.copy()
-                tokens[places[self._kept[tokens[places]] == 0]] = len(self.forms) - 1
+                starts, ends = found.T[1:]
+                is_inside = ends < offsets[offsets.searchsorted(ends)]
+                has_stop = is_inside & (self._is_word[tokens[ends * is_inside]] == 0)
+                places, tokens = places_in(starts, ends + has_stop), tokens.copy()
+                if protected := self.corpus.analyzer.protected:
+                    forms = take(self.forms, tokens[places])
+                    places = places[[form not in protected for form in forms]]
+                tokens[places] = len(self.forms) - 1
         return tokens, offsets

@@ -34,7 +34,7 @@ def test_train_from_a_folder_and_show_a_word_by_topic(plsasim):
 
 
 def test_train_from_a_topic_model_with_phrases_or_from_the_everyday_lists(plsasim):
-    plsasim("fit", "in.txt", "-t", 3, "--seeds", "lists", "-o", "topics")
+    plsasim("fit", "in.txt", "-t", 3, "--algorithm", "lda", "--seeds", "lists", "-o", "topics")
     assert len(plsasim(*TRAIN, "--topic-model", "topics", "--phrases", "tf").splitlines()) == 4
     assert "large loans\tfinance" in plsasim(*SHOW, "large loans")
     assert "brings its own" in plsasim(*TRAIN, "--topic-model", "topics", "--mail", fails=True)

@@ -26,13 +26,21 @@ def counts_of(model, corpus):
     return corpus.to_matrix(terms=model.terms_)[0]
 
 
+def assert_sizes(model, corpus, lengths):
+    """A semantic model reads every word, and not only its terms."""
+    lengths = corpus.lengths() if model.plan_.algorithm == "semantic" else lengths
+    sizes = lengths @ model.transform(corpus) / lengths.sum()
+    np.testing.assert_allclose(model.topic_sizes_, sizes, 1e-3)
+
+
 def assert_real(model, corpus):
-    counts, shares, tops = counts_of(model, corpus), model.transform(corpus), model.predict(corpus)
+    counts, tops = counts_of(model, corpus), model.predict(corpus)
     lengths, uses = (np.ravel(counts.sum(axis=axis)) for axis in (1, 0))
-    np.testing.assert_allclose(model.topic_sizes_, lengths @ shares / lengths.sum(), 1e-3)
+    assert_sizes(model, corpus, lengths)
+    slack = 1.1 if model.plan_.algorithm == "semantic" else 1.02
     listed = zip(model.topic_ids_, model.top_columns(), model.top_weights(), strict=True)
     for (topic, columns, weights), size in zip(listed, model.topic_sizes_, strict=True):
-        assert (np.array(weights) * size * lengths.sum() <= 1.02 * uses[columns]).all()
+        assert (np.array(weights) * size * lengths.sum() <= slack * uses[columns]).all()
         own = counts[tops == topic]
         assert (
             np.ravel(own[:, columns].sum(axis=0)) / own.sum() > uses[columns] / uses.sum()

@@ -1,7 +1,7 @@
 """Applying trained topics to documents."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -64,6 +64,9 @@ class Applier:
                 "this Corpus is lemmatised or stemmed otherwise than the training text: "
                 "make it with analyzer=model.analyzer_"
             )
+        if self.state.placement and corpus.analyzer.keep_repeats != analyzer.keep_repeats:
+            own = replace(corpus.analyzer, keep_repeats=analyzer.keep_repeats)
+            return replace(corpus, analyzer=own)  # to it, boilerplate is not just unknown words
         return corpus
 
     def texts(self, X: Any, embeddings: Any) -> Texts:

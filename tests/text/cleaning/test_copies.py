@@ -3,9 +3,11 @@ import pytest
 
 import plsasim as ps
 from tests.text.cleaning.texts import SPAM, pasted, varied_texts
+from tests.topics.test_measuring import assert_sizes
 
 TEXTS = varied_texts()
 WAYS = {
+    "lda": {"algorithm": "lda"},
     "default": {},
     "words": {"phrases": None},
     "iter": {"phrases": "iter"},
@@ -31,9 +33,7 @@ def test_a_pasted_text_trains_as_one_and_counts_as_many(way, method):
     assert min(tops[300:]) >= 0
     counts = model._applier().count(texts).counts
     assert model._fitted.topics.term_counts.tolist() == np.ravel(counts.sum(axis=0)).tolist()
-    lengths = np.ravel(counts.sum(axis=1))
-    sizes = lengths @ model.transform(texts) / lengths.sum()
-    np.testing.assert_allclose(model.topic_sizes_, sizes, 1e-3)
+    assert_sizes(model, ps.Corpus.from_texts(texts), np.ravel(counts.sum(axis=1)))
     assert model._fitted.n_documents == len(texts)
 
 

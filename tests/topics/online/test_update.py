@@ -133,7 +133,8 @@ def test_a_small_batch_does_not_wreck_a_large_fit():
 
 @pytest.mark.parametrize("hidden", [[], [3]])
 def test_a_new_subject_shows_within_a_few_batches(hidden):
-    model = ps.TopicModel(4, max_iter=30).fit(themed_texts(per_theme=500)).hide_topics(hidden)
+    model = ps.TopicModel(4, algorithm="lda", max_iter=30)
+    model.fit(themed_texts(per_theme=500)).hide_topics(hidden)
     for day in range(3):
         model.partial_fit(themed_texts(THEMES | SPORT, 15, day))
     assert any({"goalkeeper", "referee"} <= set(terms) for terms in model.top_terms(15))

@@ -16,7 +16,7 @@ from plsasim.topics.results.placement import Placement
 from plsasim.topics.training.semantic.sample import Sample
 
 SEEDED_SHARE = 0.15  # of a topic's usual size: the most texts that its seeds settle
-LEAST_COSINE = 0.45  # between seeds that no text has, and the text that is nearest to them
+LEAST_COSINE = 0.45  # between a seed whose words no text has, and the text nearest to it
 NEARLY_BEST = 0.7  # of that text's cosine, for the others
 
 
@@ -52,10 +52,9 @@ def by_seeds(
     most = max(int(SEEDED_SHARE * len(vectors) / given.settings.n_topics), 1)
     known, absent = known.copy(), []
     for name, own in zip(seeds, cosines.T, strict=True):
-        are_used = [
-            words and used.issuperset(words) for words in islice(each_seed, len(seeds[name]))
-        ]
-        if own.max() <= (0 if any(are_used) else LEAST_COSINE):
+        own_seeds = filter(None, islice(each_seed, len(seeds[name])))
+        unused = min((1 - np.mean([w in used for w in words]) for words in own_seeds), default=1)
+        if own.max() <= LEAST_COSINE * unused:
             absent.append(name)
             continue
         best = (-own * (known < 0)).argsort(kind="stable")[:most]
