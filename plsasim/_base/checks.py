@@ -7,7 +7,7 @@ from typing import Any
 
 
 def check_integer(name: str, value: Any, low: int, high: int = 2**63 - 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)):  # int is quick
         raise TypeError(f"{name} must be an integer, not {value!r}")
     number = int(value)
     if not low <= number <= high:

@@ -8,5 +8,5 @@ from numpy.typing import NDArray
 
 def softmax(scores: NDArray[Any]) -> NDArray[Any]:
     """Rows that sum to 1."""
-    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights = np.exp(scores - np.maximum.reduce(scores, axis=1, keepdims=True))
+    return weights / np.add.reduce(weights, axis=1, keepdims=True)

@@ -43,11 +43,15 @@ class SteeringOptions:
         }
 
     def labels_of(self, columns: Any, n_documents: int, n_topics: int) -> Any:
+        from plsasim._base.labels import spelled_alike
         from plsasim.topics.inputs.labels import find_column, read_labels
 
         if self.labels is None:
             return None
         column = find_column(columns, self.labels)
+        spellings = [value for value in column if isinstance(value, str) and value.strip()]
+        usual = dict(zip(spellings, spelled_alike(spellings), strict=True))
+        column = [usual.get(value, value) if isinstance(value, str) else value for value in column]
         seeds = read_seeds(self.seeds) if self.seeds else {}
         if read_labels(column, n_documents, seeds, n_topics - self.background) is None:
             raise ValueError(f"the labels in {self.labels!r} are all missing")

@@ -106,7 +106,7 @@ class Reader:
             table.shipped_table().vectors(texts, self._pieces, self.n_threads, meaning)
         elif embeddings is not None:
             meaning[:] = embeddings
-        meaning *= np.float32(space.scale)
+        meaning *= space.scale
         n_threads = worth_threads(self.n_threads, len(texts[0]), table.THREAD_TOKENS)
         table.kernel.add_sketches(*texts, *self._features, sketch, n_threads)
         return vectors

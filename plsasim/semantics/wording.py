@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import compress
+from operator import not_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,14 +37,13 @@ class Wording:
         self.forms = [*fold(lexicon.forms), ""]
         self.terms = [*take(lexicon.terms, lexicon.term_ids), ""]
         kept, tags = lexicon.kept.tobytes() + b"\0", lexicon.tags.tobytes() + b"\0"
-        is_word = bytearray(kept)
-        for i in (i for i, is_kept in enumerate(kept) if not is_kept):
+        is_word, barred = bytearray(kept), analyzer.barred
+        for i in compress(range(len(kept)), map(not_, kept)):
             form = self.forms[i]
-            is_markup = tags[i] == _SYMBOL if form.isalpha() else _NO_WORD.search(form)
-            if is_markup or form in analyzer.barred or self.terms[i] in analyzer.barred:
-                self.forms[i] = form = ""
-            is_word[i] = form.isalnum() or bool(_WORD.search(form))
-            self.terms[i] *= is_word[i] and not _LONG_NUMBER.search(form)
+            is_mute, is_word[i], has_term = _part_of(form, tags[i] == _SYMBOL)
+            if is_mute or (barred and (form in barred or self.terms[i] in barred)):
+                self.forms[i], is_word[i], has_term = "", False, False
+            self.terms[i] *= has_term
         self._kept, self._is_word = np.frombuffer(kept, np.uint8), np.frombuffer(is_word, np.uint8)
         self._passages = None if analyzer.keep_repeats else analyzer.boilerplate
         has_passages = self._passages is not None and len(self._passages)
@@ -49,22 +51,24 @@ class Wording:
 
     def runs(self) -> Iterator[tuple[slice, Ragged]]:
         """Some documents at a time. A corpus of none has one empty run."""
-        offsets, first = self.corpus.offsets, 0
-        while True:
-            fitting = int(offsets.searchsorted(offsets[first] + TOKENS_AT_ONCE))
-            end = min(first + TEXTS_AT_ONCE, fitting, len(self.corpus))
+        tokens, offsets, first = self.corpus.tokens, self.corpus.offsets, 0
+        while len(offsets) - first > TEXTS_AT_ONCE or len(tokens) > TOKENS_AT_ONCE:
+            end = min(first + TEXTS_AT_ONCE, offsets.searchsorted(offsets[first] + TOKENS_AT_ONCE))
+            if end >= len(self.corpus):
+                break
             own = offsets[first : end + 1]
-            yield slice(first, end), self._muted(self.corpus.tokens[own[0] : own[-1]], own - own[0])
-            if (first := end) == len(self.corpus):
-                return
+            yield slice(first, end), self._muted(tokens[: own[-1] - own[0]], own - own[0])
+            tokens, first = self.corpus.tokens[own[-1] :], int(end)
             give_back(self.corpus.tokens)
+        rest = offsets[first:] - offsets[first] if first else offsets
+        yield slice(first, len(self.corpus)), self._muted(tokens, rest)
 
     def lengths(self, texts: Ragged) -> NDArray[np.int64]:
         """In terms. A text of function words alone counts as one, and one with no word as none."""
         lengths = sum_rows(*texts, self._kept)
-        return (
-            lengths if lengths.all() else np.maximum(lengths, sum_rows(*texts, self._is_word) > 0)
-        )
+        if np.count_nonzero(lengths) == len(lengths):
+            return lengths
+        return np.maximum(lengths, sum_rows(*texts, self._is_word) > 0)
 
     def chosen(self, rows: NDArray[np.intp]) -> Ragged:
         starts, ends = self.corpus.offsets[rows], self.corpus.offsets[rows + 1]
@@ -84,3 +88,10 @@ class Wording:
                     places = places[[form not in protected for form in forms]]
                 tokens[places] = len(self.forms) - 1
         return tokens, offsets
+
+
+@lru_cache(maxsize=1024)
+def _part_of(form: str, is_symbol: bool) -> tuple[bool, bool, bool]:
+    """For a form that is no term: whether it is markup, a word, and one that may be remembered."""
+    is_markup, is_word = is_symbol if form.isalpha() else _NO_WORD.search(form), _WORD.search(form)
+    return bool(is_markup), bool(is_word), bool(is_word) and not _LONG_NUMBER.search(form)

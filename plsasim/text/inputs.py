@@ -13,6 +13,8 @@ _TOKENS = "a list of lists of strings, such as [['red', 'fox'], ['grey', 'wolf']
 
 def each_document(documents: Any, name: str = "texts", shape: str = _TEXTS) -> Iterator[Any]:
     """Iterate, refusing what would yield something other than documents."""
+    if type(documents) in (list, chain):  # the checks below would be felt in a single text
+        return iter(documents)
     if isinstance(documents, str | bytes | os.PathLike):
         raise TypeError(
             f"{name} must be {shape}, not a single {type(documents).__name__}. "

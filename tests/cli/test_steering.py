@@ -85,3 +85,11 @@ def test_mistakes(plsasim, options, message):
     Path("table.csv").write_text("oil,money\nOPEC,bank\n", encoding="utf-8")
     Path("list.json").write_text('[{"name": "oil", "seeds": ["OPEC"]}]', encoding="utf-8")
     assert message in plsasim("fit", "in.jsonl", *options.split(), fails=True)
+
+
+def test_a_label_in_another_case_is_the_same_label(plsasim):
+    texts = "I lost my card", "My card is gone", "Send me a card", "A transfer failed", "Send money"
+    rows = zip(texts, ["cards", "CARDS", "cards", "transfers", "transfers"], strict=True)
+    Path("in.csv").write_text("text,kind\n" + "\n".join(map(",".join, rows)), "utf-8")
+    plsasim("fit", "in.csv", "-t", 2, "--labels", "kind", "-o", "m")
+    assert ps.load("m").topic_names_ == ["cards", "transfers"]

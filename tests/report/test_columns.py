@@ -137,3 +137,11 @@ def test_any_mixture_gives_groups_that_have_documents(values):
     column = Column("c", values, np.arange(len(values)) % 4 > 0)
     for grouping in column.groupings(100, 1):
         assert set(grouping.groups[column.codes]) - {-1} == set(range(len(grouping.labels)))
+
+
+def test_amounts_with_a_point_are_no_months():
+    assert read_dates(["1000.5", "2003.5", "1250.10"], np.ones(3, int)) is None
+    assert read_dates(["2020.05", "2020.11"], np.ones(2, int)).astype(str).tolist() == [
+        "2020-05",
+        "2020-11",
+    ]

@@ -22,8 +22,9 @@ def issparse(X: Any) -> bool:
 
 
 def is_matrix(X: Any) -> bool:
-    if isinstance(X, list | tuple) and X and isinstance(X[0], list | tuple | np.ndarray):
-        return len(X[0]) > 0 and isinstance(X[0][0], Real)
+    if isinstance(X, list | tuple):
+        is_row = bool(X) and isinstance(X[0], list | tuple | np.ndarray)
+        return is_row and len(X[0]) > 0 and isinstance(X[0][0], Real)
     if issparse(X) or not hasattr(X, "__array__") or getattr(X, "ndim", 2) not in (1, 2):
         return issparse(X)
     if getattr(X, "ndim", 2) == 1:  # which `check_counts` refuses; NaN alone are missing texts

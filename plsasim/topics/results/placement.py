@@ -61,14 +61,16 @@ class Placement(Storable):
     ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         """And whether a text has a word that training had, or else a meaning near a topic's."""
         votes = self.votes.scores(cues, n_threads)
-        if not (is_known := np.logical_or.reduce(votes, axis=1)).all():
+        if np.count_nonzero(is_known := np.logical_or.reduce(votes, axis=1)) < len(votes):
             meanings = vectors[~is_known, : self.space.dim] / self.space.scale
             cosines = np.einsum("dw,tw->dt", meanings, self._centres)
             is_known[~is_known] = cosines.max(axis=1) >= LEAST_COSINE
         scores = np.empty((len(vectors), self.weights.shape[1]), np.float32)
         n_threads = worth_threads(n_threads, scores.size * self.space.width, THREAD_PRODUCTS)
         kernel.multiply(vectors, self.weights, scores, n_threads)
-        return VOTE_WEIGHT * votes + scores[:, : len(self.biases)] + self.biases, is_known
+        votes *= VOTE_WEIGHT
+        votes += scores[:, : len(self.biases)] + self.biases
+        return votes, is_known
 
     @cached_property
     def _centres(self) -> Vectors:

@@ -23,6 +23,7 @@ EXCLUSIVITY = 0.3  # the power of p(topic | term) that puts a topic's own terms 
 TOPICS_FOR_ANY_PHRASE = 3
 DISTINCTIVE_LIFT = 2.5
 FITTING_STEPS = 10
+SLIGHT = 0.15  # of the uses of one of a phrase's words
 NO_TERMS = 1e-15  # a semantic topic with a smaller share of the terms' tokens has none
 
 
@@ -59,6 +60,8 @@ class TermLists:
         columns = list(by_spelling.values())
         if self.topics.strays is not None:
             columns = list(compress(columns, self._belong(topic, np.array(columns, np.intp))))
+        if self.topics.term_sizes is not None:
+            return self._without_slight_phrases(topic, columns)
         return self._without_ubiquitous(topic, columns) if self.topics.boosts is None else columns
 
     def ownership(self, topic: Any, columns: Any) -> NDArray[np.float64]:
@@ -106,6 +109,16 @@ class TermLists:
         own, size = self.ownership(topic, columns), self._sizes[topic]
         is_likelier = own * (1 - size) >= LEAST_LIFT * size * (1 - own) - 1e-9
         return is_likelier & ~self.topics.are_strays(self.groups[topic], columns)
+
+    def _without_slight_phrases(self, topic: int, columns: list[int]) -> list[int]:
+        """Or a few uses of "global economy" would stand in for a thousand answers of "economy"."""
+        terms = [self.topics.terms[column] for column in columns]
+        shares = dict(zip(terms, self._phi[columns, topic].tolist(), strict=True))
+        return [
+            column
+            for column, term in zip(columns, terms, strict=True)
+            if all(shares[term] >= SLIGHT * shares.get(word, 0) for word in term.split())
+        ]
 
     def _without_ubiquitous(self, topic: int, columns: list[int]) -> list[int]:
         phrases = [column for column in columns if " " in self.topics.terms[column]]

@@ -307,3 +307,13 @@ def test_refits_need_the_embeddings_again_and_a_late_encoder_is_refused(model):
         ps.stability(given, TEXTS)
     with pytest.raises(ValueError, match="without embeddings or an encoder"):
         model.set_params(encoder=by_parity).transform(TEXTS)
+
+
+def test_a_rare_phrase_does_not_stand_in_for_a_common_answer():
+    answers = (
+        ["economy"] * 90 + ["global economy"] * 6 + ["health care"] * 50 + ["war", "troops"] * 9
+    )
+    assert [terms[0] for terms in ps.TopicModel(3).fit(answers).top_terms()[:2]] in (
+        ["economy", "health care"],
+        ["health care", "economy"],
+    )
