@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse import random_array
+from scipy.sparse import random as random_matrix
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from plsasim._kernels.ward import join_groups
@@ -72,7 +72,7 @@ def test_the_discriminant_is_scikit_learns():
 @pytest.mark.parametrize("is_sparse", [False, True])
 def test_axes_are_those_of_a_singular_value_decomposition(is_sparse):
     rng = np.random.default_rng(0)
-    matrix = random_array((60, 30), density=0.3, format="csr", dtype=np.float32, random_state=0)
+    matrix = random_matrix(60, 30, density=0.3, format="csr", dtype=np.float32, random_state=0)
     dense = matrix.toarray()
     left, values, _ = np.linalg.svd(dense if is_sparse else dense - dense.mean(axis=0))
     expected = (left[:, :30] * values)[:, is_sparse:][:, :16]
