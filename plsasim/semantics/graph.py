@@ -50,6 +50,20 @@ class Cells:
         return found
 
 
+class CellIndex:
+    """A query looks through the `n_probes` cells whose centres are nearest to it."""
+
+    def __init__(self, vectors: Vectors, cells: Groups, n_probes: int) -> None:
+        centres = unit(sums_of(vectors, cells, cells.max() + 1))
+        self._n_probes = min(n_probes, len(centres))
+        self._centres = Cells.of(centres, np.zeros(len(centres), np.intp))
+        self._texts = Cells.of(vectors, cells)
+
+    def search(self, queries: Vectors, n: int) -> NDArray[np.int32]:
+        probes = self._centres.search(queries, np.zeros((len(queries), 1), np.intp), self._n_probes)
+        return self._texts.search(queries, probes, n)
+
+
 def find_neighbours(
     vectors: Vectors, n: int, n_candidates: int, rng: np.random.Generator, n_threads: int
 ) -> NDArray[np.int32]:
@@ -59,17 +73,8 @@ def find_neighbours(
     """
     starts = vectors[rng.choice(len(vectors), -(-len(vectors) // CELL), replace=False)]
     groups = np.unique(k_means(vectors, starts, CELL_STEPS, n_threads), return_inverse=True)[1]
-    centres = unit(sums_of(vectors, groups, groups.max() + 1))
-    n_probes = min(-(-n_candidates // CELL), len(centres))
-    levels = Cells.of(centres, np.zeros(len(centres), np.intp)), Cells.of(vectors, groups)
-    return np.concatenate(by_blocks(partial(_search, *levels, n_probes, n), vectors, n_threads))
-
-
-def _search(
-    centres: Cells, texts: Cells, n_probes: int, n: int, queries: Vectors
-) -> NDArray[np.int32]:
-    probes = centres.search(queries, np.zeros((len(queries), 1), np.intp), n_probes)
-    return texts.search(queries, probes, n)
+    index = CellIndex(vectors, groups, -(-n_candidates // CELL))
+    return np.concatenate(by_blocks(partial(index.search, n=n), vectors, n_threads))
 
 
 def link(neighbours: NDArray[np.int32]) -> csr_matrix:

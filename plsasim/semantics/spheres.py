@@ -33,6 +33,11 @@ def sums_of(vectors: Vectors, groups: Groups, n_groups: int, weights: Any = 1) -
     return csc_matrix(cells, (n_groups, len(groups))) @ vectors
 
 
+def ranks_within(groups: Groups) -> NDArray[np.intp]:
+    """For sorted groups, each entry's place in its own."""
+    return np.arange(len(groups)) - groups.searchsorted(groups)
+
+
 def moments_of(vectors: Vectors, n_threads: int) -> Vectors:
     """The sum of each vector's outer product with itself."""
     return np.sum(by_blocks(lambda block: block.T @ block, vectors, n_threads), axis=0)

@@ -40,12 +40,11 @@ class Centres:
     @classmethod
     def fit(cls, vectors: Vectors, labels: NDArray[np.int32], names: Vectors) -> "Centres":
         """The training messages' scores have a spread of 1. `names` are those of the intents."""
-        from scipy.sparse import csc_array
+        from plsasim.semantics.spheres import sums_of  # it imports SciPy
 
         n, n_classes = len(labels), len(names)
-        members = csc_array((np.ones(n, np.float32), labels, np.arange(n + 1)), (n_classes, n))
         sizes = np.bincount(labels, minlength=n_classes)[:, None]
-        means = (members @ vectors) / np.maximum(sizes, 1)
+        means = sums_of(vectors, labels.astype(np.intp), n_classes) / np.maximum(sizes, 1)
         with one_blas_thread():
             moments = (vectors.T @ vectors).astype(np.float64) / n
             within = moments - (means * sizes).T @ means / n

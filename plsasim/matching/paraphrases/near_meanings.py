@@ -7,8 +7,8 @@ from plsasim._base.runtime.blas import one_blas_thread
 from plsasim._base.runtime.workers import in_order
 from plsasim.matching.meanings import Vectors
 from plsasim.matching.paraphrases.batch import cosines
-from plsasim.semantics.graph import CELL, CELL_STEPS, Cells
-from plsasim.semantics.spheres import k_means, sums_of, unit
+from plsasim.semantics.graph import CELL, CELL_STEPS, CellIndex
+from plsasim.semantics.spheres import k_means, ranks_within
 
 N_PROBES = 6  # cells that a query looks through
 MOST_CELLS = 2048  # that k-means makes, or its time would grow with the square of the texts
@@ -21,19 +21,15 @@ class NearMeanings:
     """Exact for up to N_PROBES * CELL texts. A vector of zeros is near to nothing."""
 
     def __init__(self, vectors: Vectors, n_threads: int) -> None:
-        self._vectors, cells = vectors, _cells_of(vectors, n_threads)
-        centres = unit(sums_of(vectors, cells, cells.max() + 1))
-        self._n_probes = min(N_PROBES, len(centres))
-        self._centres = Cells.of(centres, np.zeros(len(centres), np.intp))
-        self._texts = Cells.of(vectors, cells)
+        self._vectors = vectors
+        self._index = CellIndex(vectors, _cells_of(vectors, n_threads), N_PROBES)
 
     def nearest(self, queries: Vectors, k: int, n_threads: int = 1) -> NDArray[np.int32]:
         """`k` texts for each query: nearest first, then -1."""
 
         def search(start: int) -> NDArray[np.int32]:
             some = queries[start : start + QUERIES_A_JOB]
-            probes = self._centres.search(some, np.zeros((len(some), 1), np.intp), self._n_probes)
-            found = self._texts.search(some, probes, k)
+            found = self._index.search(some, k)
             askers, rows = np.arange(len(some)).repeat(k), found.ravel().astype(np.int64)
             found[cosines(some, askers, self._vectors, rows).reshape(-1, k) < NEAR] = -1
             return found
@@ -49,6 +45,5 @@ def _cells_of(vectors: Vectors, n_threads: int) -> NDArray[np.intp]:
     with one_blas_thread():
         groups = k_means(vectors, vectors[starts], CELL_STEPS, n_threads)
     order = groups.argsort(kind="stable")
-    places = np.arange(n) - groups[order].searchsorted(groups[order])
-    groups[order] = np.cumsum(places % LARGEST_CELL == 0) - 1
+    groups[order] = np.cumsum(ranks_within(groups[order]) % LARGEST_CELL == 0) - 1
     return groups

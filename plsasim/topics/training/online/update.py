@@ -20,6 +20,7 @@ from plsasim.topics.regularizers import TrainingState
 from plsasim.topics.results.curation import Curation
 from plsasim.topics.results.inference import Inference, normalized, warn_of_emptied
 from plsasim.topics.results.online_state import OnlineState
+from plsasim.topics.results.plan import Plan, SemanticPlan
 from plsasim.topics.results.state import ModalityTopics, ModelState
 from plsasim.topics.results.topics import Topics
 from plsasim.topics.results.waiting import WaitingCounts
@@ -55,10 +56,8 @@ def partial_fit(
         if settings.algorithm == "auto":
             settings = replace(settings, algorithm=algorithm)
             settings.check_algorithm("an encoder" if settings.encoder else "")
-        is_same = algorithm == settings.algorithm or {algorithm, settings.algorithm} == {
-            "lda",
-            "plsa",
-        }
+        pair = {algorithm, settings.algorithm}
+        is_same = len(pair) == 1 or pair == {"lda", "plsa"}
         if n_topics != settings.n_topics or not is_same:
             raise ValueError(
                 f"this model has {n_topics} topics from algorithm={algorithm!r}, which "
@@ -92,17 +91,17 @@ class _Update:
         if self.is_first:  # later batches may bring what this one lacks
             check_capacity(batch.matrix, self.settings, refuse=False)
         n_documents = self.trained.n_documents + self.given.n_documents
-        n_terms, plan = len(batch.vocabulary.terms), self.plan
+        n_terms = len(batch.vocabulary.terms)
+        plan: Plan | SemanticPlan
         if self.settings.algorithm == "semantic":
             known = self.trained.placement
             space = known.space if known else Space.empty(*self.given.texts)
-            by_meaning = make_semantic_plan(self.given, space, n_terms, "online")
-            state = replace(update_by_meaning(self.given, batch, by_meaning), plan=by_meaning)
+            plan = make_semantic_plan(self.given, space, n_terms, "online")
+            state = update_by_meaning(self.given, batch, plan)
         else:
-            state = replace(self._learn(batch), plan=replace(plan, reason=self.given.reason))
-        assert state.plan is not None
-        whole = replace(state.plan, n_rows=n_documents, n_terms=n_terms)
-        state = replace(state, n_documents=n_documents, plan=whole)
+            plan, state = self.plan, self._learn(batch)
+        plan = replace(plan, reason=self.given.reason, n_rows=n_documents, n_terms=n_terms)
+        state = replace(state, n_documents=n_documents, plan=plan)
         return state.with_stand_ins() if state.mergers else state
 
     def _learn(self, batch: Batch) -> ModelState:

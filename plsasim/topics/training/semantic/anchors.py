@@ -7,7 +7,7 @@ import numpy as np
 
 from plsasim.semantics.encoders import encode
 from plsasim.semantics.space import Reader, Space, Vectors
-from plsasim.semantics.spheres import Groups, unit
+from plsasim.semantics.spheres import Groups, ranks_within, unit
 from plsasim.semantics.wording import Wording
 from plsasim.text.corpus import as_corpus
 from plsasim.topics.inputs.labels import Values
@@ -68,7 +68,7 @@ def by_earlier(placement: Placement, sample: Sample, known: Groups, n_threads: i
     tops, best = scores.argmax(axis=1), scores.max(axis=1)
     scores[np.arange(len(tops)), tops] = scores.min()
     order = np.lexsort((scores.max(axis=1) - best, tops))
-    ranks = np.arange(len(order)) - tops[order].searchsorted(tops[order])
+    ranks = ranks_within(tops[order])
     sure = order[(2 * ranks < np.bincount(tops)[tops[order]]) & (known[order] < 0)]
     known = known.copy()
     known[sure] = tops[sure]

@@ -10,7 +10,7 @@ from scipy.sparse import csr_matrix, vstack
 
 from plsasim._base.runtime.aligned import zero_rows
 from plsasim.semantics.space import Cues, Reader, Space, Vectors
-from plsasim.semantics.spheres import Groups
+from plsasim.semantics.spheres import Groups, ranks_within
 from plsasim.semantics.table import kernel
 from plsasim.semantics.texts import Texts
 from plsasim.semantics.wording import Wording
@@ -41,8 +41,7 @@ def draw_sample(
     rows = rng.permutation(filled)
     if len(labelled := np.flatnonzero(known[rows] >= 0)):
         labelled = labelled[known[rows[labelled]].argsort(kind="stable")]
-        labels = known[rows[labelled]]
-        firsts = labelled[np.arange(len(labels)) - labels.searchsorted(labels) < LABELLED_EACH]
+        firsts = labelled[ranks_within(known[rows[labelled]]) < LABELLED_EACH]
         rows = np.append(rows[firsts], np.delete(rows, firsts))
     rows, starts = np.sort(rows[:size]), np.cumsum([0, *map(len, lengths)])
     by_part = [rows[a:b] for a, b in pairwise(rows.searchsorted(starts))]
